@@ -1,0 +1,48 @@
+"""What an organiser can set. Field names are the command line's flags; values survive a trip through JSON."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class ReadSettings:
+    """What cannot be guessed about a ratings file."""
+
+    columns: str | None = None  # such as "user,item,_,rating"
+    skip_bad_rows: bool = False
+    date_order: str | None = None  # "dmy" or "mdy", for dates such as 01/02/2024
+    decimal: str | None = None  # "." or ",", for numbers such as 1,234
+    encoding: str | None = None
+    member: str | None = None  # the file in an archive, or the sheet in a workbook
+
+
+@dataclass(frozen=True)
+class SplitSettings:
+    """How ratings are divided and published. None means the task's or the protocol's default."""
+
+    task: str = "rating"
+    protocol: str | None = None
+    keep_ids: bool = False
+    publish_times: str = "day"  # "day", "exact" or "none"
+    also: tuple[str, ...] = ()  # further forms of the public files: "parquet", "netflix"
+    scale: tuple[float, float] | None = None  # by default, the range of the public ratings
+    warm: bool = False
+    last: int | None = None  # netflix
+    share: float | None = None  # random, debiased
+    per_user: bool = False  # random
+    cuts: tuple[str, ...] = ()  # temporal: two shares ("0.8", "0.9") or two ISO dates
+    power: float | None = None  # debiased
+    folds: int | None = None  # kfold
+    negatives: int | None = None  # sampled
+    negative_sampling: str | None = None  # sampled: "uniform" or "popularity"
+
+
+@dataclass(frozen=True)
+class MetricSettings:
+    """The parameters of the metrics."""
+
+    relevant: float | None = None
+    neutral: float | None = None
+    half_life: float = 5.0
+    gain: str = "exponential"  # or "linear"
+    clip: bool = False
+    diversity: str = "users"  # or "genres"
