@@ -1,0 +1,56 @@
+"""The `holdout` command. Each subcommand imports what it needs only when it runs, so that all start quickly."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+
+from competition.cli import server
+from scoring.errors import InputError
+
+_INTERRUPTED = 130  # what a shell reports for SIGINT
+_BROKEN_PIPE = 141  # and for SIGPIPE
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command, and return 0 for success or 1 for bad input or a refusal. Wrong usage exits with 2."""
+    try:
+        status = _run(list(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+    except InputError as error:
+        return _refuse(str(error))
+    except BrokenPipeError:
+        # Python flushes standard output once more on exit, and would complain then.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _BROKEN_PIPE
+    except OSError as error:
+        return _refuse(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except MemoryError:
+        return _refuse("this needs more memory than is free")
+    except KeyboardInterrupt:
+        print("\nInterrupted.", file=sys.stderr)
+        return _INTERRUPTED
+    return status or 0
+
+
+def _run(arguments: list[str]) -> int | None:
+    if arguments[:1] == ["manage"]:  # argparse would claim Django's flags, such as --help
+        return server.manage(arguments[1:])
+    options = _parser().parse_args(arguments)
+    return options.run(options)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="holdout",
+        description="Run, enter and check competitions for recommender systems.",
+        epilog="`holdout COMMAND --help` lists a command's flags.",
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    server.add_commands(commands)
+    return parser
+
+
+def _refuse(message: str) -> int:
+    print(f"holdout: {message}", file=sys.stderr)
+    return 1
