@@ -1,0 +1,99 @@
+"""What lists are like, apart from their accuracy. Here equal scores are ordered by item id."""
+
+import numpy as np
+
+from scoring.metrics.arrays import Flags, Floats, Integers, dense_ranks, divide, find, pack, places, sums
+from scoring.metrics.case import Case
+from scoring.metrics.similarity import cosines
+from scoring.metrics.terms import Terms
+
+
+def coverage(case: Case, k: int) -> Terms:
+    """The share of the catalogue, the items with a training row, that is in at least one user's top K."""
+    return _single(np.mean(_exposures(case, k) > 0))
+
+
+def gini(case: Case, k: int) -> Terms:
+    """How unevenly the top K lists expose the catalogue: 0 if evenly, near 1 if one item gets everything.
+
+    Σ (2i − I − 1) x_i / (I Σx), where x_1 ≤ … ≤ x_I count the lists that hold each of the I items.
+    """
+    exposures = np.sort(_exposures(case, k))
+    size, total = len(exposures), exposures.sum()
+    return _single((2 * np.arange(size) + 1 - size) @ exposures / (size * total) if total else np.nan)
+
+
+def novelty(case: Case, k: int) -> Terms:
+    """How little known a user's top K are, in bits: the mean of −log2((c + 1) / (training users + 1)).
+
+    c is an item's number of training rows. Users with an empty list are left out.
+    """
+    history = case.context.history
+    owner, item = _top(case, k)
+    bits = np.log2((history.users + 1) / (history.count[item] + 1))
+    length = np.bincount(owner, minlength=case.users)
+    return Terms.of_users(divide(sums(owner, bits, case.users), length), length > 0)
+
+
+def diversity(case: Case, k: int) -> Terms:
+    """The mean cosine distance between two items of a user's top K, by who rated them in training or by genre.
+
+    An item with no rater, or no genre, is at distance 1 from all others. Users with fewer than two listed
+    items are left out.
+    """
+    owner, item = _top(case, k)
+    length = np.bincount(owner, minlength=case.users)
+    if case.settings.diversity == "genres":
+        features = case.context.genre_pairs
+    else:
+        listed = np.bincount(item, minlength=len(case.context.item_ids)) > 0
+        features = case.context.history.raters(listed)
+    later = length[owner] - 1 - places(owner)
+    left = np.repeat(np.arange(len(item)), later)
+    similarity = cosines(*features, item[left], item[left + 1 + places(left)])
+    mean = divide(sums(owner[left], similarity, case.users), length * (length - 1) / 2)
+    return Terms.of_users(1 - mean, length > 1)
+
+
+def serendipity(case: Case, k: int) -> Terms:
+    """The share of a user's top K that is relevant, and that ranking by popularity would not have put there.
+
+    In a top-N list, empty places count as misses. Users with no relevant item are left out.
+    """
+    truth = case.truth
+    hit = find(pack(*_top(case, k)), pack(truth.owner, truth.item)) >= 0
+    surprises = case.per_user(hit & case.relevant & ~_obvious(case, k))
+    size = np.full(case.users, k) if case.task == "topn" else np.minimum(case.placing.length, k)
+    return Terms.of_users(divide(surprises, size), case.relevant_count > 0)
+
+
+def _single(value: float) -> Terms:
+    return Terms(np.array([value], dtype=np.float64), np.zeros(1, dtype=np.int64))
+
+
+def _top(case: Case, k: int) -> tuple[Integers, Integers]:
+    """The owner and the item of each place in the top K lists, user by user."""
+    owner, item = case.ordered_lists
+    kept = places(owner) < k
+    return owner[kept], item[kept]
+
+
+def _exposures(case: Case, k: int) -> Floats:
+    """How many lists hold each item of the catalogue."""
+    history = case.context.history
+    place = history.popularity_place[_top(case, k)[1]]
+    return np.bincount(place, minlength=history.catalogue_size)[: history.catalogue_size].astype(np.float64)
+
+
+def _obvious(case: Case, k: int) -> Flags:
+    """Which held-out entries are among their user's K most popular candidates."""
+    history, truth = case.context.history, case.truth
+    if case.task == "topn":
+        place = history.popularity_place[truth.item]
+        start = np.searchsorted(history.public_pairs, pack(truth.user, np.zeros_like(place)))
+        public_above = np.searchsorted(history.public_pairs, pack(truth.user, place)) - start
+        return (place - public_above < k) & history.in_catalogue[truth.item]
+    owner, item = case.ordered_lists
+    popularity = dense_ranks(pack(history.popularity_place, case.context.id_order))
+    keys = np.sort(pack(owner, popularity[item]))
+    return find(keys[places(owner) < k], pack(truth.owner, popularity[truth.item])) >= 0

@@ -1,0 +1,94 @@
+"""One submission against one set of answers, with the work that several metrics share."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scoring.metrics.arrays import Flags, Floats, Integers, dense_ranks, pack, sums
+from scoring.metrics.context import Context
+from scoring.metrics.inputs import Scores, Truth
+from scoring.metrics.placing import Placing, Ties, place_entries, place_lists, relevant_ties
+from scoring.settings import MetricSettings
+
+_LARGEST_PROPENSITY_WEIGHT = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """What a metric's function is given. Arrays of users follow `truth.users`."""
+
+    task: str
+    truth: Truth
+    scores: Scores
+    settings: MetricSettings
+    context: Context
+
+    @property
+    def users(self) -> int:
+        return len(self.truth.users)
+
+    @cached_property
+    def errors(self) -> Floats:
+        return self.scores.score - self.truth.values
+
+    @cached_property
+    def relevant(self) -> Flags:
+        """Which held-out entries are relevant."""
+        threshold = self.settings.relevant
+        if threshold is None:
+            low, high = self.context.scale
+            # Rounded, or 0.4 would miss the top quarter of a scale from 0.1 to 0.5 by one bit.
+            threshold = round(low + 0.75 * (high - low), 12) if self.task == "rating" else -np.inf
+        return self.truth.values >= threshold
+
+    @cached_property
+    def relevant_count(self) -> Floats:
+        """|G| for each user."""
+        return self.per_user(self.relevant)
+
+    @cached_property
+    def placing(self) -> Placing:
+        if self.task == "rating":
+            return place_entries(self.truth, self.scores.score)
+        return place_lists(self.truth, self.scores)
+
+    @cached_property
+    def ties(self) -> Ties:
+        return relevant_ties(self.truth.owner, self.placing, self.relevant)
+
+    @cached_property
+    def ordered_lists(self) -> tuple[Integers, Integers]:
+        """The owner and the item of every listed row: user by user, best first, and equal scores by id."""
+        owner = self.truth.position_of(self.scores.user)
+        judged = owner >= 0
+        owner, item = owner[judged], self.scores.item[judged]
+        level = dense_ranks(self.scores.score[judged])
+        tied = dense_ranks(pack(owner, level.max(initial=0) - level))
+        order = np.argsort(pack(tied, self.context.id_order[item]))
+        return owner[order], item[order]
+
+    @cached_property
+    def candidates(self) -> Integers:
+        """|U| for each user: all that could have been listed, which always takes in the held-out items."""
+        known = self.placing.length + self.per_user(~self.placing.listed).astype(np.int64)
+        if self.task != "topn":
+            return known
+        history = self.context.history
+        users = self.truth.users.astype(np.int64)
+        start, end = np.searchsorted(history.public_pairs, [users << 32, (users + 1) << 32])
+        cold = self.per_user(~history.in_catalogue[self.truth.item]).astype(np.int64)
+        return np.maximum(history.catalogue_size - (end - start) + cold, known)
+
+    @cached_property
+    def propensity_weights(self) -> Floats:
+        """For each held-out entry, the inverse of how likely its item is to be rated at all."""
+        history = self.context.history
+        weights = np.sqrt((history.largest_count + 1) / (history.count + 1))
+        return np.minimum(weights, _LARGEST_PROPENSITY_WEIGHT)[self.truth.item]
+
+    def per_user(self, values: NDArray[Any]) -> Floats:
+        """Add up one value for each held-out entry into one for each user."""
+        return sums(self.truth.owner, values, self.users)

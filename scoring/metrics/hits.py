@@ -1,0 +1,71 @@
+"""Metrics of the top K as a set. S is a user's top K, G their relevant items and U their candidates."""
+
+import numpy as np
+
+from scoring.metrics.arrays import Floats, divide
+from scoring.metrics.case import Case
+from scoring.metrics.terms import Terms
+
+
+def hit_rate(case: Case, k: int) -> Terms:
+    """The share of users whose top K holds a relevant item. Users who have none at all are left out."""
+    ties = case.ties
+    best = (ties.relevant_above == 0) & (ties.above < k)
+    size, relevant = ties.size[best], ties.relevant[best]
+    inside = np.minimum(k - ties.above[best], size)
+    # The hypergeometric chance is symmetric in the two counts, so draw the fewer: at most K steps.
+    draws, wins = np.minimum(relevant, inside), np.maximum(relevant, inside)
+    chance = np.zeros(len(size))
+    live = np.arange(len(size))
+    for drawn in range(draws.max(initial=0)):
+        live = live[(draws[live] > drawn) & (chance[live] < 1)]
+        chance[live] += (1 - chance[live]) * np.minimum(wins[live] / (size[live] - drawn), 1)
+    values = np.zeros(case.users)
+    values[ties.owner[best]] = chance
+    return Terms.of_users(values, case.relevant_count > 0)
+
+
+def precision(case: Case, k: int) -> Terms:
+    """The number of relevant items in a user's top K, divided by K even when the list is shorter.
+
+    Users with no relevant item are left out.
+    """
+    return Terms.of_users(_hits(case, k) / k, case.relevant_count > 0)
+
+
+def recall(case: Case, k: int) -> Terms:
+    """The share of a user's relevant items that are in their top K. Users with none are left out."""
+    return Terms.of_users(divide(_hits(case, k), case.relevant_count), case.relevant_count > 0)
+
+
+def f1(case: Case, k: int) -> Terms:
+    """The harmonic mean of a user's precision and recall at K: 2 × hits / (K + relevant items).
+
+    Users with no relevant item are left out.
+    """
+    return Terms.of_users(2 * _hits(case, k) / (k + case.relevant_count), case.relevant_count > 0)
+
+
+def false_positive_rate(case: Case, k: int) -> Terms:
+    """The share of a user's irrelevant candidates that are in their top K.
+
+    Users without both a relevant and an irrelevant candidate are left out.
+    """
+    irrelevant = case.candidates - case.relevant_count
+    wrong = np.maximum(np.minimum(case.placing.length, k) - _hits(case, k), 0)
+    return Terms.of_users(divide(wrong, irrelevant), (case.relevant_count > 0) & (irrelevant > 0))
+
+
+def ips_recall(case: Case, k: int) -> Terms:
+    """Recall weighted towards rarely rated items: Σw over a user's hits, divided by Σw over their relevant items.
+
+    An item with c training rows has w = √((c_max + 1) / (c + 1)), capped at 100. For a user with one
+    relevant item this is plain recall. Users with none are left out.
+    """
+    weights = case.propensity_weights * case.relevant
+    found = case.per_user(weights * case.placing.in_top(k))
+    return Terms.of_users(divide(found, case.per_user(weights)), case.relevant_count > 0)
+
+
+def _hits(case: Case, k: int) -> Floats:
+    return case.per_user(case.placing.in_top(k) * case.relevant)

@@ -1,0 +1,63 @@
+"""The answers and the predictions, as columns. Users and items are numbered from 0, alike in both."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scoring.metrics.arrays import Floats, Integers
+
+
+@dataclass(frozen=True, eq=False)
+class Truth:
+    """Held-out entries: distinct pairs, in any order. Without ratings, every entry has rating 1.
+
+    Keep one for all the submissions that it scores, since it remembers what it works out.
+    """
+
+    user: Integers
+    item: Integers
+    rating: NDArray[Any] | None = None
+
+    def __len__(self) -> int:
+        return len(self.user)
+
+    @cached_property
+    def values(self) -> Floats:
+        """The ratings in double precision."""
+        return np.ones(len(self)) if self.rating is None else np.asarray(self.rating, dtype=np.float64)
+
+    @cached_property
+    def users(self) -> Integers:
+        """The users who have an entry, ascending."""
+        return np.flatnonzero(np.bincount(self.user))
+
+    @cached_property
+    def owner(self) -> Integers:
+        """For each entry, its user's position in `users`."""
+        return self.position_of(self.user)
+
+    @cached_property
+    def sizes(self) -> Integers:
+        """How many entries each of `users` has."""
+        return np.bincount(self.owner)
+
+    def position_of(self, user: Integers) -> Integers:
+        """The position of each user in `users`, or -1."""
+        positions = np.full(max(user.max(initial=0), self.users.max(initial=0)) + 1, -1)
+        positions[self.users] = np.arange(len(self.users))
+        return positions[user]
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """The lists of a ranking task: distinct pairs in any order, with finite scores. Higher comes first.
+
+    Give ranks as their negatives. Lists of users who are not in the truth are ignored.
+    """
+
+    user: Integers
+    item: Integers
+    score: NDArray[Any]

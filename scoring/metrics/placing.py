@@ -1,0 +1,122 @@
+"""Where held-out entries stand in their users' lists.
+
+No tie is ever broken. An entry is known by how many items score higher and how many score the same,
+which is all that the expected value of a metric over the orders of tied items depends on.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scoring.metrics.arrays import Flags, Floats, Integers, find, pack, places, rank_within, runs
+from scoring.metrics.inputs import Scores, Truth
+
+_BLOCK_CELLS = 1 << 16  # a block of lists stays in the processor's cache for all its comparisons
+_COMPARISONS_PER_SORTED_ROW = 32  # beyond this, sorting the lists is cheaper than counting in them
+
+
+@dataclass(frozen=True, eq=False)
+class Placing:
+    """Each held-out entry shares the ranks from `above` + 1 to `above` + `tied`, if it is listed."""
+
+    above: Integers
+    tied: Integers
+    listed: Flags
+    length: Integers  # of each user's list
+
+    def ranks(self, k: int | None) -> Floats:
+        """The ranks from 1 to K, or to the end of the longest list if that comes first."""
+        longest = int(self.length.max(initial=0))
+        return np.arange(1.0, (longest if k is None else min(k, longest)) + 1)
+
+    def expected(self, worth: Floats) -> Floats:
+        """Each entry's mean worth over its ranks, given the worth of ranks 1, 2, …; later ones are worth 0."""
+        running = np.concatenate([[0.0], np.cumsum(worth)])
+        start = np.minimum(self.above, len(worth))
+        end = np.minimum(self.above + self.tied, len(worth))
+        return (running[end] - running[start]) / self.tied * self.listed
+
+    def in_top(self, k: int) -> Floats:
+        """The chance that each entry is in the top K."""
+        return self.expected(np.ones_like(self.ranks(k)))
+
+
+@dataclass(frozen=True, eq=False)
+class Ties:
+    """The groups of equally scored items that hold a relevant one, by user and then best first."""
+
+    owner: Integers
+    above: Integers
+    size: Integers
+    relevant: Integers
+    relevant_above: Integers
+
+
+def relevant_ties(owner: Integers, placing: Placing, relevant: Flags) -> Ties:
+    """Gather the listed relevant entries into their tied groups."""
+    rows = np.flatnonzero(relevant & placing.listed)
+    rows = rows[np.argsort(pack(owner[rows], placing.above[rows]))]
+    first, count = runs(owner[rows], placing.above[rows])
+    heads = rows[first]
+    return Ties(owner[heads], placing.above[heads], placing.tied[heads], count, places(owner[rows])[first])
+
+
+def place_entries(truth: Truth, predictions: NDArray[Any]) -> Placing:
+    """For the rating task, where a user's list is their own held-out entries."""
+    lower, tied = rank_within(truth.owner, predictions)
+    above = truth.sizes[truth.owner] - lower - tied
+    return Placing(above, tied, np.ones(len(truth), dtype=bool), truth.sizes)
+
+
+def place_lists(truth: Truth, scores: Scores) -> Placing:
+    """For the ranking tasks, where held-out entries must be looked for in the lists."""
+    first, length = runs(scores.user)
+    if len(first) and (length == length[0]).all():
+        width, users = int(length[0]), scores.user[first]
+        cheap = len(truth) * width <= _COMPARISONS_PER_SORTED_ROW * len(scores.user)
+        if cheap and np.bincount(users).max() == 1:
+            return _by_counting(truth, users, scores.item.reshape(-1, width), scores.score.reshape(-1, width))
+    return _by_sorting(truth, scores)
+
+
+def _by_counting(truth: Truth, users: Integers, items: Integers, scores: NDArray[Any]) -> Placing:
+    """Lists of one length, each in one piece, are the rows of a matrix and need no sort."""
+    width = items.shape[1]
+    list_of_user = find(users, truth.users)
+    list_of_entry = list_of_user[truth.owner]
+    above, tied = np.empty(len(truth), dtype=np.int64), np.empty(len(truth), dtype=np.int64)
+    listed = list_of_entry >= 0
+    step = max(1, _BLOCK_CELLS // width)
+    for start in range(0, len(truth), step):
+        block = slice(start, start + step)
+        rows = list_of_entry[block]
+        match = items.take(rows, axis=0) == truth.item[block, None]
+        cell = np.arange(len(rows)), match.argmax(axis=1)
+        listed[block] &= match[cell]
+        rivals = scores.take(rows, axis=0)
+        own = rivals[cell][:, None]
+        above[block], tied[block] = _count(rivals > own), _count(rivals == own)
+    return Placing(above, tied, listed, np.where(list_of_user >= 0, width, 0))
+
+
+def _count(flags: Flags) -> Integers:
+    # Adding bytes to bytes is several times faster than a sum that widens each one.
+    if flags.shape[1] <= np.iinfo(np.uint8).max:
+        return np.einsum("ij->i", flags.view(np.uint8))
+    return flags.sum(axis=1)
+
+
+def _by_sorting(truth: Truth, scores: Scores) -> Placing:
+    owner = truth.position_of(scores.user)
+    judged = owner >= 0
+    owner = owner[judged]
+    length = np.bincount(owner, minlength=len(truth.users))
+    lower, same = rank_within(owner, scores.score[judged])
+    row = find(pack(owner, scores.item[judged]), pack(truth.owner, truth.item))
+    listed = row >= 0
+    row = row[listed]
+    above, tied = np.zeros(len(truth), dtype=np.int64), np.ones(len(truth), dtype=np.int64)
+    above[listed], tied[listed] = length[owner[row]] - lower[row] - same[row], same[row]
+    return Placing(above, tied, listed, length)

@@ -1,0 +1,77 @@
+"""Every metric is a weighted mean of terms. Its value, its Ladder losses and its bootstrap follow from that."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from scoring.metrics.arrays import Flags, Floats, Integers, sums
+
+# Resampling this many random groups of users gives intervals within about 1% of the width that
+# resampling users gives, and keeps an entry to 64 KiB however large the competition.
+MAX_GROUPS = 4096
+
+
+@dataclass(frozen=True, eq=False)
+class UserTotals:
+    """A score as Σ total / Σ weight, or its square root, with one total and one weight for each user."""
+
+    total: Floats
+    weight: Floats
+    root: bool = False
+
+    def pooled(self) -> "UserTotals":
+        """The same score over at most `MAX_GROUPS` random groups of users, the same for every entry."""
+        if len(self.total) <= MAX_GROUPS:
+            return self
+        group = _groups(len(self.total))
+        return UserTotals(
+            sums(group, self.total, MAX_GROUPS), sums(group, self.weight, MAX_GROUPS), self.root
+        )
+
+
+@lru_cache(maxsize=4)
+def _groups(users: int) -> Integers:
+    # RandomState, because NumPy promises never to change its stream.
+    return np.random.RandomState(0).permutation(users) % MAX_GROUPS
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    """What a metric averages: a term for each row, or for each user who qualifies."""
+
+    values: Floats
+    owner: Integers  # whose term each is, as a position in `Truth.users`
+    weights: Floats | None = None
+    root: bool = False  # the metric is the square root of the mean
+    left_out: int = 0
+
+    @classmethod
+    def of_users(cls, values: Floats, qualifies: Flags) -> "Terms":
+        """From one value for every user, keeping those who qualify."""
+        owner = np.flatnonzero(qualifies)
+        return cls(values[owner], owner, left_out=len(qualifies) - len(owner))
+
+    def value(self) -> float:
+        """The metric, or NaN when there is nothing to average."""
+        if not len(self.values) or (self.weights is not None and not self.weights.any()):
+            return math.nan
+        # Averaging around the first term makes the mean of equal terms exact: ten times 0.1 is not 1.
+        first = self.values[0]
+        mean = float(first + np.average(self.values - first, weights=self.weights))
+        return math.sqrt(max(mean, 0.0)) if self.root else mean
+
+    def evenly_weighted(self) -> Floats:
+        """Terms whose plain mean is the weighted mean of these."""
+        if self.weights is None or not self.weights.any():
+            return self.values
+        return self.values * (self.weights / self.weights.mean())
+
+    def by_user(self, users: int) -> UserTotals:
+        """The terms added up for each of `users` users."""
+        if self.weights is None:
+            weight = np.bincount(self.owner, minlength=users).astype(np.float64)
+            return UserTotals(sums(self.owner, self.values, users), weight, self.root)
+        total = sums(self.owner, self.values * self.weights, users)
+        return UserTotals(total, sums(self.owner, self.weights, users), self.root)

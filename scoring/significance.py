@@ -1,0 +1,140 @@
+"""How far scores can be trusted: a seeded bootstrap over users, paired across entries.
+
+Users are resampled, not rows, because one user's errors go together. Every entry is scored on the same
+resamples, so what entries have in common cancels from their differences.
+"""
+
+import hashlib
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+
+from scoring.metrics import UserTotals
+from scoring.metrics.arrays import Floats
+
+CONFIDENCE = 0.95
+_TAILS = ((1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2)
+_ENTRIES_PER_BLOCK = 256
+_ROUNDING = 1e-12  # scores this close, relative to their size, differ only by the order of their sums
+
+
+@dataclass(frozen=True)
+class Uncertainty:
+    """An entry's 95% interval, and how it stands against the others. The bounds are NaN without a score."""
+
+    low: float
+    high: float
+    first_share: float  # of the resamples, among ranked entries; equal scores share a first place
+    tied_with_winner: bool  # the paired 95% interval of its difference from the winner holds 0
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A paired test of two entries. The difference and its 95% interval are a − b, in the metric's units."""
+
+    a: float
+    b: float
+    difference: float
+    low: float
+    high: float
+    p_value: float  # two-sided
+    better: str | None  # "a" or "b", or None when the interval holds 0
+
+    @property
+    def significant(self) -> bool:
+        return self.better is not None
+
+
+def bootstrap(
+    totals: Sequence[UserTotals],
+    higher_is_better: bool,
+    *,
+    seed: str,
+    ranked: Sequence[bool] | None = None,
+    rounds: int = 1000,
+) -> list[Uncertainty]:
+    """The uncertainty of each entry of a final board, given in its order. The first ranked one is the winner."""
+    if not len(totals):
+        return []
+    scores = _resample(totals, seed, rounds)
+    if not scores.size:
+        return [Uncertainty(math.nan, math.nan, 0.0, False)] * len(totals)
+    low, high = np.quantile(scores, _TAILS, axis=1)
+    shares, tied = np.zeros(len(totals)), np.zeros(len(totals), dtype=bool)
+    contenders = np.arange(len(totals)) if ranked is None else np.flatnonzero(ranked)
+    if len(contenders):
+        rivals = scores[contenders]
+        first = _gaps(rivals, rivals.max(axis=0) if higher_is_better else rivals.min(axis=0)) == 0
+        shares[contenders] = (first / first.sum(axis=0)).mean(axis=1)
+        below, above = np.quantile(_gaps(scores, rivals[0]), _TAILS, axis=1)
+        tied = (below <= 0) & (above >= 0)
+    return [Uncertainty(*row) for row in zip(*(x.tolist() for x in (low, high, shares, tied)), strict=True)]
+
+
+def compare(
+    a: UserTotals, b: UserTotals, higher_is_better: bool, *, seed: str, rounds: int = 2000
+) -> Comparison:
+    """Whether two entries on the same users differ by more than the choice of users would explain."""
+    scores = _resample([a, b], seed, rounds)
+    if not scores.size:
+        return Comparison(math.nan, math.nan, math.nan, math.nan, math.nan, 1.0, None)
+    gaps = _gaps(scores[0], scores[1])
+    low, high = np.quantile(gaps, _TAILS).tolist()
+    against = int(min((gaps <= 0).sum(), (gaps >= 0).sum()))
+    better = None if low <= 0 <= high else "a" if (low > 0) == higher_is_better else "b"
+    p_value = min(1.0, 2 * (against + 1) / (len(gaps) + 1))
+    return Comparison(_score(a), _score(b), _score(a) - _score(b), low, high, p_value, better)
+
+
+def resolution(a: UserTotals, b: UserTotals, *, size_ratio: float) -> float:
+    """The smallest difference that is significant on a set `size_ratio` times as large as this one.
+
+    It holds for entries that differ, user by user, about as much as `a` and `b` do. NaN with under two users.
+    """
+    users = np.count_nonzero(a.weight)
+    if users < 2 or size_ratio <= 0:
+        return math.nan
+    variance = np.square(_influence(a) - _influence(b)).sum() * users / (users - 1)
+    return NormalDist().inv_cdf(_TAILS[1]) * math.sqrt(variance / size_ratio)
+
+
+def _score(totals: UserTotals) -> float:
+    mean = float(totals.total.sum() / totals.weight.sum())
+    return math.sqrt(mean) if totals.root else mean
+
+
+def _influence(totals: UserTotals) -> Floats:
+    """How much the score would move if each user counted once more."""
+    weight = totals.weight.sum()
+    influence = (totals.total - totals.weight * totals.total.sum() / weight) / weight
+    return influence / (2 * _score(totals)) if totals.root and totals.total.any() else influence
+
+
+def _gaps(scores: Floats, other: Floats) -> Floats:
+    gaps = scores - other
+    return np.where(np.abs(gaps) <= _ROUNDING * np.abs(other), 0.0, gaps)
+
+
+def _resample(totals: Sequence[UserTotals], seed: str, rounds: int) -> Floats:
+    """Each entry's score (a row) in each round (a column). No columns if no user qualifies."""
+    # Only the truth sets the weights, so they are the same for every entry.
+    weight = totals[0].pooled().weight
+    counted = weight > 0
+    users = int(counted.sum())
+    if not users:
+        return np.zeros((len(totals), 0))
+    # RandomState, because NumPy promises never to change its stream.
+    random = np.random.RandomState(np.frombuffer(hashlib.sha256(seed.encode()).digest(), dtype="<u4"))
+    drawn = random.randint(users, size=(rounds, users), dtype=np.int32) + users * np.arange(rounds)[:, None]
+    times = np.bincount(drawn.ravel(), minlength=rounds * users).reshape(rounds, users).T.astype(np.float64)
+    scores = np.empty((len(totals), rounds))
+    for start in range(0, len(totals), _ENTRIES_PER_BLOCK):
+        block = [entry.pooled() for entry in totals[start : start + _ENTRIES_PER_BLOCK]]
+        if any(e.weight.shape != weight.shape or not np.allclose(e.weight, weight) for e in block):
+            raise ValueError("entries can be compared only on the same users and the same metric")
+        scores[start : start + len(block)] = np.stack([entry.total[counted] for entry in block]) @ times
+    scores /= weight[counted] @ times
+    return np.sqrt(scores) if totals[0].root else scores
