@@ -1,0 +1,162 @@
+"""A table as it was written, with the place in the file that each row came from."""
+
+from bisect import bisect_right
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from scoring.formats.numbers import NumberReader, plain_integers
+
+
+def shown(cell: object) -> str:
+    """A cell as a message quotes it."""
+    text = str(cell)
+    return repr(text if len(text) <= 40 else text[:40] + "…")
+
+
+@dataclass
+class Origin:
+    """What is learnt about a file while it is read. All pieces of one table share it."""
+
+    format: str = ""
+    separator: str | None = None
+    unit: str = "line"
+    notes: list[str] = field(default_factory=list)
+    ends_mid_line: bool = False
+    share_read: float = 0.0
+    # Several files are read as one, with their lines numbered straight through: (first line, name).
+    parts: list[tuple[int, str]] = field(default_factory=list)
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def locate(self, line: int) -> tuple[str, int]:
+        if not self.parts:
+            return "", line
+        first, name = self.parts[bisect_right(self.parts, line, key=lambda part: part[0]) - 1]
+        return name, line - first + 1
+
+    def where(self, line: int) -> str:
+        name, line = self.locate(line)
+        return f"{name}, {self.unit} {line}" if name else f"{self.unit} {line}"
+
+
+class Fault(NamedTuple):
+    """A line that could not be divided into the table's columns."""
+
+    line: int
+    cause: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows without titles and blank lines. Columns are text, unless the file itself gives them types."""
+
+    header: list[str] | None
+    columns: list[pl.Series]
+    lines: range | NDArray[np.int64]
+    origin: Origin
+    # In Netflix blocks, the id on the `Movie:` line above each row.
+    block: pl.Series | None = None
+    faults: list[Fault] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    @property
+    def width(self) -> int:
+        return len(self.columns)
+
+    @property
+    def format(self) -> str:
+        return self.origin.format
+
+    @property
+    def separator(self) -> str | None:
+        return self.origin.separator
+
+    @property
+    def notes(self) -> list[str]:
+        return self.origin.notes
+
+    @property
+    def ends_mid_line(self) -> bool:
+        return self.origin.ends_mid_line
+
+    def text(self, column: int) -> pl.Series:
+        """The cells as trimmed text, null where empty."""
+        return self.columns[column].cast(pl.String)
+
+    def integers(self, column: int) -> pl.Series | None:
+        """The cells as Int64, or None unless all are plain integers: `007` and `7.0` are not."""
+        return plain_integers(self.columns[column])
+
+    def numbers(self, column: int, *, decimal: str | None = None) -> pl.Series:
+        """The cells as Float64, null where one is empty or no number."""
+        return self.number_reader(decimal).read(self.columns[column], self.where)
+
+    def number_reader(self, decimal: str | None) -> NumberReader:
+        # Spreadsheets separate fields by semicolons just where the comma is the decimal mark.
+        return NumberReader(decimal, likely="," if self.separator == ";" else None)
+
+    def line(self, row: int) -> int:
+        """The physical line on which a row starts, counted from 1."""
+        return self.origin.locate(int(self.lines[row]))[1]
+
+    def where(self, row: int) -> str:
+        """The place of a row, as a message names it."""
+        return self.origin.where(int(self.lines[row]))
+
+    def line_array(self) -> NDArray[np.int64]:
+        lines = self.lines
+        return np.arange(lines.start, lines.stop) if isinstance(lines, range) else lines
+
+    def keep(self, wanted: pl.Series) -> "Table":
+        return replace(
+            self,
+            columns=[column.filter(wanted) for column in self.columns],
+            lines=self.line_array()[wanted.to_numpy()],
+            block=None if self.block is None else self.block.filter(wanted),
+        )
+
+    def rows_from(self, start: int, stop: int | None = None) -> "Table":
+        return replace(
+            self,
+            columns=[column[start:stop] for column in self.columns],
+            lines=self.lines[start:stop],
+            block=None if self.block is None else self.block[start:stop],
+        )
+
+    def without_blank_rows(self) -> "Table":
+        if not all(column.null_count() for column in self.columns):
+            return self
+        filled = self.columns[0].is_not_null()
+        for column in self.columns[1:]:
+            filled |= column.is_not_null()
+        return self.keep(filled)
+
+
+def trimmed(cells: pl.Series) -> pl.Series:
+    """Text without the space around it, and null for nothing."""
+    cells = cells.str.strip_chars()
+    return cells.replace("", None) if (cells == "").any() else cells
+
+
+def joined(pieces: list[Table]) -> Table:
+    first = pieces[0]
+    if len(pieces) == 1:
+        return first
+    start, stop = int(first.lines[0]), int(pieces[-1].lines[-1]) + 1
+    unbroken = stop - start == sum(map(len, pieces))
+    blocks = [piece.block for piece in pieces if piece.block is not None]
+    return replace(
+        first,
+        columns=[pl.concat([piece.columns[index] for piece in pieces]) for index in range(first.width)],
+        lines=range(start, stop) if unbroken else np.concatenate([piece.line_array() for piece in pieces]),
+        block=pl.concat(blocks) if blocks else None,
+    )

@@ -1,0 +1,69 @@
+"""What the name of a column means."""
+
+import re
+import unicodedata
+
+# Each list runs from the surest name to the least sure, which settles a file that has several.
+_NAMES = {
+    "user": "user uid reviewer customer cust member visitor person account client profile listener reader "
+    "viewer rater username login author usuario utilisateur benutzer nutzer u",
+    "item": "item iid movie film asin isbn product book joke artist song track anime game business recipe "
+    "video article content app beer place venue poi sku stockcode parentasin album news show work "
+    "itemname movietitle title mid sid i",
+    "rating": "rating overall stars star score rate grade vote weight plays playcount count listens "
+    "listencount clicks views value label relevance preference feedback bewertung r",
+    "time": "timestamp unixreviewtime unixtime unixtimestamp datetime time ts date ratedat createdat "
+    "eventtime epoch created updatedat reviewtime day when datum fecha t",
+}
+_RANKS = {name: (role, rank) for role, names in _NAMES.items() for rank, name in enumerate(names.split())}
+_ENDINGS = {
+    "user": ("id", "ids", "idx", "index", "no", "number", "key", "code", "s"),
+    "item": ("id", "ids", "idx", "index", "no", "number", "key", "code", "s"),
+    "rating": ("s", "value"),
+    "time": ("s", "ms", "utc"),
+}
+_LAST_WORDS = {
+    "rating": ("rating", "score", "stars"),
+    "time": ("timestamp", "date", "time", "at"),
+}
+_OTHER_HEADINGS = {"prediction", "predictions", "predicted", "pred", "est", "estimate", "rank", "id"}
+_OTHER_HEADINGS |= {"genres", "genre", "name", "year"}
+_LOOSE = 1000
+
+
+def _words(name: str) -> list[str]:
+    # RecBole writes a type after a colon, and people write a unit in brackets.
+    bare = re.sub(r":(token|float)(_seq)?$|[(\[].*", "", unicodedata.normalize("NFKC", name[:200]).strip())
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", bare).lower())
+
+
+def plain_name(name: str) -> str:
+    """The name without case, punctuation, type or unit: `User-ID` and `user_id:token` give `userid`."""
+    return "".join(_words(name))
+
+
+def ranked_role(name: str) -> tuple[str, int] | None:
+    """The role that a name suggests, and a rank that is lower for a surer name."""
+    words = _words(name)
+    plain = "".join(words)
+    if plain in _RANKS:
+        return _RANKS[plain]
+    for role, endings in _ENDINGS.items():
+        for stem in (plain.removeprefix("id"), *(plain.removesuffix(ending) for ending in endings)):
+            if len(stem) > 2 and stem in _RANKS and _RANKS[stem][0] == role:
+                return _RANKS[stem]
+    for role, last_words in _LAST_WORDS.items():
+        if 1 < len(words) <= 3 and words[-1] in last_words:
+            return role, _LOOSE + last_words.index(words[-1])
+    return None
+
+
+def role_of(name: str) -> str | None:
+    """`user`, `item`, `rating` or `time`, or None for a name that says none of these."""
+    found = ranked_role(name)
+    return found[0] if found else None
+
+
+def is_heading(cell: str) -> bool:
+    """Whether a cell is a name that tables of ratings, predictions or items give to a column."""
+    return role_of(cell) is not None or plain_name(cell) in _OTHER_HEADINGS

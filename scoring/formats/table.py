@@ -1,0 +1,100 @@
+"""One way in for every table: any container, encoding and dialect, told from the bytes."""
+
+import os
+import re
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from itertools import chain
+from pathlib import Path
+
+from scoring.errors import InputError
+from scoring.formats import limits
+from scoring.formats.binary import read_parquet, read_workbook
+from scoring.formats.cells import Origin, Table, joined
+from scoring.formats.containers import Part, Unpacker
+from scoring.formats.delimited import read_delimited
+from scoring.formats.lines import check_encoding, pieces
+from scoring.formats.members import Wanted
+from scoring.formats.records import read_json_array, read_json_lines
+
+__all__ = ["Table", "read_table", "stream_table"]
+
+
+def read_table(
+    path: str | os.PathLike[str],
+    *,
+    max_bytes: int,
+    max_rows: int | None = None,
+    encoding: str | None = None,
+    member: str | None = None,
+    separator: str | None = None,
+) -> Table:
+    """Read a whole table of at least one row. `max_bytes` holds after decompression too.
+
+    The separator is found unless given; the empty one makes each line a single cell.
+    """
+    # A cell takes 16 bytes of memory however short it is, so the size alone is too weak a bound.
+    max_cells = max(max_bytes // 8, 1_000_000)
+    found: list[Table] = []
+    rows = 0
+    stream = stream_table(path, Wanted(member), max_bytes=max_bytes, encoding=encoding, separator=separator)
+    with closing(stream):
+        for table in stream:
+            if table.faults:
+                raise InputError(f"{table.origin.where(table.faults[0].line)}: {table.faults[0].cause}")
+            rows += len(table)
+            limits.check_rows(rows, min(max_rows or limits.MAX_ROWS, max_cells // table.width))
+            found.append(table)
+    return joined(found)
+
+
+def stream_table(
+    path: str | os.PathLike[str],
+    wanted: Wanted,
+    *,
+    max_bytes: int = limits.MAX_BYTES,
+    encoding: str | None = None,
+    separator: str | None = None,
+) -> Generator[Table, None, None]:
+    """Read a table in pieces of a few megabytes, each with at least one row or fault."""
+    if encoding:
+        check_encoding(encoding)
+    origin, allowance = Origin(), limits.Allowance(max_bytes)
+    wanted.note = origin.note
+    empty, header = True, None
+    with closing(Unpacker(allowance, wanted).parts(Path(path))) as rest:
+        first = next(rest)
+        parts = chain([first], rest)
+        if first.kind == "xlsx":
+            tables = read_workbook(first, wanted, origin, allowance)
+        elif wanted.name and not wanted.found:
+            raise InputError("--member names a file in an archive or a sheet in a workbook; this is neither")
+        elif first.kind == "parquet":
+            tables = read_parquet(parts, origin, allowance)
+        else:
+            tables = _read_text(first, parts, origin, encoding, separator)
+        packing = "".join(f" in {layer}" for layer in reversed(first.packing))
+        for table in tables:
+            header = table.header
+            if len(table) or table.faults:
+                origin.format += packing if empty else ""
+                empty = False
+                yield table
+    if empty:
+        raise InputError(
+            "the file has a header but no rows" if header else "the file is empty: it has no rows"
+        )
+
+
+def _read_text(
+    first: Part, parts: Iterator[Part], origin: Origin, encoding: str | None, separator: str | None
+) -> Iterator[Table]:
+    if re.match(rb"(\xef\xbb\xbf)?\s*\[\s*[{\[\]]", first.head) and not first.one_of_several:
+        return read_json_array(first.stream, origin)
+    text = pieces(parts, encoding, origin)
+    start = next((piece for piece in text if not piece.data.isspace()), None)
+    if start is None:
+        return iter(())
+    if re.match(rb"""\s*\{\s*["'}]""", start.data):
+        return read_json_lines(chain([start], text), origin)
+    return read_delimited(chain([start], text), origin, separator)
