@@ -1,0 +1,1 @@
+"""Benchmarks that set Holdout beside its peers in one run: `python -m benchmarks --help`."""
