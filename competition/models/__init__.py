@@ -1,0 +1,31 @@
+"""Data and constraints. The rules for changing them are in `competition.services`."""
+
+from competition.models.accounts import Token, User
+from competition.models.competitions import Competition, Entry, Leaderboard, State
+from competition.models.notices import Announcement, Event, ProgressPrize
+from competition.models.results import Standing
+from competition.models.splits import Draft, Split
+from competition.models.teams import Invitation, JoinRequest, Membership, Team
+from competition.models.work import Job, Leased, Submission
+
+__all__ = [
+    "Announcement",
+    "Competition",
+    "Draft",
+    "Entry",
+    "Event",
+    "Invitation",
+    "Job",
+    "JoinRequest",
+    "Leaderboard",
+    "Leased",
+    "Membership",
+    "ProgressPrize",
+    "Split",
+    "Standing",
+    "State",
+    "Submission",
+    "Team",
+    "Token",
+    "User",
+]

@@ -1,0 +1,56 @@
+"""What organisers say and do."""
+
+from typing import Any, NoReturn
+
+from django.db import models
+from django.utils import timezone
+
+from competition.models.competitions import Competition
+
+
+class Announcement(models.Model):
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="announcements")
+    body = models.TextField(max_length=5000)
+    created_at = models.DateTimeField(default=timezone.now)
+
+
+class ProgressPrize(models.Model):
+    """Goes to the team that leads on quiz at a date."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="progress_prizes")
+    name = models.CharField(max_length=120)
+    at = models.DateTimeField()
+
+
+def _refuse_change() -> NoReturn:
+    raise TypeError("the audit log is append-only")
+
+
+class _AppendOnly(models.QuerySet["Event"]):
+    def update(self, **fields: Any) -> NoReturn:
+        _refuse_change()
+
+    def delete(self) -> NoReturn:
+        _refuse_change()
+
+
+class Event(models.Model):
+    """A line of the audit log. It goes only when its whole competition is deleted."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="events")
+    at = models.DateTimeField(default=timezone.now)
+    # A name rather than a link, so that the line outlives the account.
+    actor = models.CharField(max_length=150)
+    action = models.CharField(max_length=30)
+    detail = models.TextField(blank=True)
+    affects_entrants = models.BooleanField(default=True)
+
+    objects = _AppendOnly.as_manager()
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if not self._state.adding:
+            _refuse_change()
+        super().save(*args, **kwargs)
+
+    def delete(self, *args: Any, **kwargs: Any) -> NoReturn:
+        _refuse_change()

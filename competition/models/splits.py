@@ -1,0 +1,42 @@
+"""A competition's data: what the organiser brought, and the split made from it."""
+
+from django.db import models
+
+from competition.models.competitions import Competition
+
+
+class Draft(models.Model):
+    """The source files and all that shows their rows. As secret as the test key, so it is deleted on opening."""
+
+    competition = models.OneToOneField(Competition, models.CASCADE, related_name="draft")
+    source = models.CharField(max_length=200)
+    source_name = models.CharField(max_length=200)
+    items = models.CharField(max_length=200, blank=True)
+    weights = models.CharField(max_length=200, blank=True)
+    # The fields of ReadSettings, SplitSettings and MetricSettings.
+    read_settings = models.JSONField(default=dict)
+    split_settings = models.JSONField(default=dict)
+    metric_settings = models.JSONField(default=dict)
+    references = models.JSONField(default=list)
+    # `preview_ratings`, then `inspect_ratings`, of the source.
+    preview = models.JSONField(null=True)
+    inspection = models.JSONField(null=True)
+    warnings = models.JSONField(default=list)
+
+
+class Split(models.Model):
+    """A split folder in storage."""
+
+    competition = models.OneToOneField(Competition, models.CASCADE, related_name="split")
+    folder = models.CharField(max_length=200)
+    manifest = models.JSONField()
+    report = models.JSONField()
+    # Of every file, the answer keys included. Unsalted, so never shown before the reveal.
+    checksums = models.JSONField()
+    # Bytes of each downloadable file, compressed copies included.
+    sizes = models.JSONField()
+    submission_limit = models.BigIntegerField()
+    list_length = models.IntegerField(null=True)
+    sample_digest = models.CharField(max_length=64)
+    # The smallest difference in the headline metric that the test set can tell apart, estimated on probe.
+    resolution = models.FloatField(null=True)

@@ -1,0 +1,113 @@
+"""What workers do: submissions to score, and long jobs."""
+
+from typing import ClassVar
+
+from django.db import models
+from django.utils import timezone
+
+from competition.models.accounts import User
+from competition.models.competitions import Competition
+from competition.models.teams import Team
+
+
+class Leased(models.Model):
+    """A row that one worker at a time holds, for as long as it keeps renewing its lease."""
+
+    ACTIVE: ClassVar[str]
+
+    status = models.CharField(max_length=10, default="queued")
+    error = models.TextField(blank=True)
+    # Rises with every claim. A worker may write its result only while the number is still its own.
+    claims = models.PositiveIntegerField(default=0)
+    lost_leases = models.PositiveSmallIntegerField(default=0)
+    faults = models.PositiveSmallIntegerField(default=0)
+    lease_until = models.DateTimeField(null=True)
+    not_before = models.DateTimeField(null=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    started_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def is_pending(self) -> bool:
+        return self.status in ("queued", self.ACTIVE)
+
+
+class Submission(Leased):
+    """An upload. Within a competition, ids rise in the order in which uploads were accepted."""
+
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        SCORING = "scoring"
+        SCORED = "scored"
+        INVALID = "invalid"  # the file's fault
+        FAILED = "failed"  # ours
+
+    ACTIVE = Status.SCORING
+    PENDING = (Status.QUEUED, Status.SCORING)
+    USES_QUOTA = (*PENDING, Status.SCORED)
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="submissions")
+    team = models.ForeignKey(Team, models.CASCADE, related_name="submissions")
+    user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="submissions")
+    # Everyone in the team at the time. The charge follows them into any other team.
+    charged = models.ManyToManyField(User, related_name="charged_submissions")
+    message = models.CharField(max_length=500, blank=True)
+    late = models.BooleanField(default=False)
+
+    file = models.CharField(max_length=200)
+    file_name = models.CharField(max_length=200)
+    size = models.BigIntegerField()
+    sha256 = models.CharField(max_length=64)
+    # The same for the same predictions, whatever the form of the file.
+    digest = models.CharField(max_length=64, blank=True)
+    notes = models.JSONField(default=list)
+
+    # Only published values are stored: four decimals, and nothing for an entry that the Ladder held back.
+    quiz_score = models.FloatField(null=True)
+    quiz_extras = models.JSONField(default=dict)
+    held_back = models.BooleanField(default=False)
+    # It beat every earlier ranked entry.
+    is_record = models.BooleanField(default=False)
+    chosen = models.BooleanField(default=False)
+
+    # Written by the reveal or after it.
+    is_final = models.BooleanField(default=False)
+    test_score = models.FloatField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["status", "competition"], name="submissions_by_status"),
+            models.Index(fields=["competition", "id"], name="records", condition=models.Q(is_record=True)),
+        ]
+
+
+class Job(Leased):
+    """Long work on a competition. It has a queue of its own, so that it never delays a score."""
+
+    class Kind(models.TextChoices):
+        PREVIEW = "preview"
+        SPLIT = "split"
+        REVEAL = "reveal"
+        REPORTS = "reports"
+        BUNDLE = "bundle"
+
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        INVALID = "invalid"
+        FAILED = "failed"
+
+    ACTIVE = Status.RUNNING
+    PENDING = (Status.QUEUED, Status.RUNNING)
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="jobs")
+    kind = models.CharField(max_length=10, choices=Kind)
+    stage = models.CharField(max_length=100, blank=True)
+    share = models.FloatField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["competition", "kind"], name="one_job_of_a_kind")]

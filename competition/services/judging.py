@@ -1,0 +1,94 @@
+"""Scoring one submission. Before the reveal nothing here opens the test key."""
+
+import logging
+
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.utils import timezone
+from scoring.folder import SplitFolder
+
+from competition import storage
+from competition.models import Competition, Leaderboard, Submission, Team
+from competition.services import bests, folders, leases, prizes
+from scoring import ladder
+from scoring.errors import InputError
+from scoring.metrics import Evaluation
+from scoring.ranking import published
+
+TIME_LIMIT = 15 * 60
+
+log = logging.getLogger(__name__)
+
+
+def waiting() -> QuerySet[Submission]:
+    """What can be scored now, fairest first. On a Ladder a team's entries go strictly one after another."""
+    earlier = Submission.objects.filter(
+        team=OuterRef("team"), pk__lt=OuterRef("pk"), status__in=Submission.PENDING
+    )
+    return (
+        leases.ready(Submission.objects.all())
+        .filter(Q(competition__leaderboard=Leaderboard.PLAIN) | ~Exists(earlier))
+        .order_by(F("team__served_at").asc(nulls_first=True), "pk")
+    )
+
+
+def score_next(competition: Competition | None = None) -> bool:
+    """Claim and score one submission. False if there was none to take."""
+    candidates = waiting().filter(competition=competition) if competition else waiting()
+    submission = leases.claim_first(candidates)
+    if submission is None:
+        return False
+    leases.perform(submission, _score, time_limit=TIME_LIMIT)
+    return True
+
+
+def _score(submission: Submission) -> None:
+    Team.objects.filter(pk=submission.team_id).update(served_at=timezone.now())
+    competition = submission.competition
+    folder = folders.open_folder(competition.split.folder)
+    path = storage.local_path(submission.file)
+    try:
+        predictions = folder.read_submission(path)
+    except InputError as error:
+        with leases.finishing(submission, Submission.Status.INVALID, storable(str(error))):
+            Submission.objects.filter(pk=submission.pk).update(chosen=False)
+        log.info("submission %s is invalid", submission.pk)
+        return
+    result = {"digest": predictions.digest, "notes": [storable(note) for note in predictions.notes]}
+    result |= _quiz_result(submission, folder, folder.evaluation(predictions, "quiz"))
+    if submission.late:
+        test = folder.evaluation(predictions, "test")
+        result["test_score"] = published(test.value(competition.metric))
+    with leases.finishing(submission, Submission.Status.SCORED) as competition:
+        Submission.objects.filter(pk=submission.pk).update(**result)
+        submission.refresh_from_db()
+        if not submission.late:
+            bests.enter(competition, submission)
+            prizes.begin_last_call(competition)
+    log.info("submission %s is scored", submission.pk)
+
+
+def storable(text: str) -> str:
+    """Messages quote the file, and a database takes neither NUL nor half a surrogate pair."""
+    return text.replace("\0", "\\0").encode(errors="backslashreplace").decode()
+
+
+def extras(competition: Competition, evaluation: Evaluation) -> dict[str, float | None]:
+    return {name: published(evaluation.value(name)) for name in competition.extra_metrics}
+
+
+def _quiz_result(submission: Submission, folder: SplitFolder, quiz: Evaluation) -> dict[str, object]:
+    competition = submission.competition
+    if not competition.uses_ladder or submission.late:
+        return {
+            "quiz_score": published(quiz.value(competition.metric)),
+            "quiz_extras": extras(competition, quiz),
+        }
+    step = bests.ladder_step(competition, submission)
+    step_losses = None
+    if step is not None:
+        earlier = folder.read_submission(storage.local_path(step.file))
+        step_losses = folder.evaluation(earlier, "quiz").losses(competition.metric)
+    if ladder.passes(quiz.losses(competition.metric), step_losses):
+        return {"quiz_score": published(quiz.value(competition.metric))}
+    # Its score is never stored, so no page, ordering or export can let it out.
+    return {"held_back": True}

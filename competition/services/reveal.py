@@ -1,0 +1,147 @@
+"""The reveal: the first time that anything is scored on the test set."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from django.utils import timezone
+
+from competition import storage
+from competition.models import Competition, Job, Standing, State, Submission, Team
+from competition.services import audit, boards, folders, jobs, judging, leases, submissions, uploads
+from competition.services.errors import WrongState
+from competition.services.locking import locked
+from scoring import ranking
+from scoring.errors import InputError
+from scoring.progress import Progress
+from scoring.significance import UserTotals, bootstrap
+
+
+def start(competition: Competition, actor: audit.Actor) -> Competition:
+    """Freeze the finals, forbid reopening, and queue the reveal. Repeating it retries a reveal that failed."""
+    with locked(competition.pk) as competition:
+        if competition.state == State.REVEALED:
+            return competition
+        if competition.state != State.CLOSED:
+            raise WrongState("Close the competition first: no test score is computed before the close.")
+        if not competition.reveal_started_at:
+            competition.reveal_started_at = timezone.now()
+            competition.save(update_fields=["reveal_started_at"])
+            audit.record(
+                competition, actor, "reveal", "The finals are fixed, and the test set will be scored."
+            )
+        jobs.request(competition, Job.Kind.REVEAL)
+        return competition
+
+
+@dataclass(frozen=True)
+class _Judged:
+    """A team's better final."""
+
+    team: Team
+    entry: ranking.Entry
+    extras: dict[str, float | None]
+    totals: UserTotals
+
+
+def run(job: Job, progress: Progress) -> None:
+    """Everything is computed first and written in one transaction, so a reveal that dies has published nothing."""
+    competition = job.competition
+    if competition.submissions.filter(status__in=Submission.PENDING).exists():
+        progress("Waiting for the queue", 0)
+        raise leases.Later
+    _check_test_key(competition)
+    finals = _finals(competition)
+    scores: dict[int, float | None] = {}
+    judged = {}
+    for done, (team, rows) in enumerate(finals.items()):
+        progress("Scoring the finals on the test set", 0.9 * done / len(finals))
+        if best := _judge(competition, team, rows, scores):
+            judged[best.entry] = best
+    progress("Estimating intervals", 0.9)
+    order = ranking.standings(judged, competition.headline.higher_is_better)
+    standings = _standings(competition, [judged[entry] for entry in order])
+    with leases.finishing(job, Job.Status.DONE) as competition:
+        Standing.objects.bulk_create(standings, batch_size=500)
+        for pk, score in scores.items():
+            Submission.objects.filter(pk=pk).update(is_final=True, test_score=score)
+        competition.revealed_at = timezone.now()
+        competition.save(update_fields=["revealed_at"])
+        audit.record(competition, audit.AUTOMATIC, "published the final board")
+        jobs.request(competition, Job.Kind.REPORTS)
+
+
+def _check_test_key(competition: Competition) -> None:
+    name = "secret/test.csv"
+    if uploads.checksum(folders.locator(competition.split.folder)(name)) != competition.split.checksums[name]:
+        raise InputError("the stored test key is not the one in the commitment. Restore it from a backup")
+
+
+def _finals(competition: Competition) -> dict[Team, list[Submission]]:
+    scored = competition.submissions.filter(status=Submission.Status.SCORED, late=False)
+    by_team = defaultdict(list)
+    for row in scored.only("team", "status", "late", "quiz_score", "chosen", "file", "sha256", "competition"):
+        by_team[row.team_id].append(row)
+    finals = {}
+    for team in competition.teams.exclude(standing=Team.Standing.DISQUALIFIED).order_by("pk"):
+        if picked := submissions.finals_among(competition, by_team[team.pk]):
+            finals[team] = [row for row in by_team[team.pk] if row.pk in picked]
+    return finals
+
+
+def _judge(
+    competition: Competition, team: Team, finals: list[Submission], scores: dict[int, float | None]
+) -> _Judged | None:
+    """Score a team's finals into `scores`, and describe the better one."""
+    folder = folders.open_folder(competition.split.folder)
+    evaluations = {}
+    for row in finals:
+        path = storage.local_path(row.file)
+        if uploads.checksum(path) != row.sha256:
+            raise InputError(
+                f"the stored file of submission {row.pk} ({team.name}) is not the one in its receipt. "
+                "Restore it from a backup"
+            )
+        evaluations[row.pk] = folder.evaluation(folder.read_submission(path), "test")
+        scores[row.pk] = ranking.published(evaluations[row.pk].value(competition.metric))
+    entries = [ranking.Entry(row.pk, team.pk, scores[row.pk]) for row in finals]
+    for entry in ranking.standings(entries, competition.headline.higher_is_better):
+        test = evaluations[entry.submission]
+        return _Judged(team, entry, judging.extras(competition, test), test.by_user(competition.metric))
+    return None
+
+
+def _standings(competition: Competition, order: list[_Judged]) -> list[Standing]:
+    if not order:
+        return []
+    ranked = [judged.team.standing == Team.Standing.RANKED for judged in order]
+    on_quiz = (
+        boards.quiz_order(competition).filter(standing=Team.Standing.RANKED).values_list("pk", flat=True)
+    )
+    quiz_ranks = {team_id: rank for rank, team_id in enumerate(on_quiz, 1)}
+    # Seeded by the commitment, which was fixed before anyone entered.
+    spread = bootstrap(
+        [judged.totals for judged in order],
+        competition.headline.higher_is_better,
+        seed=competition.commitment,
+        ranked=ranked,
+    )
+    standings, rank = [], 0
+    for position, (judged, counts, uncertainty) in enumerate(zip(order, ranked, spread, strict=True)):
+        rank += counts
+        standings.append(
+            Standing(
+                competition=competition,
+                team=judged.team,
+                submission_id=judged.entry.submission,
+                position=position,
+                rank=rank if counts else None,
+                quiz_rank=quiz_ranks.get(judged.team.pk),
+                score=judged.entry.score,
+                extras=judged.extras,
+                low=ranking.published(uncertainty.low),
+                high=ranking.published(uncertainty.high),
+                first_share=uncertainty.first_share if counts else None,
+                tied_with_winner=counts and bool(uncertainty.tied_with_winner),
+            )
+        )
+    return standings

@@ -1,0 +1,134 @@
+"""Changing a competition's texts, dates and limits."""
+
+import math
+from datetime import datetime
+from typing import Any
+from zoneinfo import available_timezones
+
+from django.core.exceptions import ValidationError
+from django.utils import timezone
+
+from competition.models import Competition, State
+from competition.services import audit
+from competition.services.errors import Refusal, WrongState
+from competition.services.locking import locked
+
+LABELS = {
+    "title": "title",
+    "description": "description",
+    "rules": "rules",
+    "entry": "entry",
+    "daily_limit": "daily limit",
+    "total_limit": "total limit",
+    "max_team_size": "team size",
+    "max_finals": "number of finals",
+    "time_zone": "time zone",
+    "opens_at": "opening time",
+    "closes_at": "deadline",
+    "merger_deadline": "merger deadline",
+    "auto_reveal": "automatic reveal",
+    "target_improvement": "target improvement",
+    "last_call_days": "last call",
+    "winner_needs_target": "target needed to win",
+}
+_TEXTS = ("title", "description", "rules")
+_AT_LEAST_ONE = ("max_team_size", "max_finals", "last_call_days")
+_DECIDE_THE_RESULT = (
+    "closes_at",
+    "auto_reveal",
+    "target_improvement",
+    "last_call_days",
+    "winner_needs_target",
+)
+
+
+def frozen(competition: Competition) -> dict[str, str]:
+    """The settings that can no longer change, each with the reason."""
+    reasons = {}
+    if not competition.is_draft:
+        reasons["max_finals"] = "it is part of the published commitment"
+    if competition.state != State.DRAFT:
+        reasons["opens_at"] = "the competition has opened"
+    if competition.last_call_at:
+        reasons |= dict.fromkeys(("target_improvement", "last_call_days"), "the last call has begun")
+    if competition.reveal_started_at:
+        reasons |= dict.fromkeys(_DECIDE_THE_RESULT, "the reveal has started")
+    return reasons
+
+
+def apply(competition: Competition, changes: dict[str, Any]) -> dict[str, Any]:
+    """Check the changes and set them, without saving. Returns the old value of each one that differs."""
+    reasons = frozen(competition)
+    old = {
+        name: getattr(competition, name) for name, new in changes.items() if getattr(competition, name) != new
+    }
+    for name in old:
+        if name in reasons:
+            raise WrongState(f"The {LABELS[name]} can no longer change: {reasons[name]}.", field=name)
+        setattr(competition, name, _checked(name, changes[name]))
+    _check_together(competition, set(old))
+    return old
+
+
+def _checked(name: str, value: Any) -> Any:
+    label = LABELS[name]
+    try:
+        value = Competition._meta.get_field(name).clean(value, None)  # type: ignore[union-attr]
+    except ValidationError as error:
+        raise Refusal(f"The {label} cannot be used. {' '.join(error.messages)}", field=name) from None
+    if name in _AT_LEAST_ONE and value == 0:
+        raise Refusal(f"The {label} must be at least 1.", field=name)
+    if name == "last_call_days" and value and value > 3650:
+        raise Refusal("The last call can last at most 3,650 days.", field=name)
+    if name == "target_improvement" and value is not None and not (math.isfinite(value) and value > 0):
+        raise Refusal("The target improvement must be above zero.", field=name)
+    if name == "time_zone" and value not in available_timezones():
+        raise Refusal(f"{value!r} is not a time zone. Use a name such as Europe/London or UTC.", field=name)
+    if name == "closes_at" and value and value <= timezone.now():
+        raise Refusal("The deadline is in the past. Choose a later time.", field=name)
+    return value
+
+
+def _check_together(competition: Competition, changed: set[str]) -> None:
+    opens, closes = competition.opens_at, competition.closes_at
+    if changed & {"opens_at", "closes_at"} and opens and closes and closes <= opens:
+        raise Refusal("The deadline must come after the opening time.", field="closes_at")
+    if competition.target_improvement is None:
+        for name in ("last_call_days", "winner_needs_target"):
+            if getattr(competition, name):
+                raise Refusal(f"Set a target improvement, or leave out the {LABELS[name]}.", field=name)
+
+
+def change(competition: Competition, actor: audit.Actor, **changes: Any) -> Competition:
+    """Change any of the settings in LABELS. Pass only what the organiser changed. Entrants see it in the log."""
+    with locked(competition.pk) as competition:
+        old = apply(competition, changes)
+        competition.save()
+        if not competition.is_draft:
+            for name, before in old.items():
+                _record(competition, actor, name, before)
+        return competition
+
+
+def _record(competition: Competition, actor: audit.Actor, name: str, before: Any) -> None:
+    now = getattr(competition, name)
+    detail = "" if name in _TEXTS else f"From {_spell(competition, before)} to {_spell(competition, now)}."
+    audit.record(competition, actor, f"changed {LABELS[name]}", detail)
+
+
+def _spell(competition: Competition, value: Any) -> str:
+    if isinstance(value, datetime):
+        return audit.moment(competition, value)
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    if isinstance(value, float):
+        return f"{value * 100:g}%"
+    return str(value or "none")
+
+
+def summary(competition: Competition) -> str:
+    """The changeable rules as they stand, so that the log starts from known values."""
+    names = ("opens_at", "closes_at", "daily_limit", "total_limit", "max_team_size", "target_improvement")
+    parts = [f"{LABELS[name]}: {_spell(competition, getattr(competition, name))}" for name in names]
+    text = "; ".join(parts)
+    return f"{text[0].upper()}{text[1:]}."

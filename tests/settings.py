@@ -1,0 +1,17 @@
+"""The product's settings, with a throw-away data directory and a quick password hash."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+os.environ["HOLDOUT_DATA_DIR"] = tempfile.mkdtemp(prefix="holdout-tests-")
+atexit.register(shutil.rmtree, os.environ["HOLDOUT_DATA_DIR"], ignore_errors=True)
+
+from competition.settings import *  # noqa: F403
+from competition.settings import DATA_DIR, DATABASES
+
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    # On disk, so that threads and child processes meet SQLite's real locks.
+    DATABASES["default"]["TEST"] = {"NAME": str(DATA_DIR / "test.sqlite3")}
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
