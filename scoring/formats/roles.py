@@ -1,0 +1,183 @@
+"""Decides which column is the user, the item, the rating and the time."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import polars as pl
+
+from scoring.errors import InputError, require_choice
+from scoring.formats.cells import Table, shown
+from scoring.formats.names import plain_name, ranked_role, role_of
+
+ROLES = ("user", "item", "rating", "time")
+_SAMPLE_ROWS = 1000
+_HOW = "Name each column in order with --columns, such as --columns user,item,_,rating,time (_ skips one)"
+_DATE = r"^(\w+,? )?(\d{1,4}[-/.]\w{1,9}[-/.]\d{1,4}|\d{1,2} [A-Za-z]{3,9},? \d{4}|[A-Za-z]{3,9}\.? \d{1,2}, \d{4})"
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The role of each column, or `_`. In Netflix blocks no column is the item."""
+
+    columns: tuple[str, ...]
+    assumptions: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    def index(self, role: str) -> int | None:
+        return self.columns.index(role) if role in self.columns else None
+
+
+def parse_columns(text: str) -> list[str]:
+    """The roles in a value of `--columns`."""
+    names = [name.strip().lower() or "_" for name in text.split(",")]
+    roles = [name if name == "_" else role_of(name) or name for name in names]
+    for role in roles:
+        require_choice("column in --columns", role, (*ROLES, "_"))
+        if role != "_" and roles.count(role) > 1:
+            raise InputError(f"--columns names the {role} twice. Skip a column with _")
+    return roles
+
+
+def find_roles(table: Table, given: str | None) -> Roles:
+    sample = table.rows_from(0, _SAMPLE_ROWS)
+    if given:
+        return _given(sample, parse_columns(given))
+    if sample.block is not None:
+        return _by_position(sample, ["user"])
+    if sample.width < 2:
+        raise InputError(
+            f"{sample.where(0)}: {shown(sample.text(0)[0])} is a single column, but ratings need a user and an item. "
+            "Separate the fields by commas, tabs, semicolons, spaces or ::"
+        )
+    if sample.header and (roles := _by_name(sample, sample.header)):
+        return roles
+    _refuse_matrix(sample)
+    if sample.header and not all(name.isdigit() for name in sample.header if name):
+        names = ", ".join(shown(name) for name in sample.header[:12])
+        raise InputError(f"cannot tell the user and the item from the column names {names}. {_HOW}")
+    index = ["_"] if sample.header and not sample.header[0] else []
+    if _share(sample, 0, r"^(B[0-9A-Z]{9}|\d{9}[\dX])$") > 0.9 < _share(sample, 1, r"^A[0-9A-Z]{8,}$"):
+        return _by_position(sample, ["item", "user"])
+    return _by_position(sample, [*index, "user", "item"])
+
+
+def _given(sample: Table, roles: list[str]) -> Roles:
+    if sample.block is not None and "item" in roles:
+        # The item of a block is the line above it, wherever --columns puts it.
+        roles = [role for role in roles if role != "item"]
+    for role in ("user",) if sample.block is not None else ("user", "item"):
+        if role not in roles:
+            raise InputError(f"--columns must name the {role}, as in --columns user,item,rating,time")
+    if len(roles) > sample.width:
+        raise InputError(f"--columns names {len(roles)} columns, but the file has {sample.width}")
+    unnamed = sample.width - len(roles)
+    notes = (f"the last {unnamed} column(s), which --columns does not name, were skipped",) if unnamed else ()
+    return Roles((*roles, *["_"] * unnamed), notes)
+
+
+def _by_name(sample: Table, header: list[str]) -> Roles | None:
+    ranked = [ranked_role(name) for name in header]
+    columns, assumptions, warnings = ["_"] * len(header), [], []
+    for role in ROLES:
+        found = sorted(
+            # Of `user` and `user_id`, or `book` and `ISBN`, the id is the surer.
+            (not plain_name(header[index]).endswith(("id", "asin", "isbn")), entry[1], index)
+            for index, entry in enumerate(ranked)
+            if entry and entry[0] == role
+        )
+        if len(found) > 1:
+            first, second = (shown(header[entry[2]]) for entry in found[:2])
+            if found[0][:2] == found[1][:2]:
+                raise InputError(f"both {first} and {second} could be the {role}. {_HOW}")
+            assumptions.append(f"the {role} is the column {first}, not {second} (--columns changes that)")
+        elif found and role == "rating" and "rating" not in plain_name(header[found[0][2]]):
+            assumptions.append(f"the column {shown(header[found[0][2]])} is the rating")
+        if found:
+            columns[found[0][2]] = role
+    if "user" not in columns or "item" not in columns:
+        return None
+    for index, name in enumerate(header):
+        if columns[index] != "_" or not name or plain_name(name).endswith(("id", "index")):
+            continue
+        if _is_time(sample, index):
+            if "time" not in columns:
+                warnings.append(f"the column {shown(name)} looks like times but was skipped. {_HOW}")
+        elif "rating" not in columns and _is_number(sample, index):
+            raise InputError(f"no column is named as the rating, but {shown(name)} holds numbers. {_HOW}")
+    return Roles(tuple(columns), tuple(assumptions), tuple(warnings))
+
+
+def _by_position(sample: Table, columns: list[str]) -> Roles:
+    def refuse(cause: str) -> InputError:
+        return InputError(f"the file has no header, and {cause}. {_HOW}")
+
+    if len(columns) > sample.width:
+        raise refuse("too few columns")
+    for index, role in enumerate(columns):
+        if role != "_" and (
+            _share(sample, index, r"^-?\d+[.,]\d*[1-9]\d*$") > 0.2 or _share(sample, index, _DATE) > 0.5
+        ):
+            raise refuse(f"column {index + 1} holds fractions or dates rather than {role} ids")
+    rest = [index for index in range(len(columns), sample.width) if sample.columns[index].count()]
+    if len(rest) > 2:
+        raise refuse(f"its {sample.width} columns cannot be guessed")
+    times = [index for index in rest if _is_time(sample, index)]
+    if len(rest) == 2 and not times:
+        if not _could_be_ticks(sample, rest[1]):
+            raise refuse(f"its last column ({shown(sample.text(rest[1])[0])}) does not look like times")
+        times = rest[1:]
+    if len(times) > 1:
+        raise refuse("two columns look like times")
+    columns = columns + ["_"] * (sample.width - len(columns))
+    for index in rest:
+        columns[index] = "time" if index in times else "rating"
+    if sample.block is not None:
+        return Roles(tuple(columns))
+    order = ",".join(columns)
+    return Roles(
+        tuple(columns), (f"there is no header, so the columns were read as {order} (--columns changes that)",)
+    )
+
+
+def _could_be_ticks(sample: Table, index: int) -> bool:
+    """Whether small numbers could count time, and are not ratings pushed right by an index or a comma."""
+    values, first = _numbers(sample, index), sample.integers(0)
+    counts_rows = first is not None and len(first) > 4 and first[0] in (0, 1) and (first.diff() == 1).all()
+    return not counts_rows and bool((values >= 100).any())
+
+
+def _refuse_matrix(sample: Table) -> None:
+    if sample.width < 3:
+        return
+    cells = pl.concat([_numbers(sample, index) for index in range(1, min(sample.width, 50))])
+    gaps = cells.is_null() | (cells == 99) | (cells == 0)
+    marked = sum(bool((_numbers(sample, index) == 99).any()) for index in range(1, min(sample.width, 50)))
+    rated = cells.filter(~gaps)
+    jester = marked >= 2 and (rated.abs() <= 10).all()
+    if jester or (sample.width > 5 and len(rated) and gaps.any() and (rated.abs() <= 10).all()):
+        raise InputError(
+            f"this looks like a user-by-item matrix of {sample.width} columns"
+            f"{', with 99 for not rated' if jester else ''}. Write one row for each rating, as "
+            "user,item,rating (pandas' melt does that). If it is no matrix, name its columns with --columns"
+        )
+
+
+def _numbers(sample: Table, index: int) -> pl.Series:
+    return sample.numbers(index, decimal=".")
+
+
+def _most(sample: Table, index: int, test: Callable[[pl.Series], pl.Series]) -> bool:
+    return 2 * test(_numbers(sample, index)).sum() > sample.columns[index].count()
+
+
+def _share(sample: Table, index: int, pattern: str) -> float:
+    cells = sample.text(index)
+    return cells.str.contains(pattern).sum() / max(cells.count(), 1)
+
+
+def _is_number(sample: Table, index: int) -> bool:
+    return _most(sample, index, pl.Series.is_not_null)
+
+
+def _is_time(sample: Table, index: int) -> bool:
+    return _share(sample, index, _DATE) > 0.5 or _most(sample, index, lambda values: values >= 19_000_101)
