@@ -1,0 +1,179 @@
+"""Lines, steps and scatters."""
+
+import math
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from functools import partial
+from itertools import groupby
+from typing import NamedTuple
+
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from competition.web.charts import frame
+from competition.web.charts.scales import Scale, fit, number, spell
+from competition.web.charts.shapes import Axis, Point, Rule, Series, Value
+
+_MOST_DOTS = 600
+_MOST_DOTS_ON_A_LINE = 60
+_COLUMNS = 200
+_PLAIN = Axis()
+
+
+class _Known(NamedTuple):
+    x: Value
+    y: float
+    label: str
+
+
+class _Mark(NamedTuple):
+    """A point in percent of the plot, from its top left corner."""
+
+    left: float
+    top: float
+    label: str
+
+
+def line_chart(
+    title: str,
+    series: Sequence[Series],
+    *,
+    x: Axis = _PLAIN,
+    y: Axis = _PLAIN,
+    rules: Sequence[Rule] = (),
+    step: bool = False,
+    diagonal: bool = False,
+) -> SafeString:
+    """Points joined in the order given. With `step`, a value holds until the next, and the last to the edge."""
+    return _chart(title, series, x, y, rules, diagonal, "line", partial(_line, step=step))
+
+
+def scatter_chart(
+    title: str,
+    series: Sequence[Series],
+    *,
+    x: Axis = _PLAIN,
+    y: Axis = _PLAIN,
+    rules: Sequence[Rule] = (),
+    diagonal: bool = False,
+) -> SafeString:
+    """`diagonal` gives both axes one range and draws y = x. Of crowded points, the first given are kept."""
+    return _chart(title, series, x, y, rules, diagonal, "dot", lambda marks: _dots(_spread_out(marks)))
+
+
+def _can_show(value: Value, axis: Axis) -> bool:
+    return math.isfinite(number(value)) and (not axis.log or number(value) > 0)
+
+
+def _known(series: Series, x: Axis, y: Axis) -> list[_Known]:
+    points = (Point(*point) for point in series.points)
+    return [
+        _Known(at, value, label)
+        for at, value, label in points
+        if at is not None and value is not None and _can_show(at, x) and _can_show(value, y)
+    ]
+
+
+def _chart(
+    title: str,
+    series: Sequence[Series],
+    x: Axis,
+    y: Axis,
+    rules: Sequence[Rule],
+    diagonal: bool,
+    key: str,
+    draw: Callable[[list[_Mark]], SafeString],
+) -> SafeString:
+    shown = [
+        (one.name, frame.tone(one.tone, index), points)
+        for index, one in enumerate(series)
+        if (points := _known(one, x, y))
+    ]
+    if not shown:
+        return frame.empty(title)
+    levels = [(rule, rule.y) for rule in rules if rule.y is not None and _can_show(rule.y, y)]
+    xs: list[Value] = [point.x for *_, points in shown for point in points]
+    ys: list[Value] = [point.y for *_, points in shown for point in points]
+    ys += [level for _, level in levels]
+    across, up = (fit(x, xs + ys), fit(y, xs + ys)) if diagonal else (fit(x, xs), fit(y, ys))
+    marks = [frame.y_ticks(up), frame.x_ticks([(across.place(at), text) for at, text in across.ticks])]
+    if diagonal:
+        marks.append(_diagonal(across, up))
+    marks += [_rule(rule.tone, 100 - up.place(level)) for rule, level in levels]
+    for _, tone, points in shown:
+        placed = [_Mark(across.place(p.x), 100 - up.place(p.y), p.label) for p in points]
+        marks.append(format_html('<g class="tone-{}">{}</g>', tone, draw(placed)))
+    keys = [(key, tone, name) for name, tone, _ in shown if len(shown) + len(levels) > 1]
+    keys += [("rule", rule.tone, f"{rule.label} {spell(level)}") for rule, level in levels]
+    description = " ".join([f"{title}.", *(_describe(name, points, x, y) for name, _, points in shown)])
+    zone = f" ({x.zone})" if isinstance(xs[0], datetime) else ""
+    return frame.figure(title, frame.plot(description, x.label + zone, y.label, marks), frame.legend(keys))
+
+
+def _describe(name: str, points: list[_Known], x: Axis, y: Axis) -> str:
+    def span(axis: Axis, values: list[Value]) -> str:
+        low, high = (spell(pick(values, key=number), axis.zone) for pick in (min, max))
+        return f"{axis.label or 'values'} {low if low == high else f'from {low} to {high}'}"
+
+    ranges = f"{span(y, [p.y for p in points])}; {span(x, [p.x for p in points])}"
+    return f"{name}: {len(points):,} point{'s' * (len(points) > 1)}; {ranges}."
+
+
+def _rule(tone: str, top: float) -> SafeString:
+    return format_html(
+        '<line class="chart-rule tone-{0}" x1="0" x2="100%" y1="{1}" y2="{1}"/>', tone, frame.percent(top)
+    )
+
+
+def _diagonal(across: Scale, up: Scale) -> SafeString:
+    ends = max(across.low, up.low), min(across.high, up.high)
+    return format_html(
+        '<line class="chart-rule tone-muted" x1="{}" x2="{}" y1="{}" y2="{}"/>',
+        *(frame.percent(across.place(end)) for end in ends),
+        *(frame.percent(100 - up.place(end)) for end in ends),
+    )
+
+
+def _outline(marks: list[_Mark]) -> list[_Mark]:
+    """Of each narrow column, the first, last, highest and lowest points: all that the eye could tell apart."""
+    kept = []
+    for _, group in groupby(marks, key=lambda mark: int(mark.left * _COLUMNS / 100)):
+        column = list(group)
+        by_height = sorted(range(len(column)), key=lambda index: column[index].top)
+        kept += [column[index] for index in sorted({0, by_height[0], by_height[-1], len(column) - 1})]
+    return kept
+
+
+def _line(marks: list[_Mark], *, step: bool) -> SafeString:
+    first, *rest = _outline(marks)
+    move = "H{:.2f}V{:.2f}" if step else "L{:.2f} {:.2f}"
+    path = f"M{first.left:.2f} {first.top:.2f}" + "".join(move.format(m.left, m.top) for m in rest)
+    # A path cannot be placed by percentages, so it is stretched instead, and its stroke is not.
+    line = format_html(
+        '<svg viewBox="0 0 100 100" preserveAspectRatio="none"><path class="chart-line" d="{}"/></svg>',
+        path + "H100" * step,
+    )
+    dots = [mark for mark in marks if mark.label or len(marks) == 1]
+    return line + _dots(dots[-_MOST_DOTS_ON_A_LINE:])
+
+
+def _spread_out(marks: list[_Mark]) -> list[_Mark]:
+    """One point for each cell of a grid, so that thinning takes from crowds and never an outlier."""
+    kept, cell = marks, 0.25
+    while len(kept) > _MOST_DOTS:
+        cells: dict[tuple[float, float], _Mark] = {}
+        for mark in kept:
+            cells.setdefault((mark.left // cell, mark.top // cell), mark)
+        kept, cell = list(cells.values()), cell * 1.5
+    return kept
+
+
+def _dots(marks: list[_Mark]) -> SafeString:
+    return format_html_join(
+        "",
+        '<circle class="chart-dot" cx="{}" cy="{}" r="4">{}</circle>',
+        (
+            (frame.percent(left), frame.percent(top), label and format_html("<title>{}</title>", label))
+            for left, top, label in marks
+        ),
+    )
