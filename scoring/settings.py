@@ -32,6 +32,7 @@ class SplitSettings:
     cuts: tuple[str, ...] = ()  # temporal: two shares ("0.8", "0.9") or two ISO dates
     power: float | None = None  # debiased
     folds: int | None = None  # kfold
+    validation: float | None = None  # kfold: the share of each fold's training rows that becomes its probe
     negatives: int | None = None  # sampled
     negative_sampling: str | None = None  # sampled: "uniform" or "popularity"
 

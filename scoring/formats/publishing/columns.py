@@ -1,0 +1,113 @@
+"""How ids, ratings and times are spelled. Every choice of spelling is made from published rows alone."""
+
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from scoring.splits.division import Division
+from scoring.splits.labels import PROBE, QUALIFYING
+from scoring.splits.ordering import Integers, chunks
+from scoring.splits.public_rows import days_since_1970
+
+
+class PublishedIds:
+    """The published ids of users or items. Mapped ones count from 1, with no gap to mark a hidden item."""
+
+    def __init__(self, name: str, source_ids: pl.Series, used: NDArray[np.bool_], *, keep: bool) -> None:
+        self.name = name
+        self.codes = np.flatnonzero(used)
+        self.source = source_ids.gather(self.codes)
+        self._numbers = np.cumsum(used, dtype=np.int32)
+        self._texts = source_ids if keep else None
+
+    def of(self, codes: Integers) -> pl.Series:
+        """The published ids of some codes."""
+        if self._texts is None:
+            return pl.Series(self.name, self._numbers.take(codes))
+        return self._texts.gather(codes).alias(self.name)
+
+    @property
+    def dtype(self) -> pl.DataType:
+        """The type for a typed file: integers wherever they lose nothing."""
+        numbers = self.source.cast(pl.Int64, strict=False).cast(pl.String)
+        return pl.Int64() if self._texts is None or numbers.equals(self.source) else pl.String()
+
+
+class Columns:
+    """Turns entries into the frames that are written."""
+
+    def __init__(self, division: Division, *, whole_ratings: bool) -> None:
+        self._division = division
+        self._entries = entries = division.entries
+        settings = division.settings
+        users, items = (sum(counts.values()) > 0 for counts in (division.user_counts, division.item_counts))
+        if settings.protocol == "kfold":
+            # All folds share one mapping, and what one fold hides the others publish.
+            users, items = np.ones(entries.n_users, bool), np.ones(entries.n_items, bool)
+        self.users = PublishedIds("user", entries.user_ids, np.asarray(users), keep=settings.keep_ids)
+        self.items = PublishedIds("item", entries.item_ids, np.asarray(items), keep=settings.keep_ids)
+        self.whole_ratings = whole_ratings
+        self.times = "none" if entries.time is None else settings.publish_times
+
+    def pairs(self, user: Integers, item: Integers) -> pl.DataFrame:
+        """`user,item`."""
+        return pl.DataFrame([self.users.of(user), self.items.of(item)])
+
+    def questions(self, rows: Integers) -> pl.DataFrame:
+        """`user,item[,time]`."""
+        pairs = self.pairs(self._entries.user.take(rows), self._entries.item.take(rows))
+        if self.times == "none":
+            return pairs
+        return pairs.hstack([self.days(rows) if self.times == "day" else self._moments(rows)])
+
+    def answers(self, rows: Integers, *, whole: bool | None = None) -> pl.DataFrame:
+        """`user,item,rating[,time]`. Ratings are all like 4 or all like 4.0, for type guessers."""
+        if self._entries.rating is None:
+            ratings: NDArray[np.number] = np.ones(len(rows), np.int64)
+        elif self.whole_ratings if whole is None else whole:
+            ratings = self._entries.rating.take(rows).astype(np.int64)
+        else:
+            ratings = self._entries.rating.take(rows).astype(np.float64) + 0.0
+        return self.questions(rows).insert_column(2, pl.Series("rating", ratings))
+
+    def days(self, rows: Integers) -> pl.Series:
+        """The UTC dates of some entries."""
+        assert self._entries.time is not None
+        days = days_since_1970(self._entries.time.take(rows), self._entries.ticks_per_second)
+        return pl.Series("time", days.astype(np.int32)).cast(pl.Date)
+
+    def _moments(self, rows: Integers) -> pl.Series:
+        assert self._entries.time is not None
+        seconds, ticks = np.divmod(
+            self._entries.time.take(rows).astype(np.int64), self._entries.ticks_per_second
+        )
+        unit = 10**9 if self._second_digits == 9 else 10**6
+        moments = seconds * unit + ticks * unit // self._entries.ticks_per_second
+        return pl.Series("time", moments).cast(self.time_type)
+
+    @property
+    def time_type(self) -> pl.DataType:
+        """The type of the time column."""
+        if self.times != "exact":
+            return pl.Date()
+        return pl.Datetime("ns" if self._second_digits == 9 else "us")
+
+    @property
+    def time_format(self) -> str:
+        """The format of exact times."""
+        return "%Y-%m-%dT%H:%M:%S" + (f"%.{self._second_digits}fZ" if self._second_digits else "Z")
+
+    @cached_property
+    def _second_digits(self) -> int:
+        """The decimals of a second that the published times need."""
+        time, ticks = self._entries.time, self._entries.ticks_per_second
+        if time is None or self.times != "exact" or ticks == 1:
+            return 0
+        last_public = PROBE if self._division.by_user else QUALIFYING
+        step = 10**9
+        for chunk in chunks(len(time)):
+            public = time[chunk][self._division.labels[chunk] <= last_public].astype(np.int64)
+            step = int(np.gcd.reduce(public % ticks * 10**9 // ticks, initial=step))
+        return next(digits for digits in (0, 3, 6, 9) if step % 10 ** (9 - digits) == 0)

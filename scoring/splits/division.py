@@ -1,0 +1,197 @@
+"""From a protocol's hold-out to the four sets."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scoring.errors import InputError
+from scoring.ratings import Ratings
+from scoring.settings import SplitSettings
+from scoring.splits.entries import Entries
+from scoring.splits.labels import (
+    HELD_OUT,
+    PROBE,
+    QUALIFYING,
+    SET_ASIDE,
+    TRAINING,
+    Labels,
+    pick,
+    places_in_history,
+)
+from scoring.splits.ordering import gather, tally
+from scoring.splits.registry import PROTOCOLS
+
+
+@dataclass(frozen=True)
+class Division:
+    """Entries labelled training, probe, qualifying or set aside.
+
+    The labels do not tell quiz from test. Only `quiz` does, and nothing that is published calls it.
+    """
+
+    entries: Entries
+    labels: Labels
+    settings: SplitSettings
+    # Rows that `warm` gave back to training.
+    returned_rows: int
+    # Users who stay in training because too few items are left to be their negatives.
+    saturated_users: int
+
+    @property
+    def by_user(self) -> bool:
+        """Whether this is a ranking task, where a user is wholly quiz or wholly test."""
+        return self.settings.task != "rating"
+
+    @cached_property
+    def user_counts(self) -> dict[int, NDArray[np.int64]]:
+        """For training, probe and qualifying, the number of rows that each user has."""
+        return self._counts(self.entries.user, self.entries.n_users)
+
+    @cached_property
+    def item_counts(self) -> dict[int, NDArray[np.int64]]:
+        """For training, probe and qualifying, the number of rows that each item has."""
+        return self._counts(self.entries.item, self.entries.n_items)
+
+    @cached_property
+    def sizes(self) -> dict[str, int]:
+        """The rows of each public file; for quiz and test the rows, or in ranking tasks the users."""
+        training, probe, hidden = self.user_counts.values()
+        units = int(np.count_nonzero(hidden) if self.by_user else hidden.sum())
+        return {
+            "training": int(training.sum()),
+            "probe": int(probe.sum()),
+            "qualifying": units * (1 + (self.settings.negatives or 0)),
+            "quiz": units // 2,
+            "test": units - units // 2,
+        }
+
+    def users_in(self, label: int) -> NDArray[np.int64]:
+        """The users who have a row in a set, in order."""
+        return np.flatnonzero(self.user_counts[label])
+
+    def quiz(self) -> NDArray[np.bool_]:
+        """Marks the quiz rows. The other qualifying rows are test."""
+        hidden = self.labels == QUALIFYING
+        if not self.by_user:
+            return pick(hidden, self.sizes["quiz"], self.entries.pair_draws("quiz"))
+        draws = self.entries.user_draws("quiz")[0]
+        users = pick(self.user_counts[QUALIFYING] > 0, self.sizes["quiz"], lambda users: draws[users])
+        return hidden & gather(users, self.entries.user)
+
+    def _counts(self, codes: NDArray[np.int32], size: int) -> dict[int, NDArray[np.int64]]:
+        return {label: tally(codes, size, self.labels == label) for label in (TRAINING, PROBE, QUALIFYING)}
+
+
+def check_columns(ratings: Ratings, settings: SplitSettings) -> None:
+    """Refuse ratings that lack a column which the resolved settings need."""
+    if not len(ratings):
+        raise InputError("there are no ratings to split")
+    if ratings.rating is None and settings.task == "rating":
+        raise InputError(
+            "the rating task needs ratings, and these rows have none. Use --task topn or --task sampled, "
+            "or name the rating column with --columns"
+        )
+    if ratings.time is None and PROTOCOLS[str(settings.protocol)].needs_times:
+        way_out = "--task topn --protocol random" if settings.task == "sampled" else "--protocol random"
+        raise InputError(
+            f"the {settings.protocol} protocol needs times, and these rows have none. Use {way_out}, "
+            "or name the time column with --columns"
+        )
+
+
+def divisions(entries: Entries, settings: SplitSettings) -> Iterator[Division]:
+    """Apply resolved settings to arranged entries: one division, or one for each fold."""
+    protocol = PROTOCOLS[str(settings.protocol)]
+    for labels in protocol.label(entries, settings):
+        returned = 0
+        if settings.warm and protocol.keeps_time_order:
+            labels[_cold(entries, labels)] = SET_ASIDE
+        elif settings.warm:
+            cold = _cold(entries, labels)
+            labels[cold], returned = TRAINING, int(np.count_nonzero(cold))
+        saturated = _keep_saturated_users(entries, labels, settings.negatives) if settings.negatives else 0
+        if settings.task == "rating":
+            _divide_rows(entries, labels)
+        else:
+            labels[~_in_catalogue(entries, labels)] = SET_ASIDE
+            _divide_histories(entries, labels)
+        division = Division(entries, labels, settings, returned, saturated)
+        _refuse_empty_sets(division)
+        yield division
+
+
+def _in_catalogue(entries: Entries, labels: Labels) -> NDArray[np.bool_]:
+    return gather(tally(entries.item, entries.n_items, labels == TRAINING) > 0, entries.item)
+
+
+def _cold(entries: Entries, labels: Labels) -> NDArray[np.bool_]:
+    """Marks the rows whose user or item has no training row."""
+    known_user = gather(tally(entries.user, entries.n_users, labels == TRAINING) > 0, entries.user)
+    return ~(known_user & _in_catalogue(entries, labels))
+
+
+def _keep_saturated_users(entries: Entries, labels: Labels, negatives: int) -> int:
+    """Return to training the users who have seen too much of the catalogue, and count them."""
+    catalogue = tally(entries.item, entries.n_items, labels == TRAINING) > 0
+    unseen = np.count_nonzero(catalogue) - tally(
+        entries.user, entries.n_users, gather(catalogue, entries.item)
+    )
+    held = np.flatnonzero(labels)
+    returning = held[unseen[entries.user[held]] < negatives]
+    labels[returning] = TRAINING
+    return len(np.unique(entries.user[returning]))
+
+
+def _divide_rows(entries: Entries, labels: Labels) -> None:
+    held = labels == HELD_OUT
+    if held.any():
+        labels[held] = QUALIFYING
+        labels[pick(held, int(np.count_nonzero(held)) // 3, entries.pair_draws("probe"))] = PROBE
+
+
+def _divide_histories(entries: Entries, labels: Labels) -> None:
+    """Give probe the earliest third of each user's hold-out, so that lists are judged on what came later."""
+    thirds = tally(entries.user, entries.n_users, labels == HELD_OUT) // 3
+    if not (labels == HELD_OUT).any():
+        return
+    draw = entries.pair_draws("probe")
+    for block in entries.blocks():
+        rows = block.start + np.flatnonzero(labels[block] == HELD_OUT)
+        early = places_in_history(entries, rows, draw, entries.time) < thirds[entries.user[rows]]
+        labels[rows] = np.where(early, PROBE, QUALIFYING)
+
+
+def _refuse_empty_sets(division: Division) -> None:
+    empty = [name for name in ("training", "probe", "quiz", "test") if not division.sizes[name]]
+    if not empty:
+        return
+    settings = division.settings
+    causes = []
+    if division.saturated_users:
+        causes.append(
+            f"{division.saturated_users:,} users have fewer than {settings.negatives} unseen items: "
+            "lower --negatives"
+        )
+    if division.returned_rows:
+        causes.append(f"--warm returned {division.returned_rows:,} rows to training")
+    if set_aside := np.count_nonzero(division.labels == SET_ASIDE):
+        causes.append(f"{set_aside:,} held-out rows were set aside for want of a training row")
+    if (
+        settings.task == "topn"
+        and empty == ["probe"]
+        and settings.protocol not in ("temporal", "leave-one-out")
+    ):
+        causes.append("Only a user with three held-out entries gives one to probe")
+    raise InputError(
+        ". ".join(
+            [
+                f"the {settings.protocol} protocol leaves {', '.join(empty)} empty on these "
+                f"{len(division.entries):,} entries",
+                *causes,
+                PROTOCOLS[str(settings.protocol)].advice,
+            ]
+        )
+    )

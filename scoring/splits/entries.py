@@ -1,0 +1,94 @@
+"""The ratings as a protocol sees them: one row a pair, sorted as they will be published."""
+
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from scoring.ratings import Ratings
+from scoring.splits import ordering
+from scoring.splits.duplicates import stale_rows
+from scoring.splits.keys import Draws, derive_key, id_draws, scramble
+from scoring.splits.ordering import Integers, gather, sort_order, tally
+
+Rows = slice | Integers
+
+
+class Entries:
+    """A table whose codes rise with the published ids. Call `arrange` before anything else.
+
+    Arranging is a step of its own so that a caller can let go of the `Ratings` first. Each old column is then
+    freed as its sorted copy is made, and the table is never in memory twice.
+    """
+
+    def __init__(self, ratings: Ratings, seed: str) -> None:
+        self.user: NDArray[np.int32] = ratings.user
+        self.item: NDArray[np.int32] = ratings.item
+        self.rating = ratings.rating
+        self.time = ratings.time
+        self.user_ids = ratings.user_ids
+        self.item_ids = ratings.item_ids
+        self.ticks_per_second = ratings.ticks_per_second
+        self.n_users = len(ratings.user_ids)
+        self.n_items = len(ratings.item_ids)
+        self.repeats = 0
+        self._seed = seed
+
+    def __len__(self) -> int:
+        return len(self.user)
+
+    def arrange(self, *, keep_ids: bool) -> Integers:
+        """Sort by user and item and drop repeats. Returns the row that each entry had in the source."""
+        if not keep_ids:
+            self.user, self.user_ids = _recode(self.user, self.user_ids, self.user_draws("ids")[0])
+            self.item, self.item_ids = _recode(self.item, self.item_ids, self.item_draws("ids"))
+        order = sort_order(self.user, self.item)
+        self.user = np.repeat(np.arange(self.n_users, dtype=np.int32), tally(self.user, self.n_users))
+        self.item = gather(self.item, order)
+        stale = stale_rows(self.user, self.item, self.time, order)
+        self.repeats = len(stale)
+        if self.repeats:
+            keep = np.ones(len(order), bool)
+            keep[stale] = False
+            order = order[keep]
+            self.user = self.user[keep]
+            self.item = self.item[keep]
+        self.rating = None if self.rating is None else gather(self.rating, order)
+        self.time = None if self.time is None else gather(self.time, order)
+        # User u has the rows from starts[u] up to starts[u + 1].
+        self.starts = np.searchsorted(self.user, np.arange(self.n_users + 1, dtype=np.int32))
+        return order
+
+    def blocks(self) -> Iterator[slice]:
+        """Consecutive slices of about one chunk of rows, each with whole users."""
+        edges = self.starts[self.user[:: ordering.CHUNK_ROWS]]
+        return (slice(start, end) for start, end in pairwise([*np.unique(edges).tolist(), len(self)]))
+
+    def rows_of(self, users: Integers) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """All the rows of some users, and for each row its user's place in `users`."""
+        sizes = self.starts[users + 1] - self.starts[users]
+        owner = np.repeat(np.arange(len(users)), sizes)
+        return np.arange(len(owner)) + (self.starts[users] - np.cumsum(sizes) + sizes)[owner], owner
+
+    def user_draws(self, decision: str, *, words: int = 1) -> Draws:
+        """Numbers for each user, of shape (words, users)."""
+        return id_draws(derive_key(self._seed, f"{decision}/user"), self.user_ids, words=words)
+
+    def item_draws(self, decision: str) -> Draws:
+        """A number for each item."""
+        return id_draws(derive_key(self._seed, f"{decision}/item"), self.item_ids)[0]
+
+    def pair_draws(self, decision: str) -> Callable[[Rows], Draws]:
+        """A function that gives a number for each of some rows, always the same for the same pair."""
+        users, items = self.user_draws(decision)[0], self.item_draws(decision)
+        return lambda rows: scramble(users.take(self.user[rows]) + items.take(self.item[rows]))
+
+
+def _recode(codes: NDArray[np.int32], ids: pl.Series, draws: Draws) -> tuple[NDArray[np.int32], pl.Series]:
+    """The same column with its ids put in the order of their draws."""
+    order = np.argsort(draws, kind="stable")
+    new_codes = np.empty(len(ids), np.int32)
+    new_codes[order] = np.arange(len(ids))
+    return gather(new_codes, codes), ids.gather(order)

@@ -1,0 +1,97 @@
+"""Splits that stay in memory, as row numbers of the table that was given."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scoring.errors import InputError, require_choice
+from scoring.ratings import Ratings
+from scoring.settings import SplitSettings
+from scoring.splits.division import Division, check_columns, divisions
+from scoring.splits.duplicates import take_rows
+from scoring.splits.entries import Entries
+from scoring.splits.keys import check_seed
+from scoring.splits.kfold import KFOLD
+from scoring.splits.labels import PROBE, QUALIFYING, SET_ASIDE, TRAINING
+from scoring.splits.negatives import candidates
+from scoring.splits.ordering import Integers
+from scoring.splits.report import Report, split_report
+from scoring.splits.settings import resolve
+
+__all__ = ["Fold", "Split", "k_folds", "split_ratings", "take_rows"]
+
+
+@dataclass(frozen=True)
+class Split:
+    """The rising row numbers of each set. A repeated pair's earlier rows are in none of them."""
+
+    training: Integers
+    probe: Integers
+    quiz: Integers
+    test: Integers
+    set_aside: Integers
+    settings: SplitSettings
+    _division: Division = field(repr=False)
+
+    @property
+    def qualifying(self) -> Integers:
+        """Quiz and test together."""
+        return np.sort(np.concatenate([self.quiz, self.test]))
+
+    def report(self) -> Report:
+        """What the split folder's report.json would hold."""
+        return split_report(self._division)
+
+    def candidates(self, on: str = "qualifying") -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        """In the sampled task, the user and item codes of the candidates, sorted by both."""
+        require_choice("set", on, ("probe", "qualifying"))
+        if self.settings.task != "sampled":
+            raise InputError(
+                f"only the sampled task has candidates, and this split is for {self.settings.task}"
+            )
+        blocks = candidates(self._division, PROBE if on == "probe" else QUALIFYING)
+        users, items = zip(*blocks, strict=True)
+        return np.concatenate(users, dtype=np.int32), np.concatenate(items, dtype=np.int32)
+
+
+@dataclass(frozen=True)
+class Fold:
+    """The rising row numbers of one round of cross-validation. `validation` is empty unless asked for."""
+
+    training: Integers
+    validation: Integers
+    test: Integers
+
+
+def split_ratings(ratings: Ratings, settings: SplitSettings, seed: str) -> Split:
+    """The sets that a split folder with the same settings and seed would hold."""
+    settings = resolve(settings)
+    if settings.protocol == KFOLD.name:
+        raise InputError("the kfold protocol gives several splits. Ask for folds, or choose another protocol")
+    check_columns(ratings, settings)
+    entries, rows = _arranged(ratings, seed)
+    division = next(divisions(entries, settings))
+    labels, quiz = division.labels, division.quiz()
+    sets = labels == TRAINING, labels == PROBE, quiz, (labels == QUALIFYING) & ~quiz, labels == SET_ASIDE
+    training, probe, quiz_rows, test, set_aside = (np.sort(rows[marked]) for marked in sets)
+    return Split(training, probe, quiz_rows, test, set_aside, settings, division)
+
+
+def k_folds(
+    ratings: Ratings, folds: int = 10, *, seed: str, validation: float | None = None
+) -> Iterator[Fold]:
+    """Folds whose test rows hold every entry once. `validation` is a share taken out of each training set."""
+    settings = resolve(SplitSettings(protocol=KFOLD.name, folds=folds, validation=validation))
+    entries, rows = _arranged(ratings, seed)
+    return (
+        Fold(*(np.sort(rows[marked]) for marked in (labels == TRAINING, labels == PROBE, labels > PROBE)))
+        for labels in KFOLD.label(entries, settings)
+    )
+
+
+def _arranged(ratings: Ratings, seed: str) -> tuple[Entries, Integers]:
+    check_seed(seed)
+    entries = Entries(ratings, seed)
+    return entries, entries.arrange(keep_ids=True)
