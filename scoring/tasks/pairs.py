@@ -1,0 +1,186 @@
+"""The question of the `rating` and `sampled` tasks: one value for each of a list of pairs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from scoring.errors import InputError
+from scoring.formats.submissions import Expected, Rows
+from scoring.formats.submissions.rows import EXAMPLES, counted, id_text
+from scoring.metrics import Scores
+from scoring.tasks import faults
+from scoring.tasks.ids import Codes, Ids
+from scoring.tasks.keys import Keys, pair_keys, search, sort_keys
+
+# Room for a file made for other pairs, so that the message can say so and not only that it is too long.
+_SPARE_ROWS = 100_000
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Pairs:
+    """Distinct pairs, in the order of the file `name`."""
+
+    name: str
+    users: Ids
+    items: Ids
+    user: Codes
+    item: Codes
+    scale: tuple[float, float] | None  # None where only the order of a user's values counts
+    clip: bool = False
+    # The split's other public pairs, which a faulty file may have been made for.
+    other: Callable[[], "Pairs | None"] = lambda: None
+
+    @classmethod
+    def of(cls, user: pl.Series, item: pl.Series, **rest: Any) -> "Pairs":
+        users, items = Ids(user), Ids(item)
+        return cls(users=users, items=items, user=users.find(user), item=items.find(item), **rest)
+
+    def __len__(self) -> int:
+        return len(self.user)
+
+    @property
+    def expected(self) -> Expected:
+        return Expected(
+            max_rows=2 * len(self) + _SPARE_ROWS,
+            ranked=self.scale is None,
+            rows=len(self),
+            integer_ids=self.users.are_integers and self.items.are_integers,
+            below_thousand=self.scale is not None and max(map(abs, self.scale)) < 1000,
+        )
+
+    @property
+    def longest_list(self) -> int:
+        return int(np.bincount(self.user).max())
+
+    def find(self, user: Codes, item: Codes) -> NDArray[np.intp]:
+        """The row of each pair, or -1."""
+        keys, order = self._sorted
+        places = search(keys, pair_keys(user, item, len(self.items)))
+        return places if order is None else np.where(places >= 0, order[places], -1)
+
+    def answer(self, rows: Rows) -> Scores:
+        """The submission's values in the order of these pairs, or an InputError."""
+        faults.require_finite(rows, short=len(rows) < len(self))
+        if rows.item is None:
+            values = self._in_order(rows)
+        elif rows.user is None:
+            values = self._in_blocks(rows, rows.item)
+        else:
+            values = self._by_ids(rows, rows.user, rows.item)
+        if self.scale is not None:
+            faults.check_scale(rows, self.scale, clip=self.clip)
+        if rows.is_rank:
+            rows.note("the last column holds ranks, so its lowest value was taken as the best")
+        return Scores(self.user, self.item, -values if rows.is_rank else values)
+
+    @cached_property
+    def _sorted(self) -> tuple[Keys, NDArray[Any] | None]:
+        return sort_keys(pair_keys(self.user, self.item, len(self.items)))
+
+    def _by_ids(self, rows: Rows, user_ids: pl.Series, item_ids: pl.Series) -> NDArray[np.float64]:
+        user = faults.match_ids(rows, "user", user_ids, self.users)
+        item = faults.match_ids(rows, "item", item_ids, self.items)
+        if np.array_equal(user, self.user) and np.array_equal(item, self.item):
+            return rows.value
+        if len(rows) == len(self):
+            keys, order = sort_keys(pair_keys(user, item, len(self.items)))
+            own_keys, own_order = self._sorted
+            if np.array_equal(keys, own_keys):
+                values = rows.value if order is None else rows.value.take(order)
+                return values if own_order is None else _scatter(values, own_order)
+        raise self._mismatch(rows, self.find(user, item))
+
+    def _in_order(self, rows: Rows) -> NDArray[np.float64]:
+        if len(rows) != len(self):
+            cause = "Write user,item,prediction to learn which pairs differ"
+            if (other := self.other()) and len(other) == len(rows):
+                cause = f"Were these predictions made for {other.name}?"
+            elif len(rows) < len(self):
+                cause = faults.cut_off_cause(rows) or f"{faults.CUT_OFF} {cause}"
+            raise InputError(
+                f"the file has {counted(len(rows), 'prediction')} and no ids, but {self.name} has "
+                f"{counted(len(self), 'row')}. {cause}"
+            )
+        rows.note(f"the file has no ids, so its predictions were taken in the order of {self.name}")
+        return rows.value
+
+    def _in_blocks(self, rows: Rows, blocks: pl.Series) -> NDArray[np.float64]:
+        """The Prize's form: under each item, its users' predictions in the published order."""
+        item = faults.match_ids(rows, "item", blocks, self.items)
+        given = np.bincount(item[item >= 0], minlength=len(self.items))
+        due = np.bincount(self.item, minlength=len(self.items))
+        if item.min() >= 0 and np.array_equal(given, due):
+            values = rows.value[np.argsort(item, kind="stable")]
+            return _scatter(values, np.argsort(self.item, kind="stable"))
+        cause = faults.spelling_cause(rows, self.users, self.items)
+        if not cause and (other := self.other()) and other._fits_blocks(blocks):
+            cause = f"Were these predictions made for {other.name}?"
+        if len(unknown := np.flatnonzero(item < 0)):
+            problem = f"{rows.pair(unknown[0])} is not in {self.name}"
+            raise rows.fault(unknown, problem, cause or "Are these the ids of the published files?")
+        wrong = np.flatnonzero(given != due)
+        first = int(wrong[0])
+        place = f"{rows.where(int(np.argmax(item == first)))}: " if given[first] else ""
+        if not cause:
+            short = (given <= due).all()
+            cause = faults.CUT_OFF if short else "Give one prediction for each line of the published block"
+        raise InputError(
+            f"{place}the block of item {id_text(self.items.text[first])} has "
+            f"{counted(given[first], 'prediction')}, but {self.name} has {due[first]:,} for it "
+            f"({counted(len(wrong), 'such block')}). {cause}"
+        )
+
+    def _fits_blocks(self, blocks: pl.Series) -> bool:
+        return np.array_equal(np.sort(self.items.match(blocks)[0]), np.sort(self.item))
+
+    def _mismatch(self, rows: Rows, places: NDArray[np.intp]) -> InputError:
+        spelling = faults.spelling_cause(rows, self.users, self.items)
+        if len(unknown := np.flatnonzero(places < 0)):
+            problem = f"{rows.pair(unknown[0])} is not in {self.name}"
+            return rows.fault(unknown, problem, spelling or self._unknown_cause(rows, unknown))
+        counts = np.bincount(places, minlength=len(self))
+        if counts.max() > 1:
+            cause = "Give each pair once. Did a merge multiply rows, or was the file appended to?"
+            return faults.repeats(rows, places, spelling or cause)
+        absent = np.flatnonzero(counts == 0)
+        at_the_end = absent[0] == len(rows)
+        cause = faults.cut_off_cause(rows) or (
+            faults.CUT_OFF
+            if at_the_end
+            else "Were users or items with no training row dropped, as by a merge?"
+        )
+        examples = [self._example(int(row)) for row in absent[:EXAMPLES]]
+        return faults.missing("pair", examples, len(absent), self.name, cause)
+
+    def _example(self, row: int) -> str:
+        user, item = self.users.text[int(self.user[row])], self.items.text[int(self.item[row])]
+        line = f" (its line {row + 2})" if self.name.endswith(".csv") else ""
+        return f"user {id_text(user)}, item {id_text(item)}{line}"
+
+    def _unknown_cause(self, rows: Rows, unknown: NDArray[Any]) -> str:
+        assert rows.user is not None and rows.item is not None
+        sample = unknown[:: max(1, len(unknown) // 1000)]
+        user, item = rows.user.gather(sample), rows.item.gather(sample)
+        if 2 * len(unknown) > len(rows) and self._holds_most(item, user):
+            return faults.SWAPPED
+        if (other := self.other()) and other._holds_most(user, item):
+            return f"Were these predictions made for {other.name}?"
+        if user.null_count() or item.null_count():
+            return "Every row needs both ids"
+        if 2 * len(unknown) > len(rows):
+            return "Were they made for another split, or with ids other than the published ones?"
+        return f"Predict only the pairs of {self.name}"
+
+    def _holds_most(self, user: pl.Series, item: pl.Series) -> bool:
+        return bool((self.find(self.users.match(user)[0], self.items.match(item)[0]) >= 0).mean() >= 0.9)
+
+
+def _scatter(values: NDArray[np.float64], places: NDArray[Any]) -> NDArray[np.float64]:
+    placed = np.empty_like(values)
+    placed[places] = values
+    return placed

@@ -1,0 +1,39 @@
+"""A valid submission in memory."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from scoring.metrics import Scores
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """What `SplitFolder.read_submission` gives, to be scored by the same split."""
+
+    on: str  # "qualifying" or "probe"
+    notes: list[str]
+    # In the order of the published pairs or, for lists, of users and then items.
+    scores: Scores
+    are_lists: bool = False
+
+    def __len__(self) -> int:
+        return len(self.scores.score)
+
+    @cached_property
+    def digest(self) -> str:
+        """A SHA-256 that is the same for the same predictions, whatever the form and order of the file."""
+        scores, digest = self.scores, hashlib.sha256()
+        if self.are_lists:
+            # Ranks and scores that give the same lists are the same predictions.
+            frame = pl.DataFrame({"user": scores.user, "item": scores.item, "score": scores.score + 0.0})
+            for column in frame.with_columns(pl.col("score").rank("dense").over("user")):
+                digest.update(column.to_numpy().astype("<u4").data)
+        else:
+            for start in range(0, len(self), 1 << 16):
+                # Adding zero turns -0.0 into 0.0.
+                digest.update(np.add(scores.score[start : start + (1 << 16)], 0.0, dtype="<f8").data)
+        return digest.hexdigest()
