@@ -10,14 +10,12 @@ from scoring.errors import InputError
 from scoring.formats import limits
 from scoring.formats.cells import Table, shown
 from scoring.formats.growing import GrowingArray
-from scoring.formats.ids import IdEncoder, rounded_ids
+from scoring.formats.ids import IdEncoder, id_warnings
 from scoring.formats.numbers import NumberReader
 from scoring.formats.roles import Roles
 from scoring.formats.times import TimeColumn, TimeReader
 from scoring.ratings import Ratings
 from scoring.settings import ReadSettings
-
-_WORDS_FOR_NOTHING = ["NaN", "nan", "NULL", "null", "NA", "N/A", "n/a", "#N/A", "<NA>", "\\N"]
 
 
 @dataclass(frozen=True)
@@ -122,15 +120,7 @@ class Assembly:
         codes, ids = self._ids[role].finish()
         if example := self._ids[role].respelt_example:
             self._note(f"{role} ids such as {shown(example)} were read as integers")
-        if len(rounded := rounded_ids(ids)):
-            self.warnings.append(
-                f"{len(rounded):,} {role} id(s), such as {shown(rounded[0])}, were rounded by a spreadsheet, "
-                f"so different {role}s may now share an id. Use the original file if you have it"
-            )
-        if len(nothing := ids.filter(ids.is_in(_WORDS_FOR_NOTHING))):
-            self.warnings.append(
-                f"the {role} id {shown(nothing[0])} may stand for a missing value, but was read as one {role}"
-            )
+        self.warnings += id_warnings(role, ids)
         return codes, ids
 
 

@@ -63,7 +63,7 @@ def read_workbook(part: Part, wanted: Wanted, origin: Origin, allowance: limits.
 
 
 def _columns(frame: pl.DataFrame) -> list[pl.Series]:
-    return [trimmed(column) if column.dtype == pl.String else column for column in frame.get_columns()]
+    return [trimmed(column) for column in frame.get_columns()]
 
 
 def _frames(

@@ -30,6 +30,9 @@ class Origin:
     # Several files are read as one, with their lines numbered straight through: (first line, name).
     parts: list[tuple[int, str]] = field(default_factory=list)
 
+    # Set by a reader that has seen the first piece: columns that may be parsed straight to numbers from now on.
+    types: dict[int, pl.DataType] = field(default_factory=dict)
+
     def note(self, text: str) -> None:
         if text not in self.notes:
             self.notes.append(text)
@@ -143,6 +146,8 @@ class Table:
 
 def trimmed(cells: pl.Series) -> pl.Series:
     """Text without the space around it, and null for nothing."""
+    if cells.dtype != pl.String:
+        return cells
     cells = cells.str.strip_chars()
     return cells.replace("", None) if (cells == "").any() else cells
 

@@ -41,10 +41,7 @@ def _unpacking(kind: str) -> Iterator[None]:
     except InputError:
         raise
     except _DAMAGE as error:
-        raise InputError(
-            f"the {kind} is cut off or damaged ({str(error).splitlines()[0] if str(error) else 'unreadable'}). "
-            "Make or copy it again"
-        ) from error
+        raise InputError(f"the {kind} is cut off or damaged. Make or copy it again") from error
 
 
 class _Metered(io.BufferedIOBase):

@@ -20,7 +20,8 @@ _MONTH_NUMBERS = {
 _CLOCK = (
     r"(?:(?:t|,? +)(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})"
     r"(?::(?P<second>[0-9]{2})(?:[.,](?P<fraction>[0-9]{1,9}))?)? ?(?P<half>am|pm)?"
-    r" ?(?P<zone>z|utc|gmt)? ?(?:(?P<sign>[+-])(?P<zone_hour>[0-9]{1,2}):?(?P<zone_minute>[0-9]{2})?(?: utc)?)?)?"
+    r" ?(?P<zone>z|utc|gmt)? ?"
+    r"(?:(?P<sign>[+-])(?P<zone_hour>[0-9]{1,2}):?(?P<zone_minute>[0-9]{2})?(?: utc)?)?)?"
 )
 _PATTERN = (
     r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"

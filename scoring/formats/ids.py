@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from scoring.formats.cells import shown
 from scoring.formats.growing import GrowingArray
 from scoring.formats.numbers import plain_integers
 
@@ -13,6 +14,8 @@ _STEP = 1 << 20
 _INTEGER = r"^(0|-?[1-9][0-9]*)$"
 _WITH_POINT = r"^(0|-?[1-9][0-9]*)\.0+$"
 _EXPONENT = r"^-?[0-9]([.,][0-9]{1,40})?[eE]\+[0-9]{1,2}$"
+_GROUPED = r"^[1-9][0-9]{0,2}([,.'\s][0-9]{3})+$"
+_WORDS_FOR_NOTHING = ["NaN", "nan", "NULL", "null", "None", "NA", "N/A", "n/a", "#N/A", "<NA>", "\\N"]
 # Spreadsheets round to an exponent from this size on; a float keeps every digit below the second.
 _SPREADSHEET_ROUNDS = 10**11
 _FLOAT_IS_EXACT = 2**53
@@ -35,6 +38,34 @@ def _whole(cell: str) -> str:
 def rounded_ids(ids: pl.Series) -> pl.Series:
     """The ids that a spreadsheet has turned into something like `9,78292E+12`."""
     return ids.filter(ids.str.contains(_EXPONENT))
+
+
+def id_warnings(role: str, ids: pl.Series) -> list[str]:
+    """Signs that some of these distinct ids are not what their owner meant."""
+    odd = ids.filter(~ids.str.contains("^-?[0-9]+$"))
+    if odd.is_empty():
+        return []
+    if len(rounded := rounded_ids(odd)):
+        return [
+            f"{len(rounded):,} {role} id(s), such as {shown(rounded[0])}, were rounded by a spreadsheet, "
+            f"so different {role}s may now share an id. Use the original file if you have it"
+        ]
+    if len(nothing := odd.filter(odd.is_in(_WORDS_FOR_NOTHING))):
+        return [f"the {role} id {shown(nothing[0])} may mean a missing value, but was read as one {role}"]
+    few = len(odd) <= max(3, len(ids) // 100) and 2 * len(odd) < len(ids)
+    if few or odd.str.contains(_GROUPED).all():
+        return [
+            f"{len(odd):,} {role} id(s), such as {shown(odd[0])}, are not plain integers. "
+            "They were read as written; check that they are ids"
+        ]
+    folded = ids.str.normalize("NFKC").str.to_lowercase()
+    alike = ids.filter(folded.is_duplicated())
+    if len(alike):
+        return [
+            f"{len(alike):,} {role} ids, such as {shown(alike[0])}, differ from another only in case or in "
+            f"Unicode form. They were read as different {role}s"
+        ]
+    return []
 
 
 def respelt(ids: pl.Series) -> pl.Series | None:

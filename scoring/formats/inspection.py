@@ -21,7 +21,7 @@ def inspect_ratings(
     *,
     progress: Progress = silent,
 ) -> dict[str, Any]:
-    """Read the whole file. `rows` includes the `duplicates`, which repeat the user and item of another row."""
+    """Read the whole file. `rows` includes the `duplicates`, which repeat an earlier user and item."""
     ratings, reading = read_ratings(path, settings, progress=part(progress, 0.0, 0.85))
     progress("Counting repeats", 0.85)
     rating, time = ratings.rating, ratings.time

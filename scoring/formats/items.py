@@ -12,7 +12,7 @@ from scoring.formats import limits
 from scoring.formats.cells import Table, joined, shown, trimmed
 from scoring.formats.ids import respelt
 from scoring.formats.members import Wanted
-from scoring.formats.names import plain_name, ranked_role
+from scoring.formats.names import is_heading, plain_name, ranked_role
 from scoring.formats.table import stream_table
 
 _USUAL_FILES = (
@@ -42,7 +42,7 @@ _NO_GENRES = ["(no genres listed)", "unknown", "\\N", ""]
 
 
 def read_items(path: str | os.PathLike[str], *, encoding: str | None = None) -> pl.DataFrame:
-    """One row an item, all text: `item`, then `title` and `genres` (joined by `|`) where known, then the rest."""
+    """One row an item, all text: `item`, `title` and `genres` (joined by `|`) where known, and the rest."""
     stream = stream_table(
         path, Wanted(usual=_USUAL_FILES), max_bytes=limits.MAX_ITEMS_BYTES, encoding=encoding
     )
@@ -95,6 +95,11 @@ def _with_whole_titles(table: Table) -> Table:
 
 def _named(table: Table, header: list[str]) -> dict[str, pl.Series]:
     plain = [plain_name(name) for name in header]
+    if not any(map(is_heading, header)):
+        raise InputError(
+            f"cannot tell the item id from the column names {', '.join(map(shown, header[:12]))}. "
+            "Name the columns in the first line, such as item,title,genres"
+        )
     known = {}
     for role, names in (("title", _TITLE_NAMES), ("genres", _GENRE_NAMES)):
         if (name := next((name for name in names if name in plain), None)) is not None:

@@ -12,7 +12,7 @@ from scoring.formats import limits
 from scoring.formats.cells import Origin
 from scoring.formats.containers import Part
 
-PIECE_BYTES = 8 * limits.MIB
+PIECE_BYTES = 4 * limits.MIB
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),

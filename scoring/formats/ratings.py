@@ -60,6 +60,7 @@ def read_ratings(
         _check_thousands(first, roles, settings)
         assembly = Assembly(roles, settings, first.number_reader(settings.decimal), origin.note)
         skipped: list[BadRows] = []
+        origin.types = _plain_types(first, roles, settings)
         for table in chain([first], tables):
             if bad := assembly.add(table):
                 if not settings.skip_bad_rows:
@@ -124,12 +125,25 @@ def _as_cells(role: str, column: pl.Series) -> pl.Series:
     return text if role in ("user", "item") else trimmed(text)
 
 
+def _plain_types(first: Table, roles: Roles, settings: ReadSettings) -> dict[int, pl.DataType]:
+    """The columns that the first rows show to be plain numbers, which parse twice as fast as text."""
+    top = first.rows_from(0, 1000)
+    types: dict[int, pl.DataType] = {}
+    for index, role in enumerate(roles.columns):
+        if role == "rating":
+            if settings.decimal != "," and not first.text(index).str.contains(",", literal=True).any():
+                types[index] = pl.Float64()
+        elif role != "_" and top.integers(index) is not None and (index or first.block is None):
+            types[index] = pl.Int64()
+    return types
+
+
 def _refusal(bad: BadRows, table: Table) -> InputError:
     last = max([*table.lines[-1:], *(fault.line for fault in table.faults[-1:])])
     if table.ends_mid_line and bad.first_line == last:
         advice = "The file ends in the middle of this line: was it cut off? --skip-bad-rows drops the line"
     elif 2 * bad.count > len(table) > 2:
-        advice = "Most rows are like it: if the columns are misread, give --columns; --skip-bad-rows drops such rows"
+        advice = "Most rows are like it. If the columns are misread, give --columns; or else --skip-bad-rows"
     else:
         advice = "Mend it, or drop such rows with --skip-bad-rows"
     return InputError(f"{bad.message}. {advice}")

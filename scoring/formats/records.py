@@ -37,7 +37,7 @@ def read_json_array(stream: IO[bytes], origin: Origin) -> Iterator[Table]:
 def _line_records(pieces: Iterator[Piece]) -> Iterator[_Record]:
     for piece in pieces:
         for line, text in enumerate(piece.data.decode().split("\n"), piece.first_line):
-            if not text or text.isspace():
+            if not text or text.isspace() or text.startswith(("```", "#", "//")):
                 continue
             try:
                 record = _DECODER.decode(text)

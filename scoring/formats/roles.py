@@ -12,7 +12,10 @@ from scoring.formats.names import plain_name, ranked_role, role_of
 ROLES = ("user", "item", "rating", "time")
 _SAMPLE_ROWS = 1000
 _HOW = "Name each column in order with --columns, such as --columns user,item,_,rating,time (_ skips one)"
-_DATE = r"^(\w+,? )?(\d{1,4}[-/.]\w{1,9}[-/.]\d{1,4}|\d{1,2} [A-Za-z]{3,9},? \d{4}|[A-Za-z]{3,9}\.? \d{1,2}, \d{4})"
+_DATE = (
+    r"^([A-Za-z]+,? )?(\d{1,4}[-/.](\d{1,2}|[A-Za-z]{3,9})[-/.]\d{1,4}"
+    r"|\d{1,2} [A-Za-z]{3,9},? \d{4}|([A-Za-z]{3,9}\.?|\d\d) \d{1,2}, \d{4})([ T,]|$)"
+)
 
 
 @dataclass(frozen=True)
@@ -46,8 +49,8 @@ def find_roles(table: Table, given: str | None) -> Roles:
         return _by_position(sample, ["user"])
     if sample.width < 2:
         raise InputError(
-            f"{sample.where(0)}: {shown(sample.text(0)[0])} is a single column, but ratings need a user and an item. "
-            "Separate the fields by commas, tabs, semicolons, spaces or ::"
+            f"{sample.where(0)}: {shown(sample.text(0)[0])} is a single column, but ratings need a user "
+            "and an item. Separate the fields by commas, tabs, semicolons, spaces or ::"
         )
     if sample.header and (roles := _by_name(sample, sample.header)):
         return roles

@@ -95,6 +95,6 @@ def _read_text(
     start = next((piece for piece in text if not piece.data.isspace()), None)
     if start is None:
         return iter(())
-    if re.match(rb"""\s*\{\s*["'}]""", start.data):
+    if re.match(rb"""\s*((```|#|//).*\n\s*){0,20}\{\s*["'}]""", start.data):
         return read_json_lines(chain([start], text), origin)
     return read_delimited(chain([start], text), origin, separator)
