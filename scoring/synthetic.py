@@ -47,13 +47,13 @@ def _world(rng: np.random.Generator, items: int) -> _World:
     fame = rng.standard_normal(items, dtype=np.float32)
     traits = rng.standard_normal((items, _FACTORS), dtype=np.float32)
     circles = rng.standard_normal((_CIRCLES, _FACTORS), dtype=np.float32)
-    appeal = fame + 0.45 * circles @ traits.T
+    appeal = fame + 0.6 * circles @ traits.T
     quality = 0.15 * fame + 0.35 * rng.standard_normal(items, dtype=np.float32)
     return _World(quality, traits, circles, np.argsort(-appeal, axis=1).astype(np.int32))
 
 
 def _activity(rng: np.random.Generator, users: int, items: int, rows: int) -> NDArray[np.int64]:
-    """Log-normal counts that add up to `rows`. Nobody rates over half the items unless there is no other way."""
+    """Log-normal counts that add up to `rows`. Nobody rates over half the items unless they must."""
     most = max(items // 2, -(-rows // users))
     zeal = rng.lognormal(sigma=0.8, size=users)
     counts = np.ones(users, dtype=np.int64)
@@ -78,7 +78,7 @@ def _places(
     """
     nth = np.arange(len(user)) - np.repeat(np.cumsum(counts) - counts, counts)
     total = counts[user]
-    plateau = max(items / 60, 1)
+    plateau = max(items / 150, 1)
     drawn = plateau * np.expm1((nth + rng.random(len(user))) / total * np.log1p(items / plateau))
     apart = user * 2 * items
     skipped = np.maximum.accumulate(drawn.astype(np.int64) - nth + apart) - apart

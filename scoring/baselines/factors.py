@@ -1,0 +1,118 @@
+"""Latent factors for ratings, by alternating least squares."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from scoring.baselines.bias import Bias
+from scoring.baselines.model import BLOCK_CELLS, Codes, Model, Scores, Training, blocks
+from scoring.progress import Progress, part, silent
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+_FACTORS = 10
+_ROUNDS = 8
+_TRIAL_ROUNDS = 4
+_VALIDATION_SHARE = 0.1
+_STRENGTHS = tuple(2.0 ** (step / 2) for step in range(14))  # of regularisation: 1 to 90
+_FIRST_TRIAL = 7
+_OFFSET_STRENGTH = 3.0
+
+
+def row_products(left: Scores, left_rows: Codes, right: Scores, right_rows: Codes) -> Scores:
+    """The dot product of each pair of rows, in blocks that fit the processor's cache."""
+    products = np.empty(len(left_rows), dtype=left.dtype)
+    for rows in blocks(len(products), 4096):
+        ours, theirs = left.take(left_rows[rows], axis=0), right.take(right_rows[rows], axis=0)
+        products[rows] = np.einsum("ij,ij->i", ours, theirs)
+    return products
+
+
+class Factors(Model):
+    """r ≈ μ + b_u + b_i + p_u·q_i. `strength` is the regularisation that did best on the validation rows."""
+
+    summary = "Latent factors, with the regularisation chosen on probe or an inner validation set"
+    tasks = ("rating",)
+
+    def _fit(self, progress: Progress) -> None:
+        self.strength = self._choose_strength(part(progress, 0, 0.6))
+        self._fitted = _Fit(self.data, self.strength, _ROUNDS, self.seed, part(progress, 0.6, 1))
+
+    def _choose_strength(self, progress: Progress) -> float:
+        """Walk from a middling strength, up or else down, for as long as the validation error falls."""
+        data = self.data
+        if data.probe_rows:
+            held = np.arange(len(data)) >= len(data) - data.probe_rows
+        else:
+            held = np.random.default_rng(self.seed).random(len(data)) < _VALIDATION_SHARE
+        if held.all() or not held.any():
+            return _STRENGTHS[_FIRST_TRIAL]
+        inner, validation = data.take(~held), data.take(held)
+        errors: dict[int, float] = {}
+
+        def error(trial: int) -> float:
+            if trial not in errors:
+                progress("Choosing the regularisation", len(errors) / (len(errors) + 2))
+                fit = _Fit(inner, _STRENGTHS[trial], _TRIAL_ROUNDS, self.seed, silent)
+                errors[trial] = np.mean(
+                    (fit.pairs(validation.user, validation.item) - validation.rating) ** 2
+                )
+            return errors[trial]
+
+        best = _FIRST_TRIAL
+        for step in (1, -1):
+            while 0 <= best + step < len(_STRENGTHS) and error(best + step) < error(best):
+                best += step
+        return _STRENGTHS[best]
+
+    def _pairs(self, user: Codes, item: Codes) -> Scores:
+        return self._fitted.pairs(user, item)
+
+    def table(self, users: Codes) -> Scores:
+        return self._fitted.table(users)
+
+
+class _Fit:
+    """One factorisation. Ratings are standardised, so that a strength means the same on every scale."""
+
+    def __init__(self, data: Training, strength: float, rounds: int, seed: int, progress: Progress) -> None:
+        self._mean = data.rating.mean(dtype=np.float64)
+        self._spread = data.rating.std(dtype=np.float64) or 1.0
+        by_user = data.matrix(((data.rating - self._mean) / self._spread).astype(np.float32))
+        by_item = by_user.T.tocsr()
+        # Each row is an offset, then the factors.
+        items = np.random.default_rng(seed).normal(0, 0.3, (data.n_items, 1 + _FACTORS))
+        items[:, 0] = Bias(data).item_scores() / self._spread
+        for done in range(rounds):
+            progress("Fitting factors", done / rounds)
+            users = _solve(by_user, items, strength)
+            items = _solve(by_item, users, strength)
+        self._users, self._items = users, items
+
+    def pairs(self, user: Codes, item: Codes) -> Scores:
+        users, items = self._users, self._items
+        taste = row_products(users[:, 1:].copy(), user, items[:, 1:].copy(), item)
+        return self._mean + self._spread * (users[user, 0] + items[item, 0] + taste)
+
+    def table(self, user: Codes) -> Scores:
+        users, items = self._users[user], self._items
+        return self._mean + self._spread * (users[:, :1] + items[:, 0] + users[:, 1:] @ items[:, 1:].T)
+
+
+def _solve(ratings: "csr_array", fixed: Scores, strength: float) -> Scores:
+    """One ridge regression for each row of `ratings`. Two sparse products sum all the normal equations."""
+    width = fixed.shape[1]
+    design = fixed.copy()
+    design[:, 0] = 1
+    outer = (design[:, :, None] * design[:, None, :]).reshape(len(design), -1)
+    ridge = np.diag([_OFFSET_STRENGTH] + [strength] * (width - 1))
+    solved = np.empty((ratings.shape[0], width))
+    for rows in blocks(len(solved), BLOCK_CELLS // width**2):
+        block = ratings[rows]
+        block.data = block.data - fixed[block.indices, 0]
+        targets = block @ design
+        block.data = np.ones_like(block.data)
+        grams = (block @ outer).reshape(-1, width, width) + ridge
+        solved[rows] = np.linalg.solve(grams, targets[:, :, None])[:, :, 0]
+    return solved

@@ -1,0 +1,57 @@
+"""Each user's best items among those that they have not had."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from scoring.baselines.model import BLOCK_CELLS, Codes, Model, blocks
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+
+def top_lists(
+    model: Model, users: Codes, catalogue: Codes, length: int
+) -> Iterator[tuple[Codes, Codes, Codes]]:
+    """Yield user, item and rank (from 1), a block of users at a time. Ties follow the catalogue's order."""
+    seen = model.data.matrix(np.ones(len(model.data), dtype=np.bool_))
+    length = min(length, len(catalogue))
+    shared = model.item_scores()
+    if shared is not None:
+        catalogue = catalogue[np.argsort(-shared[catalogue], kind="stable")]
+    width = model.data.n_items if shared is None else length + len(model.data) // model.data.n_users
+    for block in blocks(len(users), BLOCK_CELLS // width):
+        had = seen[users[block]][:, catalogue]
+        if shared is None:
+            places = _best_unseen(model.table(users[block])[:, catalogue], had, length)
+        else:
+            places = _first_unseen(had, length)
+        row, column = np.nonzero(places < len(catalogue))
+        yield users[block][row], catalogue[places[row, column]], column + 1
+
+
+def _best_unseen(scores: np.ndarray, had: "csr_array", length: int) -> Codes:
+    """The columns of each row's highest scores, best first; past the last column where too few are unseen."""
+    scores[had.nonzero()] = -np.inf
+    least = np.partition(scores, -length, axis=1)[:, [-length]]
+    above, level = scores > least, scores == least
+    room = length - above.sum(axis=1, keepdims=True)
+    places = np.nonzero(above | (level & (level.cumsum(axis=1) <= room)))[1].reshape(-1, length)
+    order = np.argsort(-np.take_along_axis(scores, places, axis=1), axis=1, kind="stable")
+    places = np.take_along_axis(places, order, axis=1)
+    return np.where(np.take_along_axis(scores, places, axis=1) > -np.inf, places, scores.shape[1])
+
+
+def _first_unseen(had: "csr_array", length: int) -> Codes:
+    """Each row's first empty columns, without a table of users by items.
+
+    A row's kth full column s has s − k empty ones before it, and so moves all later ones along by one.
+    """
+    had.sort_indices()
+    users = had.shape[0]
+    row = np.repeat(np.arange(users), np.diff(had.indptr))
+    empty_before = had.indices - (np.arange(had.nnz) - had.indptr[row])
+    matters = empty_before < length
+    moves = np.bincount(row[matters] * length + empty_before[matters], minlength=users * length)
+    return np.arange(length) + moves.reshape(users, length).cumsum(axis=1)

@@ -1,0 +1,111 @@
+"""What every reference model is given, and what it must do."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scoring.progress import Progress, silent
+from scoring.ratings import Ratings
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+Codes = NDArray[np.integer[Any]]
+Scores = NDArray[np.floating[Any]]
+
+RANKING_TASKS = ("sampled", "topn")
+ALL_TASKS = ("rating", *RANKING_TASKS)
+BLOCK_CELLS = 1 << 22  # the size of a temporary table of scores
+
+
+def blocks(total: int, size: int) -> Iterator[slice]:
+    """Consecutive stretches of a range, so that temporary arrays stay small."""
+    step = max(size, 1)
+    for start in range(0, total, step):
+        yield slice(start, min(start + step, total))
+
+
+@dataclass(frozen=True)
+class Training:
+    """Rows to learn from. Any user or item below `n_users` or `n_items` may be asked for, rows or none."""
+
+    user: Codes
+    item: Codes
+    rating: Scores
+    n_users: int
+    n_items: int
+    scale: tuple[float, float]
+    ranking: bool = False  # only the order of the scores matters
+    probe_rows: int = 0  # so many of the last rows are probe, on which a model may choose its settings
+
+    @classmethod
+    def of(cls, ratings: Ratings, *, scale: tuple[float, float], ranking: bool) -> "Training":
+        """Without ratings, every row has rating 1."""
+        values = np.ones(len(ratings), dtype=np.float32) if ratings.rating is None else ratings.rating
+        sizes = len(ratings.user_ids), len(ratings.item_ids)
+        return cls(ratings.user, ratings.item, values, *sizes, scale, ranking)
+
+    def __len__(self) -> int:
+        return len(self.user)
+
+    def take(self, rows: NDArray[np.bool_]) -> "Training":
+        return replace(
+            self, user=self.user[rows], item=self.item[rows], rating=self.rating[rows], probe_rows=0
+        )
+
+    def matrix(self, values: NDArray[Any]) -> "csr_array":
+        """The user-by-item table that holds one value for each row."""
+        from scipy.sparse import csr_array
+
+        return csr_array((values, (self.user, self.item)), shape=(self.n_users, self.n_items))
+
+    def counts(self, codes: Codes, size: int) -> NDArray[np.int64]:
+        # In blocks, as bincount first widens its whole input to 64 bits.
+        found = np.zeros(size, dtype=np.int64)
+        for rows in blocks(len(self), BLOCK_CELLS):
+            found += np.bincount(codes[rows], minlength=size)
+        return found
+
+    def onto_scale(self, share: Scores) -> Scores:
+        """Spread values between 0 and 1 over the rating scale."""
+        low, high = self.scale
+        return low + (high - low) * share
+
+
+class Model(ABC):
+    """A model is fitted when it is made. Each runs on every task, and is worth running on its `tasks`."""
+
+    summary: ClassVar[str]
+    tasks: ClassVar[tuple[str, ...]]
+
+    def __init__(self, data: Training, *, seed: int = 0, progress: Progress = silent) -> None:
+        self.data = data
+        self.seed = seed
+        self._fit(progress)
+
+    def predict(self, user: Codes, item: Codes) -> Scores:
+        """A value for each pair, which lies on the scale unless the task is a ranking."""
+        scores = np.empty(len(user))
+        for rows in blocks(len(user), BLOCK_CELLS):
+            scores[rows] = self._pairs(user[rows], item[rows])
+        return scores if self.data.ranking else np.clip(scores, *self.data.scale)
+
+    def table(self, users: Codes) -> Scores:
+        """Every item's score for each of a few users."""
+        n_items = self.data.n_items
+        pairs = self._pairs(np.repeat(users, n_items), np.tile(np.arange(n_items), len(users)))
+        return pairs.reshape(len(users), n_items)
+
+    def item_scores(self) -> Scores | None:
+        """Scores that put the items in the order that every user gets, if the model has such an order."""
+        return None
+
+    @abstractmethod
+    def _fit(self, progress: Progress) -> None: ...
+
+    @abstractmethod
+    def _pairs(self, user: Codes, item: Codes) -> Scores: ...

@@ -1,0 +1,50 @@
+"""Models that know nothing of the user."""
+
+import numpy as np
+
+from scoring.baselines.model import ALL_TASKS, RANKING_TASKS, Codes, Model, Scores
+from scoring.progress import Progress
+
+
+class Mean(Model):
+    summary = "The mean of all ratings"
+    tasks = ("rating",)
+
+    def _fit(self, progress: Progress) -> None:
+        self._mean = self.data.rating.mean(dtype=np.float64)
+
+    def _pairs(self, user: Codes, item: Codes) -> Scores:
+        return np.full(len(user), self._mean)
+
+    def item_scores(self) -> Scores:
+        return np.zeros(self.data.n_items)
+
+
+class Random(Model):
+    summary = "Seeded noise"
+    tasks = ALL_TASKS
+
+    def _fit(self, progress: Progress) -> None:
+        rng = np.random.default_rng(self.seed)
+        self._user_bits = rng.integers(1 << 64, size=self.data.n_users, dtype=np.uint64)
+        self._item_bits = rng.integers(1 << 64, size=self.data.n_items, dtype=np.uint64)
+
+    def _pairs(self, user: Codes, item: Codes) -> Scores:
+        # A function of the pair, so that asking twice or in another order gives the same answer.
+        share = (self._user_bits[user] | np.uint64(1)) * self._item_bits[item] / 2.0**64
+        return share if self.data.ranking else self.data.onto_scale(share)
+
+
+class Popular(Model):
+    summary = "How often an item occurs in training"
+    tasks = RANKING_TASKS
+
+    def _fit(self, progress: Progress) -> None:
+        counts = self.data.counts(self.data.item, self.data.n_items).astype(np.float64)
+        self._scores = counts if self.data.ranking else self.data.onto_scale(counts / counts.max())
+
+    def _pairs(self, user: Codes, item: Codes) -> Scores:
+        return self._scores[item]
+
+    def item_scores(self) -> Scores:
+        return self._scores
