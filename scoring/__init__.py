@@ -1,1 +1,51 @@
-"""Splits, metrics and reference models for recommender systems: files and arrays in, numbers out."""
+"""Splits, metrics and reference models for recommender systems: files and arrays in, numbers out.
+
+The names in `__all__` are the Python API, on pandas frames. They load on first use, so that the command
+line and the server never import pandas.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from scoring.errors import InputError
+
+if TYPE_CHECKING:
+    from scoring.api.evaluating import cross_validate, evaluate
+    from scoring.api.models import ReferenceModel
+    from scoring.api.reading import read_ratings
+    from scoring.api.splitting import Fold, Split, k_folds, sample_negatives, split
+
+__all__ = [
+    "Fold",
+    "InputError",
+    "ReferenceModel",
+    "Split",
+    "cross_validate",
+    "evaluate",
+    "k_folds",
+    "read_ratings",
+    "sample_negatives",
+    "split",
+]
+
+_HOMES = {
+    "Fold": "splitting",
+    "ReferenceModel": "models",
+    "Split": "splitting",
+    "cross_validate": "evaluating",
+    "evaluate": "evaluating",
+    "k_folds": "splitting",
+    "read_ratings": "reading",
+    "sample_negatives": "splitting",
+    "split": "splitting",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'scoring' has no attribute {name!r}")
+    return getattr(import_module(f"scoring.api.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,0 +1,1 @@
+"""The Python API on pandas frames. Import its names from `scoring`."""

@@ -1,0 +1,50 @@
+"""Ratings files as pandas frames."""
+
+import warnings
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import polars as pl
+
+from scoring.api.frames import settings_from
+from scoring.formats import ratings as files
+from scoring.settings import ReadSettings
+from scoring.splits.duplicates import drop_repeats
+
+
+def read_ratings(path: str | PathLike[str], *, keep_repeats: bool = False, **settings: Any) -> pd.DataFrame:
+    """Read any ratings file that `holdout inspect` can, as `user`, `item` and, if present, `rating` and `time`.
+
+    Ids are integers where that loses nothing, and otherwise text. Times are in UTC. Of repeated pairs the latest
+    stays, unless `keep_repeats`. `attrs` holds the `format`, the `assumptions`, and the counts of `duplicates`
+    and `skipped_rows`. `settings` are `columns`, `skip_bad_rows`, `date_order`, `decimal`, `encoding`, `member`.
+    """
+    ratings, reading = files.read_ratings(Path(path), settings_from(ReadSettings, settings))
+    for warning in reading.warnings:
+        warnings.warn(warning, stacklevel=2)
+    distinct, duplicates = drop_repeats(ratings)
+    ratings = ratings if keep_repeats else distinct
+    frame = pd.DataFrame(
+        {"user": _ids(ratings.user_ids).take(ratings.user), "item": _ids(ratings.item_ids).take(ratings.item)}
+    )
+    if ratings.rating is not None:
+        frame["rating"] = ratings.rating.astype(np.float64)
+    if ratings.time is not None:
+        unit = {1: "s", 10**3: "ms", 10**6: "us", 10**9: "ns"}[ratings.ticks_per_second]
+        frame["time"] = pd.DatetimeIndex(ratings.time.astype(f"datetime64[{unit}]"), tz="UTC")
+    frame.attrs.update(
+        format=reading.format,
+        assumptions=reading.assumptions,
+        duplicates=duplicates,
+        skipped_rows=reading.skipped_rows,
+    )
+    return frame
+
+
+def _ids(texts: pl.Series) -> pd.Index:
+    numbers = texts.cast(pl.Int64, strict=False)
+    lossless = numbers.cast(pl.String).eq_missing(texts).all()
+    return pd.Index(numbers.to_numpy() if lossless else texts.to_list())

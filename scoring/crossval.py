@@ -1,0 +1,134 @@
+"""K-fold cross-validation of a model, with its cost in time and memory."""
+
+import sys
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from scoring.baselines.lists import top_lists
+from scoring.baselines.model import Model, Training
+from scoring.baselines.registry import find_model
+from scoring.errors import InputError
+from scoring.metrics import Context, Evaluation, Scores, Truth, check_metric_settings, parse_metric
+from scoring.metrics.checks import fitting_metric
+from scoring.progress import Progress, part, silent
+from scoring.ratings import Ratings
+from scoring.settings import MetricSettings, SplitSettings
+from scoring.splits import Fold, k_folds, take_rows
+from scoring.splits.settings import resolve
+from scoring.tasks import TASKS
+
+Fit = Callable[[Training, Fold, Progress], Model]
+"""Makes a fresh model from a fold's training data. The fold gives row numbers in the whole table."""
+
+_SHORTEST_LIST = 100
+
+
+def cross_validate_ratings(
+    ratings: Ratings,
+    fit: Fit,
+    *,
+    task: str,
+    folds: int,
+    seed: str,
+    metrics: Sequence[str],
+    settings: MetricSettings,
+    scale: tuple[float, float] | None = None,
+    progress: Progress = silent,
+) -> dict[str, Any]:
+    """Hold out every entry once. Each metric and time comes with its `mean`, `std` and value in all `folds`."""
+    if task == "sampled":
+        raise InputError(
+            "the sampled task holds out one item a user, and has no folds. Choose from: rating, topn"
+        )
+    scale = resolve(SplitSettings(task=task, scale=scale)).scale or rating_range(ratings)
+    if task == "rating" and ratings.rating is None:
+        raise InputError("the rating task needs ratings, and there are none. Use --task topn")
+    check_metric_settings(settings)
+    wanted = [fitting_metric(task, name) for name in metrics or [TASKS[task].default_metric]]
+    length = max(_SHORTEST_LIST, *(metric.k or 0 for metric in wanted))
+
+    values: dict[str, list[float]] = {metric.name: [] for metric in wanted}
+    fit_seconds, predict_seconds = [], []
+    for number, fold in enumerate(k_folds(ratings, folds, seed=seed)):
+        known = take_rows(ratings, fold.training)
+        data = Training.of(known, scale=scale, ranking=task == "topn")
+        truth = _truth(ratings, fold, task)
+        started = time.perf_counter()
+        model = fit(data, fold, _in_fold(progress, number, folds))
+        fitted = time.perf_counter()
+        predictions = (
+            model.predict(truth.user, truth.item) if task == "rating" else _lists(model, truth, length)
+        )
+        fit_seconds.append(fitted - started)
+        predict_seconds.append(time.perf_counter() - fitted)
+        evaluation = Evaluation(task, truth, predictions, _context(known, scale), settings=settings)
+        for name, found in values.items():
+            found.append(evaluation.value(name))
+    return {
+        "task": task,
+        "metrics": {name: _summary(found) for name, found in values.items()},
+        "fit_seconds": _summary(fit_seconds),
+        "predict_seconds": _summary(predict_seconds),
+        "peak_memory_mib": _peak_memory_mib(),
+    }
+
+
+def reference_fit(name: str) -> Fit:
+    kind = find_model(name)
+    return lambda data, fold, progress: kind(data, progress=progress)
+
+
+def natural_task(ratings: Ratings, model: str | None, metrics: Sequence[str]) -> str:
+    """`rating`, unless there are no ratings or the reference model only ranks and the metrics allow that."""
+    only_ranks = model is not None and "rating" not in find_model(model).tasks
+    ranks = only_ranks and all("topn" in parse_metric(name).tasks for name in metrics)
+    return "topn" if ranks or ratings.rating is None else "rating"
+
+
+def rating_range(ratings: Ratings) -> tuple[float, float]:
+    if ratings.rating is None:
+        return 1.0, 1.0
+    return float(ratings.rating.min()), float(ratings.rating.max())
+
+
+def _in_fold(progress: Progress, number: int, folds: int) -> Progress:
+    step = part(progress, number / folds, (number + 1) / folds)
+    step(f"Fold {number + 1} of {folds}", 0)
+    return lambda stage, share: step(f"Fold {number + 1} of {folds}", share)
+
+
+def _context(known: Ratings, scale: tuple[float, float]) -> Context:
+    return Context(scale=scale, user_ids=known.user_ids, item_ids=known.item_ids, training=lambda: known)
+
+
+def _truth(ratings: Ratings, fold: Fold, task: str) -> Truth:
+    rows = fold.test
+    if task == "topn":  # as in a competition, an item outside the catalogue is set aside
+        rows = rows[np.isin(ratings.item[rows], ratings.item[fold.training])]
+        if not len(rows):
+            raise InputError("no held-out item of a fold has a training row. There are too few rows for topn")
+    held = take_rows(ratings, rows)
+    return Truth(held.user, held.item, held.rating)
+
+
+def _lists(model: Model, truth: Truth, length: int) -> Scores:
+    found = top_lists(model, truth.users, np.unique(model.data.item), length)
+    user, item, rank = map(np.concatenate, zip(*found, strict=True))
+    return Scores(user, item, -rank)
+
+
+def _summary(values: list[float]) -> dict[str, Any]:
+    """`std` divides by the number of folds, as NumPy and Surprise do."""
+    return {"mean": float(np.mean(values)), "std": float(np.std(values)), "folds": values}
+
+
+def _peak_memory_mib() -> float | None:
+    """The most that this process has ever held, which includes the data and the libraries."""
+    if sys.platform == "win32":
+        return None
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
