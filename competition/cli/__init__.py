@@ -1,11 +1,11 @@
-"""The `holdout` command. Each subcommand imports what it needs only when it runs, so that all start quickly."""
+"""The `holdout` command. A subcommand imports what it needs only when it runs, to start quickly."""
 
 import argparse
 import os
 import sys
 from collections.abc import Sequence
 
-from competition.cli import server
+from competition.cli import offline, participant, server
 from scoring.errors import InputError
 
 _INTERRUPTED = 130  # what a shell reports for SIGINT
@@ -47,7 +47,8 @@ def _parser() -> argparse.ArgumentParser:
         epilog="`holdout COMMAND --help` lists a command's flags.",
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    server.add_commands(commands)
+    for group in (server, offline, participant):
+        group.add_commands(commands)
     return parser
 
 

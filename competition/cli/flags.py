@@ -5,14 +5,25 @@ None, and leaves the setting at its default.
 """
 
 import argparse
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from scoring.settings import MetricSettings, ReadSettings, SplitSettings
 
 _Settings = TypeVar("_Settings", ReadSettings, SplitSettings, MetricSettings)
+Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+
+
+def add_command(
+    commands: Commands, name: str, run: Callable[[argparse.Namespace], int | None], summary: str
+) -> argparse.ArgumentParser:
+    """Add a subcommand that can print its result as JSON."""
+    parser = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+    parser.add_argument("--json", action="store_true", help="print the result as one JSON object")
+    parser.set_defaults(run=run)
+    return parser
 
 
 def add_read_flags(parser: argparse.ArgumentParser) -> None:
@@ -56,16 +67,17 @@ def add_split_flags(parser: argparse.ArgumentParser) -> None:
     add("--last", type=int, metavar="N", help="netflix: most ratings held out for a user (default 9)")
     add("--share", type=float, metavar="S", help="random, debiased: the share held out (default 0.3, 0.1)")
     add("--per-user", action="store_true", help="random: take the share from each user")
-    add("--cuts", type=_words, metavar="A,B", help="temporal: two shares or ISO dates (default 0.8,0.9)")
+    add("--cuts", type=words, metavar="A,B", help="temporal: two shares or ISO dates (default 0.8,0.9)")
     add("--power", type=float, metavar="P", help="debiased: the power of an item's count (default -0.5)")
     add("--folds", type=int, metavar="N", help="kfold: the number of folds (default 10)")
+    add("--validation", type=float, metavar="S", help="kfold: the share of training that becomes probe")
     add("--negatives", type=int, metavar="N", help="sampled: negatives for each user (default 99)")
     add("--negative-sampling", metavar="uniform|popularity", help="sampled: how they are drawn")
 
     add = parser.add_argument_group("publishing").add_argument
     add("--keep-ids", action="store_true", help="publish the original ids")
     add("--publish-times", metavar="day|exact|none", help="how much of each time is public (default day)")
-    add("--also", type=_words, action="extend", metavar="parquet,netflix", help="further file formats")
+    add("--also", type=words, action="extend", metavar="parquet,netflix", help="further file formats")
     add("--items", type=Path, metavar="FILE", help="item titles and genres, to publish with the split")
     add("--weights", type=Path, metavar="FILE", help="item,weight or user,weight, for item_rmse and its kin")
     add_read_flags(parser)
@@ -90,13 +102,14 @@ def _settings(kind: type[_Settings], options: Mapping[str, Any]) -> _Settings:
     return kind(**values)
 
 
-def _words(text: str) -> list[str]:
+def words(text: str) -> list[str]:
+    """The parts of a flag's value that commas separate."""
     return [word.strip() for word in text.split(",")]
 
 
 def _scale(text: str) -> tuple[float, float]:
     try:
-        low, high = map(float, _words(text))
+        low, high = map(float, words(text))
     except ValueError:
         raise argparse.ArgumentTypeError(f"{text!r} is not two numbers such as 1,5") from None
     return low, high
