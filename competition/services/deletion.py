@@ -8,8 +8,7 @@ from django.db import transaction
 from competition import storage
 from competition.models import Competition, Invitation, Team, User
 from competition.models.competitions import random_name
-from competition.services import access, audit, bests
-from competition.services.errors import WrongState
+from competition.services import access, accounts, audit, bests
 from competition.services.locking import locked
 
 log = logging.getLogger(__name__)
@@ -26,11 +25,7 @@ def delete_competition(competition: Competition, actor: audit.Actor) -> None:
 def delete_account(user: User) -> None:
     """Remove a person. Their teams' submissions stay, since other people's ranks and receipts rest on them."""
     with transaction.atomic():
-        administrators = list(
-            User.objects.select_for_update(no_key=True).filter(is_superuser=True).order_by("pk")
-        )
-        if administrators == [user]:
-            raise WrongState("This is the only administrator. Name another one first.")
+        accounts.require_another_administrator(user)
         for competition_id in sorted(user.memberships.values_list("competition", flat=True)):
             with locked(competition_id) as competition:
                 if team := access.team_of(user, competition):

@@ -7,7 +7,6 @@ from pathlib import Path
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_slug
 from django.db import IntegrityError, transaction
-from scoring.formats.inspection import inspect_ratings, preview_ratings
 
 from competition import storage
 from competition.models import Competition, Draft, Job, User
@@ -16,6 +15,7 @@ from competition.services.errors import Forbidden, Refusal, WrongState
 from competition.services.locking import locked
 from competition.services.plans import Plan
 from competition.services.uploads import Upload
+from scoring.formats.inspection import inspect_ratings, preview_ratings
 from scoring.progress import Progress
 from scoring.settings import MetricSettings, ReadSettings, SplitSettings
 from scoring.splits.keys import new_seed

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from scoring.folder import SplitFolder
-
 from competition import storage
 from competition.models import Competition, Split
 from competition.services import audit
 from competition.services.errors import NotFound, Refusal, WrongState
+from scoring.folder import SplitFolder
 
 
 @dataclass(frozen=True)

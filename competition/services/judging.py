@@ -4,13 +4,13 @@ import logging
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
-from scoring.folder import SplitFolder
 
 from competition import storage
 from competition.models import Competition, Leaderboard, Submission, Team
 from competition.services import bests, folders, leases, prizes
 from scoring import ladder
 from scoring.errors import InputError
+from scoring.folder import SplitFolder
 from scoring.metrics import Evaluation
 from scoring.ranking import published
 
@@ -37,11 +37,12 @@ def score_next(competition: Competition | None = None) -> bool:
     submission = leases.claim_first(candidates)
     if submission is None:
         return False
-    leases.perform(submission, _score, time_limit=TIME_LIMIT)
+    leases.perform(submission, score, time_limit=TIME_LIMIT)
     return True
 
 
-def _score(submission: Submission) -> None:
+def score(submission: Submission) -> None:
+    """Score a submission that this worker has claimed."""
     Team.objects.filter(pk=submission.team_id).update(served_at=timezone.now())
     competition = submission.competition
     folder = folders.open_folder(competition.split.folder)

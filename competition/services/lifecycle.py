@@ -60,7 +60,7 @@ def create_and_open(
     competition = Competition(slug=slug, title=slug)
     drafts.adopt(competition, plan)
     rules.apply(competition, settings)
-    with splitting.build(competition, plan, sources, seed or new_seed(), progress) as built:
+    with splitting.build(competition, plan, sources, new_seed() if seed is None else seed, progress) as built:
         try:
             with transaction.atomic():
                 competition.save()

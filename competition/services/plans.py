@@ -24,10 +24,16 @@ class Plan:
     leaderboard: str = Leaderboard.PLAIN
     references: tuple[str, ...] = ()  # the task's own reference is always added
 
-    def check_metrics(self, list_length: int | None) -> None:
-        ladder = self.leaderboard == Leaderboard.LADDER
+    def check_metrics(self, list_length: int | None = None, scale: tuple[float, float] | None = None) -> None:
+        """Some headlines can be refused only once the split shows how long a user's list is."""
         check_metrics(
-            self.split.task, self.metric, self.extra_metrics, list_length=list_length, ladder=ladder
+            self.split.task,
+            self.metric,
+            self.extra_metrics,
+            list_length=list_length,
+            ladder=self.leaderboard == Leaderboard.LADDER,
+            settings=self.metric_settings,
+            scale=scale,
         )
 
 
@@ -51,5 +57,5 @@ def checked(plan: Plan) -> Plan:
         parse_metric(name).name for name in (plan.metric or task.default_metric, *plan.extra_metrics)
     )
     plan = replace(plan, metric=metric, extra_metrics=tuple(extras), references=tuple(references))
-    plan.check_metrics(None)
+    plan.check_metrics()
     return plan

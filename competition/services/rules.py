@@ -84,6 +84,8 @@ def _checked(name: str, value: Any) -> Any:
         raise Refusal("The target improvement must be above zero.", field=name)
     if name == "time_zone" and value not in available_timezones():
         raise Refusal(f"{value!r} is not a time zone. Use a name such as Europe/London or UTC.", field=name)
+    if isinstance(value, datetime) and not 1970 < value.year < 3000:
+        raise Refusal(f"The {label} is in the year {value.year}. Check the date.", field=name)
     if name == "closes_at" and value and value <= timezone.now():
         raise Refusal("The deadline is in the past. Choose a later time.", field=name)
     return value

@@ -13,16 +13,16 @@ from functools import partial
 from pathlib import Path
 
 from django.db import transaction
-from scoring.folder import SplitFolder, submission_limit
-from scoring.splits.folder import make_split
 
 from competition import celery, storage
 from competition.models import Competition, Split, Submission, Team
 from competition.services import uploads
 from competition.services.plans import Plan
 from scoring.baselines import write_baseline
+from scoring.folder import SplitFolder, submission_limit
 from scoring.progress import Progress, part
 from scoring.significance import resolution
+from scoring.splits.folder import make_split
 
 _COMPRESSIBLE = (".csv", ".txt")
 
@@ -71,7 +71,7 @@ def _build(name: str, plan: Plan, sources: Sources, seed: str, scratch: Path, pr
         progress=part(progress, 0, 0.4),
     )
     folder = SplitFolder(root)
-    plan.check_metrics(folder.list_length)
+    plan.check_metrics(folder.list_length, made.manifest.scale)
     sample = folder.read_submission(root / "public" / "sample_submission.csv")
     split = Split(
         folder=name,
@@ -107,7 +107,8 @@ def _resolution(folder: SplitFolder, plan: Plan, scratch: Path, progress: Progre
         for metric in plan.extra_metrics:
             evaluation.value(metric)
     counts = folder.manifest.counts
-    probe_size = counts["probe"] if folder.task.unit == "ratings" else len(totals[0])
+    by_user = folder.task.unit == "users"
+    probe_size = len(evaluation.truth.users) if by_user else counts["probe"]
     found = resolution(totals[0], totals[1], size_ratio=counts["test"] / max(probe_size, 1))
     return found if math.isfinite(found) else None
 

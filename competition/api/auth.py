@@ -1,0 +1,32 @@
+"""Who is calling. The API takes bearer tokens only, never cookies, so it needs no CSRF check."""
+
+from typing import Any
+
+from django.contrib.auth.models import AnonymousUser
+from django.http import HttpRequest
+from ninja.errors import AuthenticationError
+from ninja.security import HttpBearer
+
+from competition.models import User
+from competition.services import access, tokens
+
+
+class Bearer(HttpBearer):
+    def authenticate(self, request: HttpRequest, token: str) -> User | None:
+        return tokens.owner(token.strip())
+
+
+# For routes that anyone may read, and that show more to a token's owner.
+TOKEN_OPTIONAL: dict[str, Any] = {"auth": None, "openapi_extra": {"security": [{}, {"Bearer": []}]}}
+
+
+def caller(request: HttpRequest) -> User:
+    user = getattr(request, "auth", None) or Bearer()(request)
+    if not isinstance(user, User):
+        raise AuthenticationError
+    return user
+
+
+def visitor(request: HttpRequest) -> access.Visitor:
+    """A wrong token is refused even where none is needed, so that its owner finds out."""
+    return caller(request) if "Authorization" in request.headers else AnonymousUser()

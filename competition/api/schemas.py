@@ -1,0 +1,163 @@
+"""What the API's answers look like."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from competition.models import Competition, Submission
+from competition.services import boards
+
+
+class Error(BaseModel):
+    detail: str
+
+
+def answers(success: dict[int, Any], *refusals: int) -> dict[int, Any]:
+    """A route's responses: its own, and the refusals that any route can give."""
+    return success | dict.fromkeys((401, 404, 422, 503, *refusals), Error)
+
+
+class CompetitionOut(BaseModel):
+    slug: str
+    title: str
+    state: Literal["draft", "open", "closed", "revealed"] = Field(
+        description="`draft` until the opening time"
+    )
+    task: str
+    metric: str
+    higher_is_better: bool
+    extra_metrics: list[str]
+    leaderboard: str
+    entry: str
+    description: str
+    rules: str
+    time_zone: str
+    opens_at: datetime | None
+    closes_at: datetime | None
+    daily_limit: int = Field(description="0 means no limit")
+    total_limit: int = Field(description="0 means no limit")
+    max_team_size: int
+    max_finals: int
+    target_improvement: float | None
+    last_call_at: datetime | None
+    commitment: str | None
+
+    @classmethod
+    def of(cls, competition: Competition) -> "CompetitionOut":
+        derived = {
+            "state": competition.state.value,
+            "higher_is_better": competition.headline.higher_is_better,
+            "commitment": competition.commitment or None,
+        }
+        stored = {name: getattr(competition, name) for name in cls.model_fields if name not in derived}
+        return cls.model_validate(stored | derived)
+
+
+class Me(BaseModel):
+    username: str
+
+
+class Joined(BaseModel):
+    status: Literal["joined", "awaiting approval"]
+    team: str | None
+
+
+class FileOut(BaseModel):
+    name: str
+    size: int
+    sha256: str
+    compressed_name: str | None
+    compressed_size: int | None
+
+
+class QuotaOut(BaseModel):
+    """A null count means no limit."""
+
+    left: int | None
+    left_today: int | None
+    left_in_total: int | None
+    resets_at: datetime
+
+
+class TeamOut(BaseModel):
+    name: str
+    standing: str
+    members: list[str]
+    quota: QuotaOut
+
+
+class SubmissionOut(BaseModel):
+    """`id`, `sha256`, `size` and `received_at` are the upload's receipt."""
+
+    id: int
+    competition: str
+    team: str
+    status: Literal["queued", "scoring", "scored", "invalid", "failed"]
+    quiz_score: float | None
+    test_score: float | None = Field(description="null until the reveal")
+    quiz_extras: dict[str, float | None]
+    held_back: bool = Field(description="The Ladder found no significant improvement")
+    error: str | None
+    notes: list[str]
+    message: str
+    final: bool = Field(description="Chosen by the team or, after the reveal, counted as a final")
+    late: bool
+    file_name: str
+    size: int
+    sha256: str
+    received_at: datetime
+    duplicate: bool = Field(description="This upload repeated an earlier file, and this is that submission")
+
+    @classmethod
+    def of(cls, row: Submission, *, duplicate: bool = False) -> "SubmissionOut":
+        derived = {
+            "competition": row.competition.slug,
+            "team": row.team.name,
+            "status": str(row.status),
+            "error": row.error or None,
+            "final": row.chosen or row.is_final,
+            "received_at": row.created_at,
+            "duplicate": duplicate,
+        }
+        stored = {name: getattr(row, name) for name in cls.model_fields if name not in derived}
+        return cls.model_validate(stored | derived)
+
+
+class RowOut(BaseModel):
+    """The fields from `quiz_rank` on are filled on the test board only."""
+
+    rank: int | None = Field(description="null for a reference model or an organiser's team")
+    team: str
+    score: float
+    baseline: bool
+    improvement: float | None = Field(description="Over the reference, as a fraction of it")
+    extras: dict[str, float | None]
+    entries: int
+    submitted_at: datetime
+    quiz_rank: int | None
+    low: float | None
+    high: float | None
+    first_share: float | None
+    tied_with_winner: bool
+
+
+class BoardOut(BaseModel):
+    board: Literal["quiz", "test"]
+    metric: str
+    total: int = Field(description="Rows on the whole board; page through them with offset and limit")
+    offset: int
+    reference: float | None
+    target: float | None
+    rows: list[RowOut]
+
+    @classmethod
+    def of(cls, competition: Competition, page: boards.Page) -> "BoardOut":
+        return cls.model_validate({**vars(page), "metric": competition.metric}, from_attributes=True)
+
+
+class EventOut(BaseModel):
+    at: datetime
+    actor: str
+    action: str
+    detail: str

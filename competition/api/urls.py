@@ -1,0 +1,78 @@
+"""The API's routes, and its one form of error: {"detail": "…"}."""
+
+import logging
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, JsonResponse
+from django.http.response import HttpResponseBase
+from django.urls import URLPattern, re_path
+from django.views.decorators.csrf import csrf_exempt
+from ninja import NinjaAPI
+from ninja.errors import AuthenticationError, ValidationError
+
+from competition.api import competitions, submissions
+from competition.api.auth import Bearer
+from competition.services.errors import Refusal
+
+log = logging.getLogger(__name__)
+
+# No interactive page: Swagger's would load its scripts from another host.
+api = NinjaAPI(title="Holdout", version="1", auth=Bearer(), docs_url=None, urls_namespace="api")
+api.add_router("", competitions.router)
+api.add_router("", submissions.router)
+
+
+def _error(status: int, detail: str, headers: dict[str, str] | None = None) -> JsonResponse:
+    return JsonResponse({"detail": detail}, status=status, headers=headers)
+
+
+@api.exception_handler(Refusal)
+def _refused(request: HttpRequest, error: Any) -> JsonResponse:
+    return _error(error.status, str(error))
+
+
+@api.exception_handler(AuthenticationError)
+def _unknown_caller(request: HttpRequest, error: Any) -> JsonResponse:
+    detail = "Send a valid token as `Authorization: Bearer TOKEN`. Make one on the site, under API tokens."
+    return _error(401, detail, {"WWW-Authenticate": "Bearer"})
+
+
+@api.exception_handler(ValidationError)
+def _bad_parameter(request: HttpRequest, error: Any) -> JsonResponse:
+    return _error(422, "; ".join(f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors))
+
+
+@api.exception_handler(Exception)
+def _fault(request: HttpRequest, error: Any) -> JsonResponse:
+    log.error("the API met a fault", exc_info=error)
+    if isinstance(error, OperationalError | InterfaceError):
+        return _error(503, "The server cannot reach its database just now. Please try again shortly.")
+    return _error(500, "The server met a fault of its own. It has been logged.")
+
+
+@csrf_exempt
+def _no_such_route(request: HttpRequest) -> JsonResponse:
+    return _error(404, "There is no such route. The routes are described at /api/v1/openapi.json.")
+
+
+def _explaining_methods(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
+    @wraps(view)
+    def explained(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+        response = view(request, **arguments)
+        if response.status_code != 405:
+            return response
+        return _error(405, f"This route takes {response['Allow']}.", {"Allow": response["Allow"]})
+
+    return explained
+
+
+_routes, app_name, _ = api.urls
+urlpatterns = [
+    URLPattern(route.pattern, _explaining_methods(route.callback), name=route.name)
+    for route in _routes
+    if isinstance(route, URLPattern) and route.name != "api-root"
+]
+urlpatterns.append(re_path("", _no_such_route, name="no_such_route"))

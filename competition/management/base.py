@@ -1,0 +1,34 @@
+"""What Holdout's management commands have in common."""
+
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+from django.db import OperationalError
+
+from competition import bootstrap
+from competition.models import Competition
+from competition.services.errors import Refusal
+from scoring.errors import InputError
+
+
+class HoldoutCommand(BaseCommand):
+    """Works on a new data directory, and turns a refusal into a message and exit status 1."""
+
+    requires_system_checks: list[str] = []
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        try:
+            bootstrap.migrate()
+            return super().execute(*args, **options)
+        except (Refusal, InputError) as error:
+            raise CommandError(str(error)) from None
+        except OperationalError as error:
+            raise CommandError(f"The database cannot be used: {error}") from None
+
+    @staticmethod
+    def competition(slug: str) -> Competition:
+        found = Competition.objects.filter(slug=slug).first()
+        if found is None:
+            known = ", ".join(Competition.objects.order_by("slug").values_list("slug", flat=True))
+            raise CommandError(f"There is no competition named {slug}. There are: {known or 'none'}")
+        return found

@@ -1,0 +1,103 @@
+import argparse
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandError
+
+from competition.cli import flags
+from competition.cli.progress import progress_bar
+from competition.management.base import HoldoutCommand
+from competition.models import Competition
+from competition.services import audit, entry, lifecycle, rules, teams, work
+from competition.services.plans import Plan
+from competition.services.splitting import Sources
+from scoring.splits.keys import MIN_SEED_LENGTH
+from scoring.splits.report import report_text
+
+_SETTINGS = ("title", "entry", "daily_limit", "total_limit", "max_team_size", "max_finals", "auto_reveal")
+
+
+class Command(HoldoutCommand):
+    help = "Split a ratings file and open a competition on it. Returns when it is open."
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        add = parser.add_argument
+        add("slug", help="the short name used in addresses")
+        add("ratings", type=Path)
+        add("--title")
+        add("--metric", action="append", default=[], help="the headline; repeat it for extra columns")
+        add("--leaderboard", default="plain", metavar="plain|ladder")
+        add("--reference", action="append", default=[], metavar="MODEL", help="a further model for the board")
+        add("--closes", metavar="ISO", help="the deadline, such as 2031-06-30T17:00 (default: none)")
+        add("--time-zone", default="UTC", help="for the daily reset, and for --closes without an offset")
+        add("--auto-reveal", action="store_true", help="reveal as soon as it closes")
+        add("--entry", metavar="public|link|approval", help="who may join (default public)")
+        add("--daily-limit", type=int, metavar="N", help="submissions a team a day (default 5; 0: no limit)")
+        add("--total-limit", type=int, metavar="N", help="submissions a team in all (default 0: no limit)")
+        add("--team-size", type=int, dest="max_team_size", metavar="N", help="default 4")
+        add("--finals", type=int, dest="max_finals", metavar="N", help="default 2")
+        add("--organiser", action="append", default=[], metavar="USERNAME", help="besides the administrators")
+        add("--insecure-seed", action="store_true", help=f"allow a --seed under {MIN_SEED_LENGTH} characters")
+        flags.add_split_flags(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        seed = options["seed"]
+        if seed is not None and len(seed) < MIN_SEED_LENGTH and not options["insecure_seed"]:
+            raise CommandError(
+                f"A seed under {MIN_SEED_LENGTH} characters can be guessed, and gives away the split. "
+                "Leave out --seed for a random one, or add --insecure-seed."
+            )
+        organisers = [teams.find_user(name) for name in options["organiser"]]
+        sources = Sources(options["ratings"], options["items"], options["weights"])
+        with progress_bar() as progress:
+            competition, warnings = lifecycle.create_and_open(
+                options["slug"], sources, _plan(options), seed=seed, progress=progress, **_settings(options)
+            )
+            progress("Scoring the reference models", 1)
+            work.finish_scoring(competition)
+        for user in organisers:
+            entry.add_organiser(competition, audit.COMMAND_LINE, user.username)
+        report = report_text(competition.split.report)
+        self.stdout.write(report)
+        for warning in warnings:
+            if warning not in report:
+                self.stderr.write(f"Warning: {warning}")
+        self.stdout.write(f"{competition.slug} is open, at /c/{competition.slug}/")
+        self.stdout.write(f"Invitation link: /join/{competition.invite_code}/")
+        self.stdout.write(f"Commitment: {competition.commitment}")
+
+
+def _plan(options: dict[str, Any]) -> Plan:
+    metric, *extras = options["metric"] or [""]
+    return Plan(
+        read=flags.read_settings(options),
+        split=flags.split_settings(options),
+        metric_settings=flags.metric_settings(options),
+        metric=metric,
+        extra_metrics=tuple(extras),
+        leaderboard=options["leaderboard"],
+        references=tuple(options["reference"]),
+    )
+
+
+def _settings(options: dict[str, Any]) -> dict[str, Any]:
+    settings = {name: options[name] for name in (*_SETTINGS, "time_zone") if options[name] is not None}
+    if options["closes"] is not None:
+        settings["closes_at"] = _deadline(options["closes"], options["time_zone"])
+    return settings
+
+
+def _deadline(text: str, time_zone: str) -> datetime:
+    zoned = Competition()
+    rules.apply(zoned, {"time_zone": time_zone})
+    try:
+        closes = datetime.fromisoformat(text)
+    except ValueError:
+        raise CommandError(f"--closes {text!r} is not an ISO time such as 2031-06-30T17:00+02:00.") from None
+    if closes.tzinfo:
+        return closes
+    first, second = (closes.replace(tzinfo=zoned.zone, fold=fold) for fold in (0, 1))
+    if first.utcoffset() != second.utcoffset():
+        raise CommandError(f"The clocks change at {text} in {time_zone}. Add an offset, such as +01:00.")
+    return first

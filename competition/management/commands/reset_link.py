@@ -1,0 +1,17 @@
+import argparse
+from typing import Any
+
+from django.conf import settings
+
+from competition.management.base import HoldoutCommand
+from competition.services import accounts, teams
+
+
+class Command(HoldoutCommand):
+    help = "Print a one-time link with which a user, such as a locked-out administrator, sets a new password."
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("username")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        self.stdout.write(settings.PUBLIC_URL + accounts.reset_path(teams.find_user(options["username"])))

@@ -1,0 +1,29 @@
+import argparse
+from typing import Any
+
+from competition.cli.progress import progress_bar
+from competition.management.base import HoldoutCommand
+from competition.models import Job
+from competition.services import audit, bundles, prizes, reveal, work
+
+
+class Command(HoldoutCommand):
+    help = "Score the test set of a closed competition and publish the final board. Returns when done."
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("slug")
+        parser.add_argument("--publish-bundle", action="store_true", help="also publish answers and finals")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        competition = reveal.start(self.competition(options["slug"]), audit.COMMAND_LINE)
+        with progress_bar() as progress:
+            progress("Waiting for the queue", 0)
+            work.finish_scoring(competition)
+            work.finish_job(competition, Job.Kind.REVEAL, progress)
+            if options["publish_bundle"]:
+                bundles.publish(competition, audit.COMMAND_LINE)
+                work.finish_job(competition, Job.Kind.BUNDLE, progress)
+        competition.refresh_from_db()
+        winner = prizes.winner(competition)
+        outcome = f"The winner is {winner.name}." if winner else "There is no winner."
+        self.stdout.write(f"{competition.slug} is revealed. {outcome}")

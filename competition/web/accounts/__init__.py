@@ -1,0 +1,1 @@
+"""Pages about accounts. Signing up and in, and passwords, are django-allauth's."""

@@ -1,0 +1,96 @@
+"""One's own account: details, API tokens and deletion."""
+
+from typing import cast
+
+from django import forms
+from django.conf import settings
+from django.contrib import auth, messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_POST
+
+from competition.models import User
+from competition.services import deletion, tokens
+from competition.services.errors import Refusal
+from competition.web.accounts.signup import FOR_ORGANISERS
+
+
+class ProfileForm(forms.ModelForm):
+    class Meta:
+        model = User
+        fields = ["full_name", "student_id"]
+        help_texts = {"full_name": FOR_ORGANISERS, "student_id": "If your course asks for it."}
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(max_length=60, initial="My laptop", help_text="Where you will use it.")
+
+
+class DeleteForm(forms.Form):
+    confirm = forms.CharField(label="Type the username to confirm")
+
+    def __init__(self, request: HttpRequest, user: User) -> None:
+        super().__init__(request.POST or None)
+        self.user = user
+
+    def deletes(self) -> bool:
+        """Delete the account if the form confirms it; otherwise say on the form why not."""
+        if not self.is_valid():
+            return False
+        try:
+            if self.cleaned_data["confirm"] != self.user.username:
+                raise Refusal(f"Type {self.user.username} exactly.")
+            deletion.delete_account(self.user)
+        except Refusal as refusal:
+            self.add_error("confirm", str(refusal))
+        return not self.errors
+
+
+def _me(request: HttpRequest) -> User:
+    return cast(User, request.user)
+
+
+@login_required
+@require_http_methods(["GET", "POST"])
+def profile(request: HttpRequest) -> HttpResponse:
+    form = ProfileForm(request.POST or None, instance=_me(request))
+    if form.is_valid():
+        form.instance.save(update_fields=ProfileForm.Meta.fields)
+        messages.success(request, "Your details are saved.")
+        return redirect("profile")
+    return render(request, "account/profile.html", {"form": form, "has_mail": settings.HAS_MAIL})
+
+
+@login_required
+@never_cache
+@require_http_methods(["GET", "POST"])
+def list_tokens(request: HttpRequest) -> HttpResponse:
+    form = TokenForm(request.POST or None)
+    context = {
+        "form": form,
+        "secret": tokens.issue(_me(request), form.cleaned_data["name"]) if form.is_valid() else None,
+        "tokens": _me(request).tokens.order_by("-pk"),
+        "site_url": settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/"),
+    }
+    return render(request, "account/tokens.html", context)
+
+
+@login_required
+@require_POST
+def revoke_token(request: HttpRequest, token_id: int) -> HttpResponse:
+    tokens.revoke(_me(request), token_id)
+    messages.success(request, "The token no longer works.")
+    return redirect("tokens")
+
+
+@login_required
+@require_http_methods(["GET", "POST"])
+def delete_account(request: HttpRequest) -> HttpResponse:
+    form = DeleteForm(request, _me(request))
+    if form.deletes():
+        auth.logout(request)
+        messages.success(request, "Your account is deleted.")
+        return redirect("home")
+    return render(request, "account/delete.html", {"form": form, "person": request.user})

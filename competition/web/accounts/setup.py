@@ -1,0 +1,34 @@
+"""The one-time page that makes the first administrator, and password resets where there is no mail."""
+
+from allauth.account import views as allauth_views
+from django.conf import settings
+from django.contrib import auth, messages
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods
+
+from competition.services import accounts
+from competition.web.accounts.forms import SignupForm
+
+
+@require_http_methods(["GET", "POST"])
+def setup(request: HttpRequest, code: str) -> HttpResponse:
+    accounts.require_setup_code(code)
+    form = SignupForm(request.POST or None)
+    del form.fields["student_id"], form.fields["full_name"]
+    if form.is_valid():
+        with transaction.atomic():
+            accounts.require_setup_code(code)
+            user = form.save(request)
+            accounts.set_role(user, accounts.ADMINISTRATOR)
+        auth.login(request, user)
+        messages.success(request, "You are the administrator. Next, make a competition from a ratings file.")
+        return redirect("home")
+    return render(request, "account/setup.html", {"form": form})
+
+
+def reset_password(request: HttpRequest) -> HttpResponse:
+    if settings.HAS_MAIL:
+        return allauth_views.password_reset(request)
+    return render(request, "account/no_mail.html")

@@ -1,0 +1,146 @@
+"""People, small competitions and submissions for tests that run the services in process.
+
+Nothing runs by itself here: `work()` does what the workers would.
+"""
+
+import csv
+import io
+import itertools
+import random
+import tempfile
+from functools import cache
+from pathlib import Path
+
+from django.conf import settings
+from django.test import Client
+
+from competition import storage
+from competition.models import Competition, Submission, User
+from competition.services import access, entry, judging, lifecycle, reveal, submissions, teams, tokens
+from competition.services import work as jobs_work
+from competition.services.plans import Plan
+from competition.services.splitting import Sources
+from competition.services.uploads import Upload
+from scoring.settings import SplitSettings
+from scoring.synthetic import write_ratings
+
+PASSWORD = "a long test password"
+SEED = "a fixed seed of more than thirty-two characters"
+_numbers = itertools.count(1)
+
+
+@cache
+def ratings_file():
+    path = settings.DATA_DIR / "cast-ratings.csv"
+    write_ratings(path, users=120, items=260, rows=3600, seed=1)
+    return path
+
+
+def user(name, **fields):
+    return User.objects.create_user(name, password=PASSWORD, **fields)
+
+
+def upload(content, name="predictions.csv"):
+    """A file as the services take it. `content` is text or bytes."""
+    with tempfile.NamedTemporaryFile(dir=settings.SCRATCH_DIR, delete=False) as file:
+        file.write(content.encode() if isinstance(content, str) else content)
+    return Upload(Path(file.name), name)
+
+
+def competition(slug="prize", *, task="rating", organiser=None, plan=None, ratings=None, seed=SEED, **rules):
+    """An open competition with its references scored. `rules` are fields such as daily_limit (here 0)."""
+    plan = plan or Plan(split=SplitSettings(task=task), leaderboard=rules.pop("leaderboard", "plain"))
+    sources = Sources(ratings or ratings_file())
+    made, _ = lifecycle.create_and_open(slug, sources, plan, seed=seed, **{"daily_limit": 0, **rules})
+    if organiser:
+        made.organisers.add(organiser)
+    work()
+    return fresh(made)
+
+
+def fresh(row):
+    return type(row).objects.get(pk=row.pk)
+
+
+def join(contest, person):
+    """Join as a user, or as a new user of that name. Returns the user."""
+    person = user(person) if isinstance(person, str) else person
+    entry.join(access.visit(contest.slug, person, code=contest.invite_code))
+    return person
+
+
+def team_of(contest, person):
+    return access.team_of(person, contest)
+
+
+def merge(contest, host, guest):
+    return teams.accept(contest, guest, teams.invite(contest, host, guest.username).pk)
+
+
+def split_file(contest, name):
+    """The path of a stored file such as "secret/test.csv"."""
+    return storage.local_path(f"{contest.split.folder}/{name}")
+
+
+def rows(contest, name):
+    return list(csv.DictReader(io.StringIO(split_file(contest, name).read_text())))
+
+
+def predictions(contest, noise=1.0, *, test_noise=None, seed=None):
+    """CSV text made by blurring the answers: less noise scores better. Each call differs unless seeded."""
+    rng = random.Random(next(_numbers) if seed is None else seed)
+    levels = {"secret/quiz.csv": noise, "secret/test.csv": noise if test_noise is None else test_noise}
+    answers = {
+        (r["user"], r["item"]): (r, level) for name, level in levels.items() for r in rows(contest, name)
+    }
+    if contest.task == "rating":
+        scores = {pair: float(r["rating"]) + rng.gauss(0, level) for pair, (r, level) in answers.items()}
+    else:
+        level_of = {person: level for (person, _), (_, level) in answers.items()}
+        pairs = [(r["user"], r["item"]) for r in rows(contest, "public/sample_submission.csv")]
+        pairs = sorted({*pairs, *answers})
+        scores = {pair: (pair in answers) + rng.gauss(0, level_of[pair[0]]) for pair in pairs}
+    header = "user,item,score" if contest.task == "topn" else "user,item,prediction"
+    return "\n".join([header, *(f"{u},{i},{score:.6f}" for (u, i), score in sorted(scores.items()))]) + "\n"
+
+
+def send(contest, person, content=None, **options) -> Submission:
+    """Upload, and leave it in the queue."""
+    content = predictions(contest) if content is None else content
+    return submissions.accept(fresh(contest), person, upload(content), **options).submission
+
+
+def submit(contest, person, noise=1.0, *, test_noise=None, content=None, **options) -> Submission:
+    """Upload and score."""
+    content = predictions(contest, noise, test_noise=test_noise) if content is None else content
+    sent = send(contest, person, content, **options)
+    work()
+    return fresh(sent)
+
+
+def work():
+    while judging.score_next() or jobs_work.run_next():
+        pass
+
+
+def close(contest) -> Competition:
+    return lifecycle.close(contest, "organiser")
+
+
+def close_and_reveal(contest) -> Competition:
+    reveal.start(close(contest), "organiser")
+    work()
+    return fresh(contest)
+
+
+def browser(person=None):
+    """A test client, signed in if a user is given."""
+    client = Client()
+    if person:
+        client.force_login(person)
+    return client
+
+
+def api(person):
+    """A test client that sends the user's token."""
+    return Client(headers={"Authorization": f"Bearer {tokens.issue(person, 'tests')}"})
