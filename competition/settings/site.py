@@ -1,4 +1,4 @@
-"""Applications, pages and accounts."""
+"""Applications, middleware, templates and static files."""
 
 INSTALLED_APPS = [
     "competition",
@@ -7,19 +7,51 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
+    "django_htmx",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "competition.web.policy.PolicyMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "competition.receiving.BodyMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "competition.web.refusals.RefusalMiddleware",
+]
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+            "builtins": [
+                "django.templatetags.static",
+                "competition.templatetags.figures",
+                "competition.templatetags.prose",
+                "competition.templatetags.times",
+            ],
+        },
+    }
 ]
 ROOT_URLCONF = "competition.urls"
 AUTH_USER_MODEL = "competition.User"
+CSRF_FAILURE_VIEW = "competition.web.refusals.stale_form"
+# PolicyMiddleware sends this over HTTPS only: on plain HTTP browsers ignore it and log an error.
+SECURE_CROSS_ORIGIN_OPENER_POLICY = None
+
 STATIC_URL = "/static/"
+# Served straight from the installed packages, so there is no collectstatic step.
+WHITENOISE_USE_FINDERS = True
+
 LANGUAGE_CODE = "en-gb"
 TIME_ZONE = "UTC"
 USE_TZ = True

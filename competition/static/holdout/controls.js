@@ -1,0 +1,36 @@
+// Copy buttons, confirmations and the account menu.
+
+async function copy(button) {
+  const source = button.parentElement.querySelector("code");
+  try {
+    await navigator.clipboard.writeText(source.textContent);
+  } catch {
+    // There is no clipboard object on plain HTTP, as in a classroom.
+    getSelection().selectAllChildren(source);
+    if (!document.execCommand("copy")) return;
+  }
+  button.textContent = "Copied";
+  setTimeout(() => (button.textContent = "Copy"), 1500);
+}
+
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-copy]");
+  if (button) copy(button);
+  if (!target.closest(".menu")) document.querySelector(".menu[open]")?.removeAttribute("open");
+});
+
+document.addEventListener("keydown", ({ key }) => {
+  const menu = document.querySelector(".menu[open]");
+  if (key !== "Escape" || !menu) return;
+  menu.open = false;
+  menu.querySelector("summary").focus();
+});
+
+document.addEventListener(
+  "submit",
+  (event) => {
+    const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
+    if (question && !confirm(question)) event.preventDefault();
+  },
+  { capture: true },
+);

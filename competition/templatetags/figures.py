@@ -1,0 +1,44 @@
+"""Numbers as pages show them. A missing value is a dash."""
+
+from django import template
+
+from scoring.metrics import parse_metric
+from scoring.ranking import DECIMALS
+
+register = template.Library()
+
+_MISSING = "–"
+
+
+def _formatted(value: object, form: str) -> str:
+    return format(value, form).replace("-", "−") if isinstance(value, int | float) else _MISSING
+
+
+@register.filter
+def score(value: float | None) -> str:
+    return _formatted(value, f"z.{DECIMALS}f")
+
+
+@register.filter
+def number(value: int | None) -> str:
+    return _formatted(value, ",")
+
+
+@register.filter
+def percent(fraction: float | None, decimals: int = 0) -> str:
+    return _formatted(fraction, f"z.{decimals}%")
+
+
+@register.filter
+def gain(fraction: float | None) -> str:
+    return _formatted(fraction, "+z.2%")
+
+
+@register.filter
+def metric_label(name: str) -> str:
+    return parse_metric(name).label
+
+
+@register.filter
+def at_key(mapping: dict[str, object], key: str) -> object:
+    return mapping.get(key)

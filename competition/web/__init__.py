@@ -1,0 +1,1 @@
+"""The pages. Views are thin: parse, call a service, render."""
