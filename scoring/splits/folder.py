@@ -102,8 +102,6 @@ def make_split(
         *first.warnings,
         *_cautions(settings, extras, entries),
     ]
-    if reading.skipped_rows:
-        warnings.insert(0, f"{reading.skipped_rows:,} rows could not be read and were skipped.")
     checksums = {
         name + file: digest
         for name, result in zip(names, results, strict=True)
@@ -203,8 +201,8 @@ def _scale(settings: SplitSettings, ratings: PublicRatings) -> tuple[float, floa
     low, high = settings.scale or (ratings.lowest, ratings.highest)
     if ratings.lowest < low or ratings.highest > high:
         raise InputError(
-            f"the ratings run from {ratings.lowest:g} to {ratings.highest:g}, outside --scale {low:g},{high:g}. "
-            "Widen --scale, or leave it out"
+            f"the ratings run from {ratings.lowest:g} to {ratings.highest:g}, outside "
+            f"--scale {low:g},{high:g}. Widen it, or leave it out"
         )
     return low, high
 

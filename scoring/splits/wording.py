@@ -6,7 +6,8 @@ from typing import Any
 
 _SMALL_QUALIFYING = {"ratings": 1000, "users": 200}
 _MOSTLY = 0.5
-_MUCH_SET_ASIDE = 0.1
+# As a share of probe, which is a third of most hold-outs. Ranking tasks do not publish the size of the rest.
+_MUCH_SET_ASIDE = 0.3
 # In standard deviations of the ratings.
 _RATING_DRIFT = 0.1
 _POPULARITY_DRIFT = 1.5
@@ -31,7 +32,7 @@ def report_warnings(report: dict[str, Any]) -> Iterator[str]:
             f"Most qualifying users are new: {cold['users']:,} of {sizes['qualifying_users']:,} are cold, "
             "with no training row. --warm leaves them out."
         )
-    if sizes["set_aside"] > _MUCH_SET_ASIDE * (sizes["probe"] + qualifying):
+    if sizes["set_aside"] > _MUCH_SET_ASIDE * sizes["probe"]:
         yield (
             f"{sizes['set_aside']:,} held-out entries were set aside for want of a training row. "
             "Scores speak only of the rest."
