@@ -1,6 +1,6 @@
 """Charts drawn on the server as SVG, and coloured by `holdout/charts.css`.
 
-Marks are placed by percentages and text is sized by the page, so a chart is as legible on a phone as on a desk.
+Marks are placed by percentages and text is sized by the page, so a chart is legible on a phone too.
 """
 
 from competition.web.charts.bars import bar_chart, share_chart

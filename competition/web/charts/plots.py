@@ -44,7 +44,7 @@ def line_chart(
     step: bool = False,
     diagonal: bool = False,
 ) -> SafeString:
-    """Points joined in the order given. With `step`, a value holds until the next, and the last to the edge."""
+    """Points joined in the order given. With `step`, each value holds until the next or the edge."""
     return _chart(title, series, x, y, rules, diagonal, "line", partial(_line, step=step))
 
 
@@ -135,7 +135,7 @@ def _diagonal(across: Scale, up: Scale) -> SafeString:
 
 
 def _outline(marks: list[_Mark]) -> list[_Mark]:
-    """Of each narrow column, the first, last, highest and lowest points: all that the eye could tell apart."""
+    """Of each narrow column, the first, last, highest and lowest points: all that can be seen."""
     kept = []
     for _, group in groupby(marks, key=lambda mark: int(mark.left * _COLUMNS / 100)):
         column = list(group)

@@ -1,6 +1,7 @@
 """What a chart is given.
 
-A `tone` names a colour of the stylesheet: "first", "second", "third", "fourth", "muted" or "target".
+A `tone` names a colour of the stylesheet: "first", "second", "third", "fourth", "muted" or "target",
+or that of a set: "training", "probe", "quiz" or "test".
 """
 
 from collections.abc import Sequence

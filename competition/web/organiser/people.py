@@ -1,0 +1,79 @@
+"""Who gets in: the invitation link, requests to join, and co-organisers."""
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+
+from competition.models import Competition
+from competition.services import access, entry
+from competition.services.access import Visit
+from competition.services.errors import Refusal
+from competition.web.organiser.pages import find, for_organisers, go_to, posted, show, signed_in
+from competition.web.refusals import shown_on
+
+
+class _OrganiserForm(forms.Form):
+    username = forms.CharField(
+        max_length=150, help_text="They can do all that you can, and their own entries become unranked."
+    )
+
+
+def invitation_link(request: HttpRequest, competition: Competition) -> str:
+    return request.build_absolute_uri(reverse("invitation", args=[competition.invite_code]))
+
+
+@for_organisers("GET")
+def invite(request: HttpRequest, visit: Visit) -> HttpResponse:
+    if visit.competition.is_draft:
+        return go_to("dashboard", visit.competition)
+    link = invitation_link(request, visit.competition)
+    is_local = link.split("/")[2].startswith(("localhost", "127.", "[::1]", "0.0.0.0"))
+    return show(request, visit, "invite", link=link, is_local=is_local)
+
+
+@for_organisers("POST")
+def renew_link(request: HttpRequest, visit: Visit) -> HttpResponse:
+    entry.renew_invitation_link(visit.competition, signed_in(request))
+    messages.success(request, "This is the new link. The old one no longer works.")
+    return go_to("invite", visit.competition)
+
+
+@for_organisers("GET", "POST")
+def people(request: HttpRequest, visit: Visit) -> HttpResponse:
+    competition, form = visit.competition, _OrganiserForm(posted(request))
+    if form.is_valid():
+        with shown_on(form):
+            entry.add_organiser(competition, signed_in(request), form.cleaned_data["username"])
+            return go_to("people", competition)
+    requests = competition.join_requests.select_related("user").order_by("declined", "pk")
+    return show(
+        request,
+        visit,
+        "people",
+        form=form,
+        organisers=competition.organisers.order_by("username"),
+        pager=Paginator(requests, 100).get_page(request.GET.get("page")),
+    )
+
+
+@for_organisers("POST")
+def answer_request(request: HttpRequest, visit: Visit, request_id: int) -> HttpResponse:
+    asked = find(visit.competition.join_requests.all(), request_id, "request to join")
+    answer = request.POST.get("answer")
+    if answer not in ("approve", "decline"):
+        raise Refusal("Answer with approve or decline.")
+    entry.answer_request(asked, signed_in(request), approve=answer == "approve")
+    messages.success(request, f"{asked.user.username} is {answer}d.")
+    return go_to("people", visit.competition)
+
+
+@for_organisers("POST")
+def remove_organiser(request: HttpRequest, visit: Visit, user_id: int) -> HttpResponse:
+    competition, user = visit.competition, signed_in(request)
+    leaving = find(competition.organisers.all(), user_id, "organiser")
+    entry.remove_organiser(competition, user, leaving)
+    messages.success(request, f"{leaving.username} no longer organises {competition.title}.")
+    return go_to("people", competition) if access.organises(user, competition) else redirect("home")

@@ -1,0 +1,204 @@
+"""The form for a plan. It holds only the settings that apply to its task and protocol."""
+
+from dataclasses import asdict, fields
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+
+from competition.models import Leaderboard
+from competition.services.plans import Plan
+from competition.web.organiser import presets
+from scoring.baselines import MODELS
+from scoring.metrics import metric_names, parse_metric
+from scoring.settings import MetricSettings, ReadSettings, SplitSettings
+from scoring.splits import PROTOCOLS
+from scoring.tasks import TASKS
+
+_OF_PROTOCOLS = {name for protocol in PROTOCOLS.values() for name in protocol.defaults}
+_OF_TASKS = {"sampled": {"negatives", "negative_sampling"}, "rating": {"scale", "clip"}}
+_GROUPS = {
+    "Hold-out": ("last", "share", "per_user", "cuts", "power", "negatives", "negative_sampling", "warm"),
+    "Publishing": ("publish_times", "keep_ids", "also", "scale"),
+    "Reference models": ("references",),
+    "Metrics": ("cutoff", "extra_metrics", "relevant", "neutral", "half_life", "gain", "diversity", "clip"),
+}
+
+
+class _ListField(forms.CharField):
+    def prepare_value(self, value: Any) -> Any:
+        return ", ".join(map(str, value)) if isinstance(value, list | tuple) else value
+
+    def clean(self, value: Any) -> tuple[str, ...]:
+        return tuple(word for part in super().clean(value).split(",") if (word := part.strip()))
+
+
+def _choice(label: str, choices: dict[str, str]) -> forms.ChoiceField:
+    return forms.ChoiceField(label=label, choices=list(choices.items()), required=False)
+
+
+def _ticks(label: str, help_text: str = "") -> forms.MultipleChoiceField:
+    return forms.MultipleChoiceField(
+        label=label, help_text=help_text, required=False, widget=forms.CheckboxSelectMultiple
+    )
+
+
+def _flag(label: str, help_text: str = "") -> forms.BooleanField:
+    return forms.BooleanField(label=label, help_text=help_text, required=False)
+
+
+def _number(label: str, help_text: str = "") -> forms.FloatField:
+    return forms.FloatField(label=label, help_text=help_text, required=False)
+
+
+class PlanForm(forms.Form):
+    preset = forms.ChoiceField(
+        choices=[(name, name) for name in presets.PRESETS], required=False, widget=forms.HiddenInput
+    )
+    task = forms.ChoiceField()
+    protocol = forms.ChoiceField()
+    metric = forms.ChoiceField(label="Headline metric", help_text="It orders the leaderboard.")
+    leaderboard = forms.ChoiceField(
+        choices=[(name, name.capitalize()) for name in Leaderboard.values],
+        help_text="The Ladder shows only significant improvements, which makes quiz harder to overfit.",
+    )
+
+    last = forms.IntegerField(label="Latest entries of each user", required=False)
+    share = _number("Share held out", "Between 0 and 1.")
+    per_user = _flag("Take the share from each user")
+    cuts = _ListField(label="Cuts", required=False, help_text="Two shares, or two dates such as 2024-01-31.")
+    power = _number("Power of an item's count", "The lower, the more that rare items are favoured.")
+    negatives = forms.IntegerField(label="Negatives for each user", required=False)
+    negative_sampling = _choice(
+        "Negatives are drawn", {"uniform": "Uniformly", "popularity": "By popularity"}
+    )
+    warm = _flag("Warm rows only", "Hold out no row whose user or item is missing from training.")
+
+    publish_times = _choice(
+        "Times published",
+        {"day": "To the day", "none": "None", "exact": "Exactly (this can give hidden ratings away)"},
+    )
+    keep_ids = _flag("Keep the original ids", "Entrants could then look the answers up in a public source.")
+    also = _ticks("Further file formats")
+    scale = _ListField(label="Rating scale", required=False, help_text="Such as 1, 5. Empty: from the data.")
+
+    references = _ticks(
+        "Further models on the leaderboard", "Each is fitted now, and makes the split longer."
+    )
+
+    cutoff = forms.IntegerField(
+        label="K",
+        min_value=1,
+        required=False,
+        help_text="The length of list, for every metric that ends in @K.",
+    )
+    extra_metrics = _ticks("Extra columns")
+    relevant = _number("Relevant from", "The lowest rating that counts as a hit.")
+    neutral = _number("Neutral rating", "For R-score. Empty: each user's mean.")
+    half_life = _number("Half-life", "For R-score, in ranks.")
+    gain = _choice("Gain in DCG", {"exponential": "Exponential", "linear": "Linear"})
+    diversity = _choice("Diversity compares items by", {"users": "Their users", "genres": "Their genres"})
+    clip = _flag("Clip predictions to the scale")
+
+    def __init__(
+        self, inspection: presets.Inspection, initial: dict[str, Any], data: QueryDict | None = None
+    ) -> None:
+        super().__init__(data, initial=initial, label_suffix="")
+        asked = initial if data is None else data
+        tasks = [name for name in TASKS if not presets.obstacle(name, inspection)]
+        self.chosen_task = task = TASKS[_among(tasks, asked.get("task"))]
+        protocols = presets.usable_protocols(task.name, inspection)
+        protocol = PROTOCOLS[_among(protocols, asked.get("protocol"), task.default_protocol)]
+        self._offer("task", {name: TASKS[name].title for name in tasks}, task.summary)
+        self._offer("protocol", {name: name.capitalize() for name in protocols}, protocol.summary)
+        self._offer_for_task()
+        applying = {*protocol.defaults, *_OF_TASKS.get(task.name, ())}
+        for name in _OF_PROTOCOLS.union(*_OF_TASKS.values()) - applying:
+            self.fields.pop(name, None)
+        if not presets.has_times(inspection):
+            del self.fields["publish_times"]
+        defaults = {"negatives": 99, **protocol.defaults}
+        self.initial |= {name: value for name, value in defaults.items() if not self.initial.get(name)}
+        self.initial |= {"task": task.name, "protocol": protocol.name}
+
+    def _offer(self, name: str, choices: dict[str, str], help_text: str = "") -> None:
+        self.fields[name].choices = list(choices.items())  # type: ignore[attr-defined]
+        self.fields[name].help_text = help_text or self.fields[name].help_text
+
+    def _offer_for_task(self) -> None:
+        task = self.chosen_task
+        for name, headline_only in (("metric", True), ("extra_metrics", False)):
+            metrics = map(parse_metric, metric_names(task.name, headline_only=headline_only))
+            self._offer(name, {m.family: m.label.replace(f"@{m.k}", "@K") for m in metrics})
+        self.initial.setdefault("metric", parse_metric(task.default_metric).family)
+        self.initial["cutoff"] = self.initial.get("cutoff") or _usual_cutoff(task.name)
+        models = {
+            name: f"{name}: {model.summary}"
+            for name, model in MODELS.items()
+            if task.name in model.tasks and name not in (task.reference, "mean", "random")
+        }
+        self._offer("references", models, f"Improvements are measured against {task.reference}.")
+        prize = {"netflix": "The Netflix Prize's own"} if task.name == "rating" else {}
+        self._offer("also", {"parquet": "Parquet", **prize})
+
+    def groups(self) -> dict[str, list[forms.BoundField]]:
+        """The advanced settings, by heading."""
+        return {title: [self[n] for n in names if n in self.fields] for title, names in _GROUPS.items()}
+
+    def has_advanced_errors(self) -> bool:
+        return any(name in self.errors for names in _GROUPS.values() for name in names)
+
+    def plan(self, read: ReadSettings) -> Plan:
+        given = {name: value for name, value in self.cleaned_data.items() if value not in (None, "", (), [])}
+        cutoff = given.get("cutoff") or _usual_cutoff(self.chosen_task.name)
+        with_cutoff = {name.partition("@")[0] for name in metric_names(given["task"]) if "@" in name}
+
+        def named(family: str) -> str:
+            return f"{family}@{cutoff}" if family in with_cutoff else family
+
+        def own(kind: Any) -> Any:
+            return kind(**{field.name: given[field.name] for field in fields(kind) if field.name in given})
+
+        return Plan(
+            read=read,
+            split=own(SplitSettings),
+            metric_settings=own(MetricSettings),
+            metric=named(given["metric"]),
+            extra_metrics=tuple(map(named, given.get("extra_metrics", ()))),
+            leaderboard=given["leaderboard"],
+            references=tuple(given.get("references", ())),
+        )
+
+
+def _among(choices: list[str], *wanted: Any) -> str:
+    return next((name for name in wanted if name in choices), choices[0])
+
+
+def _usual_cutoff(task: str) -> int:
+    return min(k for name in metric_names(task) if (k := parse_metric(name).k))
+
+
+def values_of(plan: Plan) -> dict[str, Any]:
+    """What the form shows for a plan."""
+    metrics = [parse_metric(name) for name in (plan.metric, *plan.extra_metrics)]
+    return {
+        **asdict(plan.split),
+        **asdict(plan.metric_settings),
+        "metric": metrics[0].family,
+        "extra_metrics": [metric.family for metric in metrics[1:]],
+        "cutoff": next((metric.k for metric in metrics if metric.k), None),
+        "leaderboard": plan.leaderboard,
+        "references": list(plan.references),
+    }
+
+
+def values_typed(typed: QueryDict, changed: str) -> dict[str, Any]:
+    """What the form shows once its task or protocol has changed: what was typed, less what no longer fits."""
+    stale = set(_OF_PROTOCOLS)
+    if changed == "task":
+        stale |= {"preset", "protocol", "metric", "extra_metrics", "cutoff", "references"}
+    return {
+        name: typed.getlist(name) if isinstance(field, forms.MultipleChoiceField) else typed[name]
+        for name, field in PlanForm.base_fields.items()
+        if name in typed and name not in stale
+    }

@@ -1,0 +1,97 @@
+"""Ready-made competitions: a plan, and the rules that go with it."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from competition.models import Entry, Leaderboard
+from competition.services.plans import Plan
+from scoring.settings import SplitSettings
+from scoring.splits import PROTOCOLS
+from scoring.tasks import TASKS
+
+Inspection = dict[str, Any]
+
+_USUAL_RULES = {
+    "entry": Entry.PUBLIC,
+    "daily_limit": 5,
+    "target_improvement": None,
+    "last_call_days": None,
+    "winner_needs_target": False,
+}
+
+
+def has_times(inspection: Inspection) -> bool:
+    return inspection["time_min"] is not None
+
+
+def has_ratings(inspection: Inspection) -> bool:
+    return inspection["rating_min"] is not None
+
+
+def usable_protocols(task: str, inspection: Inspection) -> list[str]:
+    return [
+        name for name in TASKS[task].protocols if has_times(inspection) or not PROTOCOLS[name].needs_times
+    ]
+
+
+def obstacle(task: str, inspection: Inspection) -> str:
+    """Why the file cannot make this task; empty if it can."""
+    if task == "rating" and not has_ratings(inspection):
+        return "Needs a column of ratings."
+    return "" if usable_protocols(task, inspection) else "Needs a column of times."
+
+
+@dataclass(frozen=True)
+class Preset:
+    title: str
+    summary: str
+    plan: Plan
+    own_rules: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def rules(self) -> dict[str, Any]:
+        return _USUAL_RULES | self.own_rules
+
+    def plan_for(self, inspection: Inspection) -> Plan:
+        """A file without times gets a random hold-out."""
+        task = TASKS[self.plan.split.task]
+        fits = task.default_protocol in usable_protocols(task.name, inspection)
+        return replace(
+            self.plan, split=replace(self.plan.split, protocol=task.default_protocol if fits else "random")
+        )
+
+
+PRESETS = {
+    "classroom": Preset(
+        "Classroom",
+        "Predict ratings. Entry by link, no times published, and a Ladder that shows only real improvements.",
+        Plan(
+            split=SplitSettings(publish_times="none"),
+            metric="rmse",
+            extra_metrics=("mae",),
+            leaderboard=Leaderboard.LADDER,
+        ),
+        {"entry": Entry.LINK},
+    ),
+    "netflix": Preset(
+        "Netflix Prize",
+        "Predict ratings. One submission a day, a 10% target, a 30-day last call, and a winner only if the "
+        "target holds on test.",
+        Plan(metric="rmse"),
+        {"daily_limit": 1, "target_improvement": 0.1, "last_call_days": 30, "winner_needs_target": True},
+    ),
+    "ncf": Preset(
+        "NCF",
+        "Find each user's latest item among 99 negatives, as in Neural Collaborative Filtering.",
+        Plan(split=SplitSettings(task="sampled"), metric="ndcg@10", extra_metrics=("hr@10",)),
+    ),
+    "topn": Preset(
+        "Top-N",
+        "Recommend ten items to each user, from the whole catalogue.",
+        Plan(split=SplitSettings(task="topn"), metric="ndcg@10", extra_metrics=("recall@10", "coverage@10")),
+    ),
+}
+
+
+def usable_presets(inspection: Inspection) -> list[str]:
+    return [name for name, preset in PRESETS.items() if not obstacle(preset.plan.split.task, inspection)]

@@ -1,0 +1,80 @@
+"""The forms that bring a ratings file, and correct how it is read."""
+
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+
+from competition.models import Draft
+from scoring.settings import ReadSettings
+
+_ROLES = [("_", "Skip"), ("user", "User"), ("item", "Item"), ("rating", "Rating"), ("time", "Time")]
+_DETECT = ("", "Detect")
+
+
+class NewForm(forms.Form):
+    title = forms.CharField(max_length=120, help_text="You can change it later.")
+    slug = forms.CharField(
+        label="Short name",
+        max_length=60,
+        required=False,
+        help_text="For addresses and commands. Leave it empty to make one from the title.",
+    )
+    time_zone = forms.CharField(required=False, widget=forms.HiddenInput({"data-browser-zone": True}))
+
+
+class ReadForm(forms.Form):
+    date_order = forms.ChoiceField(
+        label="Date order",
+        choices=[_DETECT, ("dmy", "Day first: 31/01/2024"), ("mdy", "Month first: 01/31/2024")],
+        required=False,
+    )
+    decimal = forms.ChoiceField(
+        label="Decimal mark", choices=[_DETECT, (".", "Point: 3.5"), (",", "Comma: 3,5")], required=False
+    )
+    encoding = forms.CharField(max_length=40, required=False, help_text="Such as cp1252. Empty: detect.")
+    member = forms.CharField(
+        label="File or sheet", max_length=300, required=False, help_text="Within an archive or a workbook."
+    )
+    skip_bad_rows = forms.BooleanField(
+        label="Skip bad rows", required=False, help_text="Drop the rows that cannot be read, and count them."
+    )
+
+    def __init__(self, draft: Draft, data: QueryDict | None = None) -> None:
+        super().__init__(data, initial=dict(draft.read_settings), label_suffix="")
+        preview: dict[str, Any] = draft.preview or {"columns": [], "header": None}
+        roles = preview["columns"]
+        header = preview["header"] or []
+        # In the Prize's block format the item is shown first, and has no column of the file.
+        names = [""] * (len(roles) - len(header)) + header
+        self._columns = [f"column_{index}" for index in range(len(roles))]
+        for number, (name, role, heading) in enumerate(zip(self._columns, roles, names, strict=False), 1):
+            self.fields[name] = forms.ChoiceField(
+                label=heading or f"Column {number}", choices=_ROLES, initial=role, required=False
+            )
+
+    def columns(self) -> list[forms.BoundField]:
+        return [self[name] for name in self._columns]
+
+    def others(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name not in self._columns]
+
+    def clean(self) -> None:
+        roles = [self.cleaned_data.get(name) or "_" for name in self._columns]
+        if not set(self._columns) & set(self.changed_data):
+            # Guessed columns stay guessed, and chosen ones go with the sheet that they were chosen for.
+            self.cleaned_data["columns"] = (
+                None if "member" in self.changed_data else self.initial.get("columns")
+            )
+            return
+        self.cleaned_data["columns"] = ",".join(roles)
+        for role, _ in _ROLES[1:]:
+            if roles.count(role) > 1:
+                raise forms.ValidationError(f"Only one column can be the {role}. Skip the other.")
+        for role in ("user", "item"):
+            if role not in roles:
+                raise forms.ValidationError(f"Choose the column that holds the {role}.")
+
+    def read_settings(self) -> ReadSettings:
+        names = ("columns", *self.base_fields)
+        return ReadSettings(**{name: value for name in names if (value := self.cleaned_data[name])})
