@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from django.db import transaction
 
@@ -81,7 +82,7 @@ def _build(name: str, plan: Plan, sources: Sources, seed: str, scratch: Path, pr
         submission_limit=submission_limit(made.manifest),
         list_length=folder.list_length,
         sample_digest=sample.digest,
-        resolution=_resolution(folder, plan, scratch, part(progress, 0.4, 0.6)),
+        resolution=_resolution(folder, made.report, plan, scratch, part(progress, 0.4, 0.6)),
     )
     references = {}
     for index, model in enumerate(plan.references):
@@ -95,7 +96,9 @@ def _build(name: str, plan: Plan, sources: Sources, seed: str, scratch: Path, pr
     return Built(split, references, list(made.warnings))
 
 
-def _resolution(folder: SplitFolder, plan: Plan, scratch: Path, progress: Progress) -> float | None:
+def _resolution(
+    folder: SplitFolder, report: dict[str, Any], plan: Plan, scratch: Path, progress: Progress
+) -> float | None:
     """Compare two reference models on probe, and scale the noise of their difference to the test set."""
     totals = []
     for index, model in enumerate((plan.references[0], plan.references[-1])):
@@ -108,7 +111,7 @@ def _resolution(folder: SplitFolder, plan: Plan, scratch: Path, progress: Progre
             evaluation.value(metric)
     counts = folder.manifest.counts
     by_user = folder.task.unit == "users"
-    probe_size = len(evaluation.truth.users) if by_user else counts["probe"]
+    probe_size = report["sizes"]["probe_users"] if by_user else counts["probe"]
     found = resolution(totals[0], totals[1], size_ratio=counts["test"] / max(probe_size, 1))
     return found if math.isfinite(found) else None
 
