@@ -23,7 +23,7 @@ def instants(wall: datetime, zone: ZoneInfo) -> list[datetime]:
 class WallClockField(forms.Field):
     """A naive time. Django's own field would read it in the server's zone."""
 
-    widget = forms.DateTimeInput(_FORMAT, {"type": "datetime-local"})
+    widget = forms.DateTimeInput({"type": "datetime-local"}, _FORMAT)
 
     def to_python(self, value: Any) -> datetime | None:
         if not value or isinstance(value, datetime):
