@@ -2,6 +2,8 @@
 
 import logging
 import os
+import time
+from urllib.parse import urlsplit
 
 from celery import Celery
 from django.conf import settings
@@ -11,27 +13,51 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "competition.settings")
 SCORES = "scores"
 JOBS = "jobs"
 
+_SEND_TIMEOUT = 1.0
+_REST_AFTER_FAILURE = 3.0
+
 log = logging.getLogger(__name__)
 app = Celery("holdout", include=["competition.tasks"])
-app.conf.update(task_ignore_result=True, worker_prefetch_multiplier=1, worker_enable_remote_control=False)
+app.conf.update(
+    task_ignore_result=True,
+    # A message is acknowledged before its task runs; leases and the sweep are what survive a crash. Late
+    # acknowledgement would add nothing: Redis returns such a message only after its visibility timeout,
+    # an hour by default, and the filesystem transport never does.
+    task_acks_late=False,
+    worker_prefetch_multiplier=1,
+    worker_enable_remote_control=False,
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+    worker_cancel_long_running_tasks_on_connection_loss=False,
+)
 
 if settings.REDIS_URL:
     app.conf.broker_url = settings.REDIS_URL
+    # Without a socket timeout, kombu waits for ever on a connection that died without being closed.
+    app.conf.broker_transport_options = {"socket_timeout": 10, "socket_connect_timeout": 5}
+    if urlsplit(settings.REDIS_URL).scheme == "rediss" and "ssl_" not in settings.REDIS_URL:
+        app.conf.broker_use_ssl = {"ssl_cert_reqs": "required"}  # kombu would accept any certificate
 else:
-    _folder = settings.DATA_DIR / "queue"
-    _folder.mkdir(exist_ok=True)
-    app.conf.broker_url = "filesystem://"
-    app.conf.broker_transport_options = {
-        "data_folder_in": str(_folder),
-        "data_folder_out": str(_folder),
-        "control_folder": str(settings.DATA_DIR / "queue-control"),
-        "polling_interval": 0.05,
-    }
+    app.conf.broker_url = "filesystem://localhost"
+    app.conf.broker_transport = "competition.file_queue:Transport"
+    app.conf.broker_transport_options = {"folder": str(settings.DATA_DIR / "queue"), "polling_interval": 0.05}
+
+_resting_until = 0.0
 
 
 def wake(queue: str) -> None:
-    """Tell a worker to look at the database. If the message is lost, the sweep sends another."""
+    """Tell a worker to look at the database. If the message is lost, the sweep sends another.
+
+    An upload waits for this, so it tries once, briefly, and after a failure not at all for a while.
+    A connection of its own is never stale after a restart of Redis, nor shared across a fork.
+    """
+    global _resting_until
+    if time.monotonic() < _resting_until:
+        return
+    hasty = {"socket_timeout": _SEND_TIMEOUT, "socket_connect_timeout": _SEND_TIMEOUT, "max_retries": 0}
     try:
-        app.send_task(f"holdout.{queue}", queue=queue, retry=False)
+        with app.connection_for_write(transport_options=hasty) as connection:
+            app.send_task(f"holdout.{queue}", queue=queue, connection=connection, retry=False)
     except Exception as error:
-        log.warning("could not wake the %s queue: %s", queue, type(error).__name__)
+        _resting_until = time.monotonic() + _REST_AFTER_FAILURE
+        log.warning("could not wake the %s queue: %s", queue, error)

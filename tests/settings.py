@@ -1,14 +1,17 @@
 """The product's settings, with a throw-away data directory and a quick password hash."""
 
+# ruff: noqa: E402, F403
+
 import atexit
 import os
 import shutil
 import tempfile
 
 os.environ["HOLDOUT_DATA_DIR"] = tempfile.mkdtemp(prefix="holdout-tests-")
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 atexit.register(shutil.rmtree, os.environ["HOLDOUT_DATA_DIR"], ignore_errors=True)
 
-from competition.settings import *  # noqa: F403
+from competition.settings import *
 from competition.settings import DATA_DIR, DATABASES
 
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):

@@ -2,17 +2,117 @@
 
 import argparse
 import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from scoring.errors import InputError
+
+if TYPE_CHECKING:
+    from competition.processes.launch import Site
 
 
 def add_commands(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
-    parser = subparsers.add_parser("manage", help="run a management command, as manage.py does")
+    def command(
+        name: str, run: Callable[[argparse.Namespace], int | None], summary: str
+    ) -> argparse.ArgumentParser:
+        parser = subparsers.add_parser(name, help=summary, description=summary)
+        parser.set_defaults(run=run)
+        return parser
+
+    demo = command("demo", _demo, "run the server with an example competition")
+    demo.add_argument(
+        "--ratings", type=Path, metavar="FILE", help="your own ratings instead of generated ones"
+    )
+    serve = command("serve", _serve, "run the site, the workers and the scheduler")
+    web = command("web", _web, "run the site alone")
+    worker = command("worker", _worker, "run the workers and the scheduler alone")
+    for parser in (demo, serve, web):
+        parser.add_argument(
+            "--host", default="127.0.0.1", help="0.0.0.0 lets other machines in (%(default)s)"
+        )
+        parser.add_argument(
+            "--port",
+            type=_between(0, 65535),
+            default=8000,
+            metavar="N",
+            help="0 takes a free one (%(default)s)",
+        )
+        parser.add_argument(
+            "--web-processes",
+            type=_between(1, 64),
+            default=min(os.cpu_count() or 1, 4),
+            metavar="N",
+            help="processes that answer requests (%(default)s)",
+        )
+    for parser in (demo, serve, worker):
+        parser.add_argument(
+            "--workers",
+            type=_between(1, 64),
+            default=1,
+            metavar="N",
+            help="processes that score (%(default)s)",
+        )
+    parser = command("manage", lambda options: manage(options.args), "run a management command")
     parser.add_argument("args", nargs=argparse.REMAINDER)
-    parser.set_defaults(run=lambda options: manage(options.args))
+
+
+def _between(low: int, high: int) -> Callable[[str], int]:
+    def number(text: str) -> int:
+        if not low <= int(text) <= high:
+            raise argparse.ArgumentTypeError(f"must be from {low} to {high}")
+        return int(text)
+
+    return number
+
+
+def _site(options: argparse.Namespace) -> "Site":
+    from competition.processes.launch import Site
+
+    return Site(options.host, options.port, options.web_processes)
+
+
+def _serve(options: argparse.Namespace) -> int:
+    from competition.processes import launch
+
+    return launch.run(site=_site(options), scorers=options.workers)
+
+
+def _demo(options: argparse.Namespace) -> int:
+    from competition.processes import launch
+
+    if options.ratings:
+        options.ratings.stat()  # a mistyped name is refused before anything starts
+    return launch.run(site=_site(options), scorers=options.workers, demo=True, ratings=options.ratings)
+
+
+def _web(options: argparse.Namespace) -> int:
+    from competition.processes import launch
+
+    if os.environ.get("HOLDOUT_S3_URL") and not os.environ.get("HOLDOUT_SECRET_KEY"):
+        raise InputError(
+            "web servers that share no disk need the same HOLDOUT_SECRET_KEY, or each would end the others' "
+            "sessions. Make one with: python3 -c 'import secrets; print(secrets.token_urlsafe(50))'"
+        )
+    return launch.run(site=_site(options), scorers=0)
+
+
+def _worker(options: argparse.Namespace) -> int:
+    from competition.processes import launch
+
+    return launch.run(site=None, scorers=options.workers)
 
 
 def manage(args: list[str]) -> int | None:
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "competition.settings")
     from django.core.management import execute_from_command_line
 
-    execute_from_command_line(["holdout manage", *args])
+    from competition import bootstrap
+    from competition.services.errors import Refusal
+
+    bootstrap.start_django()
+    try:
+        with bootstrap.plain_database_errors():
+            execute_from_command_line(["holdout manage", *args])
+    except Refusal as refusal:
+        raise InputError(str(refusal)) from None
     return 0

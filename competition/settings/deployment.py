@@ -1,20 +1,57 @@
 """Where Holdout keeps its state, and which hosts it answers."""
 
+import os
 import secrets
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import environ
 from filelock import FileLock
 
-env = environ.Env()
+from competition.monitoring import logs
+from scoring.errors import InputError
 
-DATA_DIR = Path(env.str("HOLDOUT_DATA_DIR", "") or "holdout-data").expanduser().resolve()
+_env = environ.Env()
+
+
+def _text(name: str) -> str:
+    # Not django-environ's reader, which takes a secret that begins with $ for another variable's name.
+    return os.environ.get(name, "").strip()
+
+
+def _positive(name: str, default: float) -> float:
+    try:
+        value = float(_text(name) or default)
+    except ValueError:
+        value = 0
+    if not 0 < value < float("inf"):
+        raise InputError(f"{name} must be a number above 0, not {_text(name)!r}")
+    return value
+
+
+def _url(name: str, schemes: tuple[str, ...], example: str) -> str:
+    """The message never quotes the value, which may hold a password."""
+    url = _text(name)
+    try:
+        parts = urlsplit(url)
+        valid = parts.scheme in schemes and (parts.port is None or parts.port > 0)
+    except ValueError:
+        valid = False
+    if url and not valid:
+        raise InputError(f"{name} must look like {example}, with special characters percent-encoded")
+    return url
+
+
+DATA_DIR = Path(_text("HOLDOUT_DATA_DIR") or "holdout-data").expanduser().resolve()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 # Work in progress stays on the data directory's disk, so that storing it is a rename.
 SCRATCH_DIR = DATA_DIR / "scratch"
-SCRATCH_DIR.mkdir(exist_ok=True)
+SCRATCH_DIR.mkdir(mode=0o700, exist_ok=True)
 FILE_UPLOAD_TEMP_DIR = SCRATCH_DIR
+# The directory may have been made by someone else, open to all, and it holds the answers.
+FILES_DIR = DATA_DIR / "files"
+FILES_DIR.mkdir(mode=0o700, exist_ok=True)
 
 
 def _secret_key() -> str:
@@ -26,35 +63,79 @@ def _secret_key() -> str:
     return path.read_text().strip()
 
 
-DEBUG = False
-SECRET_KEY = env.str("HOLDOUT_SECRET_KEY", "") or _secret_key()
-PUBLIC_URL = env.str("HOLDOUT_PUBLIC_URL", "").rstrip("/")
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
-
-DATABASES: dict[str, dict[str, Any]] = {
-    "default": env.db_url("DATABASE_URL")
-    if env.str("DATABASE_URL", "")
-    else {
+def _sqlite(path: Path) -> dict[str, Any]:
+    # Only when it is new: closing any descriptor of a database drops this process's locks on it.
+    if not path.exists():
+        path.touch(mode=0o600)
+    return {
         "ENGINE": "django.db.backends.sqlite3",
-        "NAME": DATA_DIR / "holdout.sqlite3",
+        "NAME": path,
         "OPTIONS": {
+            # A deferred transaction that reads and then writes fails at once when another writer came
+            # between, whatever the timeout. An immediate one waits its turn at the start.
             "transaction_mode": "IMMEDIATE",
             "timeout": 60,
+            # WAL lets readers and the writer pass each other; FULL keeps a commit through a power cut.
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
         },
     }
-}
+
+
+def _database() -> dict[str, Any]:
+    url = _url("DATABASE_URL", ("postgres", "postgresql", "sqlite"), "postgres://USER:PASSWORD@HOST/NAME")
+    if not url:
+        return _sqlite(DATA_DIR / "holdout.sqlite3")
+    database = _env.db_url_config(url)
+    if url.startswith("sqlite"):
+        return _sqlite(Path(database["NAME"]))
+    # libpq would otherwise wait for hours on a server that vanished without closing the connection.
+    patience = {"connect_timeout": 5, "keepalives_idle": 20, "keepalives_interval": 5, "keepalives_count": 4}
+    return database | {"OPTIONS": patience | database.get("OPTIONS", {})}
+
+
+def _public_url() -> str:
+    url = _url("HOLDOUT_PUBLIC_URL", ("http", "https"), "https://holdout.example.org")
+    parts = urlsplit(url)
+    if url and (not parts.hostname or parts.path.strip("/") or parts.query or parts.username):
+        raise InputError("HOLDOUT_PUBLIC_URL must be a host with no path, like https://holdout.example.org")
+    # As a browser writes it in the Origin header.
+    host = parts.netloc.lower().removesuffix(":443" if parts.scheme == "https" else ":80")
+    return f"{parts.scheme}://{host}" if url else ""
+
+
+DEBUG = False
+SECRET_KEY = _text("HOLDOUT_SECRET_KEY") or _secret_key()
+LOGGING = logs.configuration()
+
+PUBLIC_URL = _public_url()
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_text("HOLDOUT_ALLOWED_HOSTS").replace(",", " ").split()]
+if PUBLIC_URL:
+    _host = urlsplit(PUBLIC_URL).hostname or ""
+    ALLOWED_HOSTS.append(f"[{_host}]" if ":" in _host else _host)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+
+if PUBLIC_URL.startswith("https:"):
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
+    # Health checks and Prometheus come from behind the proxy.
+    SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^metrics$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60
+    # HSTS for subdomains, and preloading, bind other sites of the domain for good. Its owner decides.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+
+DATABASES: dict[str, dict[str, Any]] = {"default": _database()}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 STORAGES: dict[str, dict[str, Any]] = {
-    "default": {
-        "BACKEND": "django.core.files.storage.FileSystemStorage",
-        "OPTIONS": {"location": DATA_DIR / "files"},
-    },
+    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage", "OPTIONS": {"location": FILES_DIR}},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+S3_URL = _url("HOLDOUT_S3_URL", ("s3", "http", "https"), "https://KEY:SECRET@HOST/BUCKET or s3://BUCKET")
+CACHE_BYTES = int(_positive("HOLDOUT_CACHE_BYTES", 10 * 2**30))
 
-REDIS_URL = env.str("REDIS_URL", "")
-LEASE_SECONDS = env.float("HOLDOUT_LEASE_SECONDS", 20.0)
-MAX_RATINGS_BYTES = env.int("HOLDOUT_MAX_RATINGS_BYTES", 20 * 2**30)
-INVALID_UPLOAD_LIMIT = env.int("HOLDOUT_INVALID_UPLOAD_LIMIT", 60)
+REDIS_URL = _url("REDIS_URL", ("redis", "rediss", "redis+socket"), "redis://HOST:6379/0")
+METRICS_TOKEN = _text("HOLDOUT_METRICS_TOKEN")
+LEASE_SECONDS = _positive("HOLDOUT_LEASE_SECONDS", 20)
+MAX_RATINGS_BYTES = int(_positive("HOLDOUT_MAX_RATINGS_BYTES", 20 * 2**30))
+INVALID_UPLOAD_LIMIT = int(_positive("HOLDOUT_INVALID_UPLOAD_LIMIT", 60))

@@ -1,0 +1,1 @@
+"""What an operator sees: logs, the health check and Prometheus metrics."""

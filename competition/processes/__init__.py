@@ -1,0 +1,1 @@
+"""The server's processes, and the supervisor that keeps them running."""

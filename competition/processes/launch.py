@@ -1,0 +1,86 @@
+"""Which processes each command runs, and what it says once they are up."""
+
+import os
+import socket
+import sys
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from competition.monitoring import logs
+from competition.processes import listening
+from competition.processes.supervisor import Stop, Supervisor
+
+
+@dataclass(frozen=True)
+class Site:
+    host: str
+    port: int
+    processes: int
+
+
+def run(*, site: Site | None, scorers: int, demo: bool = False, ratings: Path | None = None) -> int:
+    """Run the site, or the workers and the scheduler, or both, until told to stop."""
+    if not sys.stderr.isatty():
+        # At a terminal, a line for each score would scroll the address and the login away.
+        os.environ["HOLDOUT_LOG_LEVEL"] = os.environ.get("HOLDOUT_LOG_LEVEL") or "info"
+    logs.configure()
+    try:
+        with ExitStack() as stack:
+            listener = stack.enter_context(_listen(site)) if site else None
+            supervisor = stack.enter_context(Supervisor())
+            facts = supervisor.ask("migrate")
+            if site and listener:
+                supervisor.start("web", listener.fileno(), site.processes, descriptors=[listener.fileno()])
+            for role in [*["scores"] * scorers, "jobs", "scheduler"] if scorers else []:
+                supervisor.start(role)
+            if demo:
+                facts |= supervisor.ask("demo", ratings or "")
+            if listener:
+                supervisor.watch(until=lambda: listening.answers(listener))
+            _say(_welcome(listener, facts) if listener else ["Holdout's workers are running."])
+            supervisor.watch()
+    except Stop as stop:
+        return stop.status
+    return 0
+
+
+def _listen(site: Site) -> socket.socket:
+    listener = listening.listen(site.host, site.port)
+    names = os.environ.get("HOLDOUT_ALLOWED_HOSTS", "")
+    if listening.is_loopback(listener):
+        names += f",{site.host},{listening.local_host(listener)}"
+    elif not names and not os.environ.get("HOLDOUT_PUBLIC_URL"):
+        names = "*"  # nothing here can know every name and address by which a network reaches this machine
+    os.environ["HOLDOUT_ALLOWED_HOSTS"] = names
+    return listener
+
+
+def _welcome(listener: socket.socket, facts: dict[str, Any]) -> list[str]:
+    host, port = listener.getsockname()[:2]
+    url = facts["public_url"] or f"http://{listening.local_host(listener)}:{port}"
+    lines = [f"Holdout is running at {url}/"]
+    if host in ("0.0.0.0", "::") and not facts["public_url"]:
+        lines.append(
+            f"Other machines use this one's address or name, as in http://{socket.gethostname()}:{port}/"
+        )
+    if "password" in facts:
+        lines += [
+            "",
+            f"  Competition: {url}{facts['path']}",
+            f"  Username:    {facts['username']}",
+            f"  Password:    {facts['password']}",
+        ]
+    elif facts["setup_path"]:
+        lines += [
+            "",
+            "Open this link to make the administrator. It works once:",
+            f"  {url}{facts['setup_path']}",
+        ]
+    return [*lines, "", f"Its data directory is {facts['data_dir']}. Ctrl-C stops it."]
+
+
+def _say(lines: Sequence[str]) -> None:
+    print("\n" + "\n".join(lines) + "\n", flush=True)

@@ -1,0 +1,45 @@
+"""What happens once, at the start. It runs in a child, so that the supervisor stays small."""
+
+import json
+import os
+from pathlib import Path
+
+from django.conf import settings
+
+from competition import bootstrap, storage
+from competition.services.errors import Refusal
+from scoring.errors import InputError
+
+
+def _migrate() -> dict[str, str | None]:
+    from competition.services import accounts
+
+    bootstrap.migrate()
+    try:
+        storage.prepare()
+    except OSError as error:
+        raise InputError(f"cannot store files: {error}") from None
+    return {
+        "public_url": settings.PUBLIC_URL,
+        "data_dir": str(settings.DATA_DIR),
+        "setup_path": accounts.setup_path(),
+    }
+
+
+def _demo(ratings: str = "") -> dict[str, str | None]:
+    from competition.cli.progress import progress_bar
+    from competition.services import demo
+
+    with progress_bar() as progress:
+        made = demo.prepare(Path(ratings) if ratings else None, progress)
+    return {"path": made.path, "username": made.username, "password": made.password}
+
+
+def run(step: str, descriptor: str, *arguments: str) -> None:
+    """Do one step, and write what the start-up message needs to the given pipe."""
+    try:
+        with bootstrap.plain_database_errors():
+            answer = _migrate() if step == "migrate" else _demo(*arguments)
+    except Refusal as refusal:
+        raise InputError(str(refusal)) from None
+    os.write(int(descriptor), json.dumps(answer).encode())

@@ -1,0 +1,57 @@
+"""The scheduler: the sweep every few seconds, and housekeeping every hour. Several may run at once."""
+
+import logging
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from django.core.management import call_command
+from django.db import InterfaceError, OperationalError, connection
+
+from competition import storage
+from competition.services import sweep
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Chore:
+    name: str
+    action: Callable[[], None]
+    interval: float
+    due: float = float("-inf")
+    failing: bool = False
+
+    def run_if_due(self) -> None:
+        """Never raises. An outage is logged when it begins and when it ends, not at every attempt."""
+        if time.monotonic() < self.due:
+            return
+        try:
+            self.action()
+        except Exception as error:
+            if not self.failing:
+                outage = isinstance(error, OperationalError | InterfaceError)
+                log.error("%s failed, and will be tried again: %s", self.name, error, exc_info=not outage)
+            self.failing = True
+            connection.close()
+        else:
+            if self.failing:
+                log.warning("%s works again", self.name)
+            self.failing = False
+        self.due = time.monotonic() + self.interval
+
+
+def keep_house() -> None:
+    storage.clear_stale_scratch()
+    call_command("clearsessions")
+
+
+def run() -> None:
+    chores = [
+        Chore("the sweep", sweep.sweep, sweep.INTERVAL_SECONDS),
+        Chore("housekeeping", keep_house, 3600),
+    ]
+    while True:
+        for chore in chores:
+            chore.run_if_due()
+        time.sleep(max(min(chore.due for chore in chores) - time.monotonic(), 0))

@@ -1,0 +1,113 @@
+"""Stored files. A name is written once and never changes, so a local copy of it is never stale.
+
+Every failure, of a disk or of a bucket, is an OSError.
+"""
+
+import logging
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from django.conf import settings
+from django.core.files.storage import default_storage
+
+from competition.storage.disk import CHUNK, Disk
+
+if TYPE_CHECKING:
+    from competition.storage.bucket import Bucket
+
+__all__ = [
+    "CHUNK",
+    "check",
+    "clear_stale_scratch",
+    "discard",
+    "local_path",
+    "prepare",
+    "read_range",
+    "scratch",
+    "sizes",
+    "store",
+]
+
+# Longer than any job may run.
+_STALE_SECONDS = 25 * 60 * 60
+_LEAST_FREE_BYTES = 16 * 2**20
+
+log = logging.getLogger(__name__)
+
+
+@cache
+def _bucket(url: str, cache_bytes: int) -> "Bucket":
+    from competition.storage.bucket import Bucket  # boto3 is slow to import
+    from competition.storage.cache import Cache
+
+    return Bucket(url, Cache(settings.DATA_DIR / "cache", settings.SCRATCH_DIR, cache_bytes))
+
+
+def _backend() -> "Disk | Bucket":
+    if settings.S3_URL:
+        return _bucket(settings.S3_URL, settings.CACHE_BYTES)
+    return Disk(Path(default_storage.path("")))
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    """A folder for work in progress, removed afterwards."""
+    with tempfile.TemporaryDirectory(dir=settings.SCRATCH_DIR) as folder:
+        yield Path(folder)
+
+
+def store(name: str, source: Path) -> None:
+    """Move a local file into storage, durably."""
+    _backend().store(name, source)
+
+
+def local_path(name: str) -> Path:
+    """A stored file on the local disk, for reading."""
+    return _backend().local_path(name)
+
+
+def read_range(name: str, start: int, length: int) -> Iterator[bytes]:
+    """Stream part of a stored file."""
+    yield from _backend().read_range(name, start, length)
+
+
+def sizes(folder: str) -> dict[str, int]:
+    """The name and size of every file under a folder's name."""
+    return _backend().sizes(folder)
+
+
+def discard(name: str) -> None:
+    """Remove a file, or everything under a folder's name. Never fails: a leftover only costs space."""
+    if not name.strip("/"):
+        return
+    try:
+        _backend().discard(name)
+    except OSError as error:
+        log.warning("could not remove a stored file: %s", error)
+
+
+def prepare() -> None:
+    """Make the folder or the bucket if it is missing."""
+    _backend().prepare()
+
+
+def check() -> None:
+    """Raise OSError unless an upload could be received and stored now."""
+    if shutil.disk_usage(settings.SCRATCH_DIR).free < _LEAST_FREE_BYTES:
+        raise OSError("the data directory's disk is full")
+    tempfile.TemporaryFile(dir=settings.SCRATCH_DIR).close()
+    _backend().check()
+
+
+def clear_stale_scratch() -> None:
+    """Remove what killed processes left half done."""
+    for path in (*settings.SCRATCH_DIR.iterdir(), *settings.DATA_DIR.glob("queue/*.part")):
+        with suppress(FileNotFoundError):
+            if time.time() - path.stat().st_mtime > _STALE_SECONDS:
+                Disk(path.parent).discard(path.name)

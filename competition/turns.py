@@ -1,0 +1,87 @@
+"""Many connections, few requests at work.
+
+A slow client ties up a thread, so a web process has hundreds. If they all ran at once they would use up
+PostgreSQL's connections, and the holder of SQLite's write lock would wait behind all the others for the
+interpreter. So a request needs a turn, which is one of a few lasting database connections, and it gives
+the turn up while it waits for its client.
+"""
+
+import io
+import queue
+from collections.abc import Iterable
+from typing import Any
+from wsgiref.types import InputStream, StartResponse, WSGIApplication, WSGIEnvironment
+
+from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.backends.base.base import BaseDatabaseWrapper
+
+TURNS = 6
+# A body up to this size is read before the first turn. A larger one is read only if its view asks for it.
+_SMALL_BODY = 64 * 1024
+
+
+class _Turn:
+    def __init__(self, free: queue.SimpleQueue[BaseDatabaseWrapper]) -> None:
+        self._free = free
+        self._held: BaseDatabaseWrapper | None = None
+
+    def take(self) -> None:
+        if self._held is None:
+            self._held = connections[DEFAULT_DB_ALIAS] = self._free.get()
+            # Also asks for a health check before the next query, which notices a restart of the database.
+            self._held.close_if_unusable_or_obsolete()
+
+    def give_up(self) -> None:
+        if self._held is not None and not self._held.in_atomic_block:
+            del connections[DEFAULT_DB_ALIAS]
+            self._free.put(self._held)
+            self._held = None
+
+
+class _Body(io.RawIOBase):
+    """Holds no turn from the first read to the last."""
+
+    def __init__(self, stream: InputStream, length: int, turn: _Turn) -> None:
+        self._stream, self._left, self._turn = stream, length, turn
+
+    def read(self, size: int = -1) -> bytes:
+        self._turn.give_up()
+        data = b""
+        try:
+            data = self._stream.read(self._left if size < 0 else size)
+        finally:
+            self._left -= len(data)
+            if not data or self._left <= 0:
+                self._turn.take()
+        return data
+
+
+def _lasting_connection() -> BaseDatabaseWrapper:
+    connection: Any = connections.create_connection(DEFAULT_DB_ALIAS)
+    connection.settings_dict = connection.settings_dict | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
+    connection.inc_thread_sharing()
+    return connection
+
+
+class TakingTurns:
+    """WSGI middleware. The server sends the response after this returns, so a download holds no turn."""
+
+    def __init__(self, application: WSGIApplication, *, turns: int = TURNS) -> None:
+        self._application = application
+        self._free: queue.SimpleQueue[BaseDatabaseWrapper] = queue.SimpleQueue()
+        for _ in range(turns):
+            self._free.put(_lasting_connection())
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        turn = _Turn(self._free)
+        announced = environ.get("CONTENT_LENGTH") or ""
+        length = int(announced) if announced.isdecimal() else 0
+        if length > _SMALL_BODY:
+            environ["wsgi.input"] = _Body(environ["wsgi.input"], length, turn)
+        elif length:
+            environ["wsgi.input"] = io.BytesIO(environ["wsgi.input"].read(length))
+        try:
+            turn.take()
+            return self._application(environ, start_response)
+        finally:
+            turn.give_up()
