@@ -38,7 +38,7 @@ def cross_validate_ratings(
     scale: tuple[float, float] | None = None,
     progress: Progress = silent,
 ) -> dict[str, Any]:
-    """Hold out every entry once. Each metric and time comes with its `mean`, `std` and value in all `folds`."""
+    """Hold out every entry once. Each metric and time comes with its `mean`, `std` and `folds`."""
     if task == "sampled":
         raise InputError(
             "the sampled task holds out one item a user, and has no folds. Choose from: rating, topn"

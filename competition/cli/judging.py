@@ -29,6 +29,10 @@ def score(options: Namespace) -> None:
     from scoring.metrics.checks import fitting_metric
 
     folder = open_folder(options.folder)
+    if options.on != "probe" and not folder.path(f"secret/{options.on}.csv").exists():
+        raise InputError(
+            f"{options.folder} has no secret/{options.on}.csv. Public files can score --on probe"
+        )
     asked = options.metric or [folder.task.default_metric]
     names = [fitting_metric(folder.task.name, name).name for name in asked if name.lower() != "all"]
     predictions = folder.read_submission(

@@ -42,7 +42,7 @@ def evaluate(
     """The value of each metric; NaN where no user qualifies. Without `metrics`, the task's default.
 
     `predictions` has the columns of a submission, in any row order. In the rating task it may instead be one
-    value for each row of `truth`. Metrics of popularity need `training`, and diversity by genre needs `items`,
+    value for each row of `truth`. Metrics of popularity need `training`; diversity by genre needs `items`,
     with `item` and `genres`. `settings` are `relevant`, `neutral`, `half_life`, `gain`, `clip`, `diversity`.
     """
     chosen = settings_from(MetricSettings, settings)

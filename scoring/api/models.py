@@ -22,8 +22,8 @@ from scoring.tasks import TASKS
 class ReferenceModel:
     """`mean`, `random`, `popular`, `bias`, `knn`, `mf` or `implicit`, with `fit`, `predict` and `recommend`.
 
-    For the `rating` task it predicts ratings, and for `sampled` or `topn` scores to rank by. Unless `task` says
-    otherwise it predicts ratings if there are any, and if it is not `popular` or `implicit`.
+    For the `rating` task it predicts ratings, and for `sampled` or `topn` scores to rank by. Without a `task`,
+    it predicts ratings if there are any, unless it is `popular` or `implicit`.
     """
 
     def __init__(self, name: str, *, task: str | None = None, seed: int = 0) -> None:
@@ -58,7 +58,7 @@ class ReferenceModel:
         )
 
     def recommend(self, users: Iterable[Any], k: int = 10) -> pd.DataFrame:
-        """`user`, `item` and `rank` of each user's `k` best training items among those that they have not had."""
+        """`user`, `item` and `rank` of each user's `k` best training items that they have not had."""
         model = self._fitted()
         if k < 1:
             raise InputError(f"k must be 1 or more, not {k}")

@@ -16,11 +16,11 @@ from scoring.splits.duplicates import drop_repeats
 
 
 def read_ratings(path: str | PathLike[str], *, keep_repeats: bool = False, **settings: Any) -> pd.DataFrame:
-    """Read any ratings file that `holdout inspect` can, as `user`, `item` and, if present, `rating` and `time`.
+    """Read any file that `holdout inspect` can, as `user`, `item` and, if present, `rating` and `time`.
 
-    Ids are integers where that loses nothing, and otherwise text. Times are in UTC. Of repeated pairs the latest
-    stays, unless `keep_repeats`. `attrs` holds the `format`, the `assumptions`, and the counts of `duplicates`
-    and `skipped_rows`. `settings` are `columns`, `skip_bad_rows`, `date_order`, `decimal`, `encoding`, `member`.
+    Ids are integers where that loses nothing, and otherwise text. Times are in UTC. Of repeated pairs the
+    latest stays, unless `keep_repeats`. `attrs` holds `format`, `assumptions`, `duplicates`, `skipped_rows`.
+    `settings` are `columns`, `skip_bad_rows`, `date_order`, `decimal`, `encoding` and `member`.
     """
     ratings, reading = files.read_ratings(Path(path), settings_from(ReadSettings, settings))
     for warning in reading.warnings:

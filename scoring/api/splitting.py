@@ -38,7 +38,7 @@ class Split:
         return pd.concat([self.quiz, self.test])
 
     def candidates(self, on: str = "qualifying") -> pd.DataFrame:
-        """In the sampled task, the pairs to score for `probe` or `qualifying`: each positive among negatives."""
+        """In the sampled task, the pairs to score for `probe` or `qualifying`."""
         return _pairs(self._ids, self._rows.candidates(on))
 
     def __repr__(self) -> str:
@@ -58,7 +58,7 @@ class Fold:
 def split(ratings: pd.DataFrame, *, seed: str | int | None = None, **settings: Any) -> Split:
     """Divide ratings as `holdout split` does, with its flags as `settings`: `task`, `protocol`, `share`, ...
 
-    The same seed gives the same sets in any row order. Without one, a new seed is drawn and kept in the result.
+    The same seed gives the same sets in any row order. Without one, the result holds a new `seed`.
     """
     chosen = settings_from(SplitSettings, settings, without=_ONLY_FOR_FOLDERS)
     if chosen.protocol == "kfold":

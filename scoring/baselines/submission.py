@@ -16,9 +16,9 @@ from scoring.baselines.model import BLOCK_CELLS, Codes, Model, Training, blocks
 from scoring.baselines.registry import find_model
 from scoring.errors import InputError, require_choice
 from scoring.folder import SplitFolder
-from scoring.formats.ratings import read_ratings
 from scoring.progress import Progress, part, silent
-from scoring.settings import ReadSettings
+from scoring.tasks.ids import Ids
+from scoring.tasks.published import PublishedFile, PublishedRatings
 
 # The starter script is given these too.
 DECIMALS = 6
@@ -33,9 +33,9 @@ def write_baseline(
     require_choice("set to predict", on, ("probe", "qualifying"))
     with _whole_or_not_at_all(Path(out)) as file:
         public = _PublicFiles(folder)
-        known = [public.rated("training.csv", part(progress, 0, 0.35))]
+        known = [public.rated("training", part(progress, 0, 0.35))]
         if on == "qualifying":
-            known.append(public.rated("probe.csv", silent))
+            known.append(public.rated("probe", silent))
         user, item = public.asked(on)
         data = public.training(known)
         fitted = kind(data, progress=part(progress, 0.4, 0.85))
@@ -71,6 +71,10 @@ class _Numbering:
         self.ids = pl.concat([self.ids, distinct]).unique(maintain_order=True)
         return distinct.cast(pl.Enum(self.ids)).to_physical().to_numpy().astype(np.int32)
 
+    def of(self, column: pl.Series) -> NDArray[np.int32]:
+        distinct = Ids(column)
+        return self.codes(distinct.text)[distinct.find(column)]
+
 
 class _PublicFiles:
     """Reads public files under one numbering of users and items."""
@@ -80,17 +84,24 @@ class _PublicFiles:
         self.users, self.items = _Numbering(), _Numbering()
 
     def rated(self, name: str, progress: Progress) -> list[Any]:
-        return self._read(name, ["user", "item", "rating"], progress)
+        """The users, items and ratings of training or probe."""
+        rows = PublishedRatings(self._file(name), self._folder.manifest.counts[name])
+        progress(f"Reading {name}", 0)
+        user = self.users.codes(rows.user_ids)[rows.user]
+        progress(f"Reading {name}", 1 / 3)
+        item = self.items.codes(rows.item_ids)[rows.item]
+        progress(f"Reading {name}", 2 / 3)
+        return [user, item, rows.rating]
 
     def asked(self, on: str) -> tuple[Codes, Codes]:
         """The pairs to predict; for topn, the users and the catalogue."""
         task = self._folder.task.name
         if task == "topn":
-            users, catalogue = self._distinct(f"{on}.csv", "user"), self._distinct("items.csv", "item")
-            return self.users.codes(users), self.items.codes(catalogue)
-        name = "probe_candidates.csv" if (task, on) == ("sampled", "probe") else f"{on}.csv"
-        user, item, _ = self._read(name, ["user", "item"], silent)
-        return user, item
+            (users,), (items,) = self._file(on).columns("user"), self._file("items").columns("item")
+            return self.users.of(users.unique(maintain_order=True)), self.items.of(items)
+        name = "probe_candidates" if (task, on) == ("sampled", "probe") else on
+        users, items = self._file(name).columns("user", "item")
+        return self.users.of(users), self.items.of(items)
 
     def training(self, known: list[list[Any]]) -> Training:
         """Join the parts, emptying them as it goes: two copies of 100 million rows would be too many."""
@@ -100,23 +111,9 @@ class _PublicFiles:
         ranking = self._folder.task.name != "rating"
         return Training(user, item, rating, *sizes, self._folder.manifest.scale, ranking, probe_rows)
 
-    def _read(self, name: str, wanted: list[str], progress: Progress) -> list[Any]:
-        path = self._folder.path(f"public/{name}")
-        with path.open("rb") as file:
-            skipped = file.readline().count(b",") + 1 - len(wanted)
-        settings = ReadSettings(columns=",".join(wanted + ["_"] * skipped), decimal=".", encoding="utf-8")
-        rows, _ = read_ratings(path, settings, progress=progress)
-        user, item = self.users.codes(rows.user_ids)[rows.user], self.items.codes(rows.item_ids)[rows.item]
-        return [user, item, rows.rating]
-
-    def _distinct(self, name: str, column: str) -> pl.Series:
-        path = self._folder.path(f"public/{name}")
-        try:
-            return pl.read_csv(path, columns=[column], infer_schema=False)[column].unique(maintain_order=True)
-        except pl.exceptions.PolarsError as error:
-            raise InputError(
-                f"{name} is damaged: it has no readable {column} column. Fetch it again"
-            ) from error
+    def _file(self, name: str) -> PublishedFile:
+        mapped = not self._folder.manifest.settings.keep_ids
+        return PublishedFile(f"public/{name}.csv", self._folder.path, mapped_ids=mapped)
 
 
 @contextmanager
