@@ -30,7 +30,7 @@ class Origin:
     # Several files are read as one, with their lines numbered straight through: (first line, name).
     parts: list[tuple[int, str]] = field(default_factory=list)
 
-    # Set by a reader that has seen the first piece: columns that may be parsed straight to numbers from now on.
+    # Set by a reader that has seen the first piece: columns to parse straight to numbers where that is safe.
     types: dict[int, pl.DataType] = field(default_factory=dict)
 
     def note(self, text: str) -> None:

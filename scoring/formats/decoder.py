@@ -71,7 +71,21 @@ def _workbook(path: Path, sheet: str) -> Iterator["pl.DataFrame"]:
     _tell(sheets=book.sheet_names, chosen=[one.name for one in found])
     if len(found) == 1:
         _tell(rows=found[0].height, columns=found[0].width)
-        yield from found[0].to_polars().iter_slices(max(1000, _BATCH_CELLS // found[0].width))
+        numbers = book.load_sheet(found[0].name, header_row=None, skip_rows=0, dtypes="float")
+        cells = _with_all_decimals(found[0].to_polars(), numbers.to_polars())
+        yield from cells.iter_slices(max(1000, _BATCH_CELLS // cells.width))
+
+
+def _with_all_decimals(texts: "pl.DataFrame", numbers: "pl.DataFrame") -> "pl.DataFrame":
+    """fastexcel rounds a number to nine decimals when it turns it into text."""
+    import polars as pl
+
+    return pl.DataFrame(
+        number.cast(pl.String).zip_with(
+            (text.cast(pl.Float64, strict=False) != number).fill_null(False), text
+        )
+        for text, number in zip(texts.get_columns(), numbers.get_columns(), strict=True)
+    )
 
 
 def _main(kind: str, path: str, sheet: str, memory: str) -> None:

@@ -52,7 +52,7 @@ def read_items(path: str | os.PathLike[str], *, encoding: str | None = None) -> 
     table = joined([_with_whole_titles(piece) if netflix else _faultless(piece) for piece in pieces])
     if table.block is not None:
         raise InputError("this file holds Netflix blocks of ratings. The titles are in movie_titles.txt")
-    columns = _named(table, table.header) if table.header else _unnamed(table, netflix)
+    columns = _named(table, table.header) if table.header and not netflix else _unnamed(table, netflix)
     if "genres" in columns:
         columns["genres"] = _genres(columns["genres"])
     if columns["item"].null_count():
@@ -72,8 +72,10 @@ def _faultless(table: Table) -> Table:
 
 def _is_netflix(table: Table) -> bool:
     """Whether the rows are an id, a year and a title, in which commas are not quoted."""
-    if table.header or table.separator != "," or table.width < 3:
+    if table.separator != "," or table.width < 3:
         return False
+    if table.header:
+        return table.width == 3 and "year" in table.header[1].lower() and "title" in table.header[2].lower()
     return table.text(1).str.contains(r"^((18|19|20)\d\d|NULL)$").sum() > 0.9 * len(table)
 
 

@@ -69,6 +69,9 @@ def find_separator(lines: list[str]) -> str:
     # Spaces between the fields and a decimal comma, as in "12 7 3,5".
     if 2 * sum(bool(re.match(r"\w*\d\w* +\w+ +-?\d+,\d", line)) for line in lines) > support[","]:
         support[","] = 0
+    # Spaces between some fields and a tab between others, as in "12 7 3\t881250949".
+    if 2 * sum(bool(re.search(r"^\d+ +\d[\d. ]*\t", line)) for line in lines) > support["\t"]:
+        support["\t"] = 0
     best = max(support.values())
     worded = sum(bool(re.search(r"[^\W\d]{3}", line)) for line in lines)
     if not best or (2 * best < len(lines) and len(lines) - worded > best):
@@ -141,9 +144,9 @@ def _looks_like_header(row: list[str], below: list[list[str]]) -> bool:
     if numbered == [str(index) for index in range(len(numbered))]:
         unlike = (cells and not any(re.fullmatch(r"-?\d{1,8}", cell) for cell in cells) for cells in columns)
         return not row[0] or any(unlike)
-    if _has_value(row):
+    if _has_value(row) or any(name in cells for name, cells in zip(row, columns, strict=False) if name):
         return False
     return any(
-        name and 2 * sum(bool(_VALUE.fullmatch(cell)) for cell in cells) > len(cells)
+        any(map(str.isalpha, name)) and 2 * sum(bool(_VALUE.fullmatch(cell)) for cell in cells) > len(cells)
         for name, cells in zip(row, columns, strict=False)
     )

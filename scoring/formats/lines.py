@@ -11,6 +11,7 @@ from scoring.errors import InputError
 from scoring.formats import limits
 from scoring.formats.cells import Origin
 from scoring.formats.containers import Part
+from scoring.formats.names import is_heading
 
 PIECE_BYTES = 4 * limits.MIB
 
@@ -66,11 +67,16 @@ def pieces(parts: Iterable[Part], encoding: str | None, origin: Origin) -> Itera
     waiting: list[bytes] = []
     first = line = 1
     size = 0
+    header = None
     for part in parts:
         if part.kind != "text":
             raise InputError(f"{part.name} is not text, as the files before it are")
         if part.one_of_several:
             origin.parts.append((line, part.name))
+            names = _column_names(part)
+            if names and header is not None and names != header:
+                raise InputError(f"{part.name} has another header than the files before it")
+            header = names if header is None else header
         for data, count in _Lines(part, encoding, origin, line):
             waiting.append(data)
             line += count
@@ -82,6 +88,13 @@ def pieces(parts: Iterable[Part], encoding: str | None, origin: Origin) -> Itera
     if waiting:
         origin.share_read = 1.0
         yield Piece(b"".join(waiting), first, line - first)
+
+
+def _column_names(part: Part) -> list[str]:
+    """The words of a file's first line, if that is a header."""
+    line = part.head.partition(b"\n")[0].decode(errors="replace")
+    words = re.findall(r"[\w-]+", line)
+    return words if "{" not in line and sum(map(is_heading, words)) >= 2 else []
 
 
 class _Lines:

@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -15,6 +16,7 @@ from scoring.formats.layout import Layout, filled
 from scoring.formats.lines import Piece
 
 _UNUSED = "\x1f"
+_STRETCH = 1 << 16
 _PIECE_CELLS = 3_000_000
 _OPEN_QUOTE = "a quotation mark is not closed, or has text after it"
 
@@ -181,12 +183,17 @@ class Parser:
 
 
 def _spelt_plainly(data: bytes, separator: str) -> bool:
-    """Whether no cell starts with what parsing it as a number would lose: a sign, a space or a leading zero."""
-    codes = np.frombuffer(b"\n" + data, np.uint8)
-    first, second = codes[1:-1], codes[2:]
-    starts = (codes[:-2] == ord("\n")) | (codes[:-2] == ord(separator[-1]))
-    odd = (first < ord("0")) | ((first == ord("0")) & (second - np.uint8(ord("0")) < 10))
-    return not (starts & odd).any()
+    """Whether no cell starts with what a number would lose: a sign, a space or a leading zero."""
+    zero = np.uint8(ord("0"))
+    # In stretches that fit the processor's cache, which makes this several times faster.
+    stretches = (data[start : start + _STRETCH + 2] for start in range(0, len(data), _STRETCH))
+    for stretch in chain([b"\n" + data[:2]], stretches):
+        codes = np.frombuffer(stretch, np.uint8)
+        before, first, second = codes[:-2], codes[1:-1], codes[2:]
+        starts = (before == ord("\n")) | (before == ord(separator[-1]))
+        if (starts & ((first < zero) | ((first == zero) & (second - zero < 10)))).any():
+            return False
+    return True
 
 
 def _is_padded(data: bytes) -> bool:

@@ -7,7 +7,7 @@ import polars as pl
 
 from scoring.errors import InputError, require_choice
 from scoring.formats.cells import Table, shown
-from scoring.formats.names import plain_name, ranked_role, role_of
+from scoring.formats.names import is_heading, plain_name, ranked_role, role_of
 
 ROLES = ("user", "item", "rating", "time")
 _SAMPLE_ROWS = 1000
@@ -74,7 +74,11 @@ def _given(sample: Table, roles: list[str]) -> Roles:
     if len(roles) > sample.width:
         raise InputError(f"--columns names {len(roles)} columns, but the file has {sample.width}")
     unnamed = sample.width - len(roles)
-    notes = (f"the last {unnamed} column(s), which --columns does not name, were skipped",) if unnamed else ()
+    notes: tuple[str, ...] = (
+        (f"the last {unnamed} column(s), which --columns does not name, were skipped",) if unnamed else ()
+    )
+    if sample.header and not any(map(is_heading, sample.header)):
+        notes += (f"the first row, which starts {shown(sample.header[0])}, was read as a header",)
     return Roles((*roles, *["_"] * unnamed), notes)
 
 
