@@ -1,6 +1,7 @@
 """Numbers as pages show them. A missing value is a dash."""
 
 from django import template
+from django.utils.html import format_html
 
 from scoring.metrics import parse_metric
 from scoring.ranking import DECIMALS
@@ -32,6 +33,17 @@ def percent(fraction: float | None, decimals: int = 0) -> str:
 @register.filter
 def gain(fraction: float | None) -> str:
     return _formatted(fraction, "+z.2%")
+
+
+@register.filter
+def movement(places: int) -> str:
+    arrow, word = ("▲", "up") if places > 0 else ("▼", "down")
+    return format_html(
+        '<span aria-hidden="true">{}</span><span class="visually-hidden">{} </span>{}',
+        arrow,
+        word,
+        abs(places),
+    )
 
 
 @register.filter

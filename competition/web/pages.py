@@ -1,0 +1,34 @@
+"""What every page of a competition has in its context."""
+
+from typing import Any, cast
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from competition.models import User
+from competition.services.access import Visit
+from scoring.tasks import TASKS
+
+PAGE_SIZE = 50
+
+
+def show(request: HttpRequest, visit: Visit, template: str, **context: Any) -> HttpResponse:
+    competition = visit.competition
+    shared = {
+        "visit": visit,
+        "competition": competition,
+        "task": TASKS[competition.task],
+        "metric": competition.headline,
+    }
+    return render(request, f"competition/{template}.html", shared | context)
+
+
+def member(visit: Visit) -> User:
+    """The visitor, who must be in a team."""
+    visit.require_team()
+    return cast(User, visit.user)
+
+
+def site_url(request: HttpRequest) -> str:
+    return settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")

@@ -1,0 +1,129 @@
+"""Uploading predictions, following them, and choosing finals."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from competition import receiving
+from competition.models import Competition, Submission, Team
+from competition.services import access, boards, quota, submissions
+from competition.services.errors import NotFound, Refusal
+from competition.web.pages import PAGE_SIZE, member, show
+from scoring.ranking import improvement
+
+
+def _require_open(competition: Competition, team: Team) -> None:
+    submissions.require_open(competition, team, late=competition.revealed_at is not None)
+
+
+def _size_limit(request: HttpRequest, slug: str) -> int:
+    visit = access.visit(slug, request.user)
+    _require_open(visit.competition, visit.require_team())
+    return submissions.size_limit(visit.competition)
+
+
+@receiving.receives_files(_size_limit)
+@require_http_methods(["GET", "HEAD", "POST"])
+def submit(request: HttpRequest, slug: str) -> HttpResponse:
+    visit = access.visit(slug, request.user)
+    competition, team = visit.competition, visit.require_team()
+    if request.method == "POST":
+        return _accept(request, visit)
+    try:
+        _require_open(competition, team)
+    except Refusal as refusal:
+        return show(request, visit, "submit", why_not=str(refusal))
+    return show(
+        request,
+        visit,
+        "submit",
+        quota=quota.of(competition, team),
+        limit=submissions.size_limit(competition),
+        message_length=submissions.MAX_MESSAGE_LENGTH,
+        command=f"holdout submit {slug} -f predictions.csv --wait"
+        + " --late" * bool(competition.revealed_at),
+    )
+
+
+def _accept(request: HttpRequest, visit: access.Visit) -> HttpResponse:
+    accepted = submissions.accept(
+        visit.competition,
+        member(visit),
+        receiving.upload(request),
+        message=request.POST.get("message", "").strip(),
+        late=request.POST.get("late") == "true",
+    )
+    if accepted.duplicate:
+        messages.info(
+            request, "Your team has sent this very file before, so it used no quota. This is its receipt."
+        )
+    return redirect("submission", visit.competition.slug, accepted.submission.pk)
+
+
+def _find(request: HttpRequest, slug: str, submission_id: int) -> tuple[Submission, access.Visit]:
+    visit = access.visit(slug, request.user)
+    if not visit.is_organiser:
+        visit.require_team()
+    submission, _ = access.submission(submission_id, request.user)
+    if submission.competition_id != visit.competition.pk:
+        raise NotFound("Your team has no such submission.")
+    return submission, visit
+
+
+@require_safe
+def receipt(request: HttpRequest, slug: str, submission_id: int) -> HttpResponse:
+    submission, visit = _find(request, slug, submission_id)
+    competition, team = visit.competition, submission.team
+    own = team == visit.team
+    reference = boards.reference_score(competition, boards.QUIZ)
+    position = (
+        boards.position(competition, team, board=boards.QUIZ) if team.best_id == submission.pk else None
+    )
+    place = (
+        [] if position is None else boards.page(competition, board=boards.QUIZ, offset=position, limit=1).rows
+    )
+    return show(
+        request,
+        visit,
+        "submission",
+        submission=submission,
+        own=own,
+        rank=next((row.rank for row in place if row.team_id == team.pk), None),
+        improvement=improvement(submission.quiz_score, reference, competition.headline.higher_is_better),
+        quota=quota.of(competition, team) if own and competition.state in ("open", "revealed") else None,
+    )
+
+
+@require_safe
+def history(request: HttpRequest, slug: str) -> HttpResponse:
+    visit = access.visit(slug, request.user)
+    competition, team = visit.competition, visit.require_team()
+    rows = list(team.submissions.select_related("user").order_by("-pk"))
+    if competition.revealed_at:
+        finals = [row.pk for row in rows if row.is_final]
+    else:
+        finals = submissions.finals_among(competition, rows) if team.best_id else []
+    return show(
+        request,
+        visit,
+        "submissions",
+        pager=Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page")),
+        finals=finals,
+        pending=any(row.is_pending for row in rows),
+        places_left=competition.max_finals - sum(row.chosen for row in rows),
+        may_choose=not competition.reveal_started_at and team.standing != Team.Standing.DISQUALIFIED,
+    )
+
+
+@require_POST
+def final(request: HttpRequest, slug: str, submission_id: int) -> HttpResponse:
+    submission, visit = _find(request, slug, submission_id)
+    chosen = request.POST.get("chosen") == "true"
+    submissions.choose_final(submission, member(visit), chosen=chosen)
+    outcome = "is chosen as a final" if chosen else "is no longer chosen"
+    messages.success(request, f"Submission {submission.pk} {outcome}.")
+    page = submission.team.submissions.filter(pk__gt=submission.pk).count() // PAGE_SIZE + 1
+    return redirect(reverse("submissions", args=[slug]) + (f"?page={page}" if page > 1 else ""))
