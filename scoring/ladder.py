@@ -19,5 +19,5 @@ def passes(losses: NDArray[np.floating], best: NDArray[np.floating] | None) -> b
     if len(change) == 1:
         return bool(change[0] < 0)
     margin = change.std(ddof=1) / np.sqrt(len(change))
-    # A gain on one row alone equals the margin exactly. Rounding must not decide that, or it would leak the row.
+    # A gain on one row alone equals the margin exactly; rounding must not be what decides it.
     return bool(change.mean() < -margin * (1 + 1e-9))

@@ -56,7 +56,7 @@ def bootstrap(
     ranked: Sequence[bool] | None = None,
     rounds: int = 1000,
 ) -> list[Uncertainty]:
-    """The uncertainty of each entry of a final board, given in its order. The first ranked one is the winner."""
+    """The uncertainty of each entry of a final board, in its order. The first ranked one is the winner."""
     if not len(totals):
         return []
     scores = _resample(totals, seed, rounds)

@@ -10,7 +10,7 @@ from scoring.metrics.terms import Terms
 
 def coverage(case: Case, k: int) -> Terms:
     """The share of the catalogue, the items with a training row, that is in at least one user's top K."""
-    return _single(np.mean(_exposures(case, k) > 0))
+    return _single(float(np.mean(_exposures(case, k) > 0)))
 
 
 def gini(case: Case, k: int) -> Terms:
@@ -36,7 +36,7 @@ def novelty(case: Case, k: int) -> Terms:
 
 
 def diversity(case: Case, k: int) -> Terms:
-    """The mean cosine distance between two items of a user's top K, by who rated them in training or by genre.
+    """The mean cosine distance between two items of a user's top K, by their training users or their genres.
 
     An item with no rater, or no genre, is at distance 1 from all others. Users with fewer than two listed
     items are left out.
@@ -46,8 +46,7 @@ def diversity(case: Case, k: int) -> Terms:
     if case.settings.diversity == "genres":
         features = case.context.genre_pairs
     else:
-        listed = np.bincount(item, minlength=len(case.context.item_ids)) > 0
-        features = case.context.history.raters(listed)
+        features = case.context.history.raters(item)
     later = length[owner] - 1 - places(owner)
     left = np.repeat(np.arange(len(item)), later)
     similarity = cosines(*features, item[left], item[left + 1 + places(left)])

@@ -148,10 +148,10 @@ class History:
         pairs.sort()
         return pairs[run_starts(pairs)]
 
-    def raters(self, wanted: Flags) -> tuple[Integers, Integers]:
+    def raters(self, wanted: Integers) -> tuple[Integers, Integers]:
         """The training rows of the wanted items: the item, and a number that stands for the user."""
         item = _positions(self._training.item_ids, self._context.item_ids)
-        rows = ((item >= 0) & wanted[item])[self._training.item]
+        rows = np.isin(item, wanted)[self._training.item]
         return item[self._training.item[rows]], self._training.user[rows]
 
     @cached_property

@@ -10,7 +10,7 @@ from scoring.metrics.terms import Terms
 
 
 def spearman(case: Case) -> Terms:
-    """Spearman's ρ for each user: the correlation between predicted and true ranks, tied ranks being averaged.
+    """Spearman's ρ for each user: the correlation of predicted and true ranks, tied ranks being averaged.
 
     Equal predictions throughout give 0. Users without two different ratings are left out.
     """
@@ -48,7 +48,7 @@ def global_spearman(case: Case) -> Terms:
 
 
 def kendall(case: Case) -> Terms:
-    """Kendall's τ for each user: pairs of items in the right order, less those in the wrong one, over all pairs.
+    """Kendall's τ for each user: the share of pairs in the right order, less the share in the wrong order.
 
     A pair that is tied in rating or in prediction counts 0. Users without two different ratings are left out.
     """
@@ -57,8 +57,9 @@ def kendall(case: Case) -> Terms:
 
 
 def kendall_b(case: Case) -> Terms:
-    """Kendall's τ-b for each user: right pairs less wrong ones, over √(pairs rated apart × pairs predicted apart).
+    """Kendall's τ-b for each user: pairs in the right order less those in the wrong one, corrected for ties.
 
+    The divisor is √(pairs with different ratings × pairs with different predictions).
     Equal predictions throughout give 0. Users without two different ratings are left out.
     """
     pairs = _count_pairs(case)
@@ -103,7 +104,7 @@ def _inversions(owner: Integers, values: Integers, users: int) -> Floats:
     """How often a larger value comes before a smaller one in each user's run, counted one bit at a time."""
     counts = np.zeros(users)
     for bit in reversed(range(int(values.max(initial=0)).bit_length())):
-        # Rows that agree in all higher bits stand together, in their first order. This bit decides their pairs.
+        # Rows that agree in all higher bits stand together, still in order. This bit decides their pairs.
         first, length = runs(owner, values >> (bit + 1))
         high = (values >> bit & 1).astype(bool)
         highs_before = high.cumsum() - high

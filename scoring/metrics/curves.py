@@ -10,7 +10,7 @@ _POINTS = 100
 
 
 def auc(case: Case) -> Terms:
-    """The chance that a user's relevant item is ranked above an irrelevant one: the area under their ROC curve.
+    """The area under a user's ROC curve: the chance that a relevant item ranks above an irrelevant one.
 
     A tie counts half, and candidates that are not listed tie for last. Users without both a relevant and
     an irrelevant candidate are left out.

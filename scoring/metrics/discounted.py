@@ -61,7 +61,7 @@ def rscore(case: Case, k: int) -> Terms:
 
 
 def arhr(case: Case, k: int | None) -> Terms:
-    """Average reciprocal hit rank: Σ 1 / v over the ranks v of a user's relevant items, up to K if one is given.
+    """Average reciprocal hit rank: Σ 1 / v over the ranks v of a user's relevant items, up to K if given.
 
     It can exceed 1 when several items are relevant. Users with none are left out.
     """
@@ -89,7 +89,7 @@ def mrr(case: Case, k: int) -> Terms:
 
 
 def average_precision(case: Case, k: int) -> Terms:
-    """Mean average precision: the precision at each relevant item in the top K, summed and divided by min(n, K).
+    """Mean average precision: the sum of the precisions at the relevant items in the top K, over min(n, K).
 
     n is the number of the user's relevant items. Users with none are left out.
     """
@@ -98,7 +98,7 @@ def average_precision(case: Case, k: int) -> Terms:
     start = np.minimum(ties.above, len(harmonic) - 1)
     end = np.minimum(ties.above + ties.size, len(harmonic) - 1)
     reciprocals = harmonic[end] - harmonic[start]
-    # A relevant item in the j-th tied place expects (j − 1) × `density` relevant ones in the places before it.
+    # A relevant item in the j-th tied place expects (j − 1) × `density` relevant ones before it in the tie.
     density = divide(ties.relevant - 1, ties.size - 1)
     precisions = (ties.relevant_above + 1) * reciprocals + density * (end - start - (start + 1) * reciprocals)
     total = sums(ties.owner, precisions * ties.relevant / ties.size, case.users)

@@ -57,7 +57,7 @@ def false_positive_rate(case: Case, k: int) -> Terms:
 
 
 def ips_recall(case: Case, k: int) -> Terms:
-    """Recall weighted towards rarely rated items: Σw over a user's hits, divided by Σw over their relevant items.
+    """Recall weighted towards rarely rated items: Σw of a user's hits over Σw of their relevant items.
 
     An item with c training rows has w = √((c_max + 1) / (c + 1)), capped at 100. For a user with one
     relevant item this is plain recall. Users with none are left out.

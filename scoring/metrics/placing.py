@@ -32,7 +32,7 @@ class Placing:
         return np.arange(1.0, (longest if k is None else min(k, longest)) + 1)
 
     def expected(self, worth: Floats) -> Floats:
-        """Each entry's mean worth over its ranks, given the worth of ranks 1, 2, …; later ones are worth 0."""
+        """Each entry's mean worth over its ranks, given the worth of ranks 1, 2, … and 0 after them."""
         running = np.concatenate([[0.0], np.cumsum(worth)])
         start = np.minimum(self.above, len(worth))
         end = np.minimum(self.above + self.tied, len(worth))

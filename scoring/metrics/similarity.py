@@ -8,7 +8,8 @@ from scoring.metrics.arrays import Floats, Integers, divide, pack
 
 _BLOCK_CELLS = 1 << 22
 _BITS_PER_BLOCK = 1 << 12
-_WORDS_PER_PRODUCT = 3  # counting the bits of this many words costs about one step of a sparse product
+_CELLS_PER_SORTED_VALUE = 32  # a block that is fuller than this is quicker to read as a dense array
+_WORDS_PER_PRODUCT = 8  # counting the bits of this many words costs about one step of a sparse product
 
 
 def cosines(item: Integers, feature: Integers, left: Integers, right: Integers) -> Floats:
@@ -39,7 +40,10 @@ def _by_product(matrix: Any, first: Integers, second: Integers) -> Floats:
         pairs = slice(*np.searchsorted(first, [start, start + step]))
         if pairs.stop > pairs.start:
             block = matrix[start : start + step] @ transposed
-            block.sort_indices()
+            if block.shape[0] * block.shape[1] < _CELLS_PER_SORTED_VALUE * block.nnz:
+                block = block.toarray()
+            else:
+                block.sort_indices()  # look-ups are then binary searches
             shared[pairs] = block[first[pairs] - start, second[pairs]]
     return shared
 

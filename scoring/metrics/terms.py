@@ -1,4 +1,4 @@
-"""Every metric is a weighted mean of terms. Its value, its Ladder losses and its bootstrap follow from that."""
+"""Every metric is a weighted mean of terms. Its value, Ladder losses and bootstrap follow from that."""
 
 import math
 from dataclasses import dataclass
