@@ -179,6 +179,7 @@ def _open_lists(
     known_items = item if training is None else pl.concat([item, training.item_ids])
     return Lists(
         name=_TRUTH,
+        catalogue=_TRUTH,
         users=_widened(rows, "user", user, rows.user),
         items=_widened(rows, "item", known_items, rows.item),
         max_length=limits.MAX_ROWS,
@@ -188,8 +189,8 @@ def _open_lists(
 
 def _widened(rows: Rows, role: str, known: pl.Series, given: pl.Series) -> Ids:
     ids, distinct = Ids(known), given.unique().drop_nulls()
-    codes, restored = ids.match(distinct)
-    if restored and ids.lookalikes(distinct):
+    codes = ids.match(distinct)[0]
+    if ids.lookalikes(distinct) and ids.lookalikes(distinct.filter(codes < 0)):
         return ids  # Ids that lost their zeros must be refused, not welcomed as new ones.
     if role == "user" and len(distinct) and codes.max() < 0:
         problem = f"user {id_text(given[0])} is not in the truth, and nor is any other"

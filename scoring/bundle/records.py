@@ -5,10 +5,12 @@ import math
 from types import NoneType
 from typing import Any
 
+from scoring.commitment import ANSWER_KEYS
 from scoring.errors import InputError
 
 FORMAT_VERSION = 1
 HEAD = "bundle.json"
+ALWAYS_HELD = ("public/manifest.json", *ANSWER_KEYS)
 
 Record = dict[str, Any]
 # A field's JSON types, or the texts that it may hold.

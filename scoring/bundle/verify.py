@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from scoring.bundle.archive import Archive, open_archive
-from scoring.bundle.records import HEAD, Record, parse_head, parse_list
+from scoring.bundle.records import ALWAYS_HELD, HEAD, Record, parse_head, parse_list
 from scoring.bundle.results import Results, shown
 from scoring.commitment import ANSWER_KEYS, Rules, commit, committed_files
 from scoring.errors import InputError
@@ -88,7 +88,7 @@ def _check_commitment(head: Record, given: str | None) -> Rules:
 
 def _check_files(archive: Archive, checksums: dict[str, str], progress: Progress) -> list[str]:
     held = [name for name in archive.sizes if re.match(r"(public|secret)/[^.]", name)]
-    for name in ("public/manifest.json", *ANSWER_KEYS):
+    for name in ALWAYS_HELD:
         if name not in held:
             raise InputError(f"the bundle lacks {name}")
     for step, name in enumerate(held):

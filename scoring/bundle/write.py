@@ -9,8 +9,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import IO, Any
 
-from scoring.bundle.records import FORMAT_VERSION, HEAD, Record
-from scoring.commitment import ANSWER_KEYS, Rules, commit, committed_files
+from scoring.bundle.records import ALWAYS_HELD, FORMAT_VERSION, HEAD, Record
+from scoring.commitment import Rules, commit, committed_files
 from scoring.errors import InputError
 from scoring.folder import SplitFolder
 from scoring.progress import Progress, silent
@@ -85,7 +85,7 @@ def _files_to_hold(
     finals: Mapping[int, Callable[[], Path]],
 ) -> list[str]:
     """The answers, the small public files, and the large ones that scoring a final turns out to open."""
-    held = {name for name in committed if name in ANSWER_KEYS or locate(name).stat().st_size <= _SMALL_FILE}
+    held = {name for name in committed if name in ALWAYS_HELD or locate(name).stat().st_size <= _SMALL_FILE}
 
     def hold(name: str) -> Path:
         held.add(name)

@@ -51,12 +51,13 @@ def require_finite(rows: Rows, *, short: bool) -> None:
 
 def check_scale(rows: Rows, scale: tuple[float, float], *, clip: bool) -> None:
     low, high = scale
-    if low <= rows.value.min() and rows.value.max() <= high:
+    least, most = rows.value.min(), rows.value.max()
+    if low <= least and most <= high:
         return
     named = f"the rating scale of {low:g} to {high:g}"
     margin = _FAR_WIDTHS * (high - low or 1)
-    far = np.flatnonzero((rows.value < low - margin) | (rows.value > high + margin))
-    if len(far):
+    if least < low - margin or most > high + margin:
+        far = np.flatnonzero((rows.value < low - margin) | (rows.value > high + margin))
         raise rows.fault(
             far,
             f"the prediction {rows.value[far[0]]:g} is more than {_FAR_WIDTHS} widths outside {named}",

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from scoring.formats.ids import whole_numbers
 from scoring.formats.numbers import plain_integers
+from scoring.tasks.parallel import in_blocks
 
 Codes = NDArray[np.int32]
 
@@ -39,10 +40,9 @@ class Ids:
         """The number of each id that is spelt exactly as published, and -1 for the others."""
         if self._numbers is None or not column.dtype.is_integer() or column.null_count() or not len(self):
             return _positions(column.cast(pl.String), self.text)
-        values = column.to_numpy()
         if self._table is not None:
-            # An id outside the table is clipped to one of its two ends, where no id is.
-            return self._table.take(values + 1 if self._numbers[0] == 0 else values, mode="clip")
+            return _look_up(column, self._table, shift=int(self._numbers[0] == 0))
+        values = column.to_numpy()
         places = np.searchsorted(self._numbers, values).clip(max=len(self) - 1)
         return np.where(self._numbers[places] == values, places, -1).astype(np.int32)
 
@@ -107,6 +107,18 @@ def _distinct(values: NDArray[Any]) -> NDArray[np.int64]:
     present = np.zeros(values.max() + 1, bool)
     present[values] = True
     return np.flatnonzero(present)
+
+
+def _look_up(column: pl.Series, table: Codes, shift: int) -> Codes:
+    codes = np.empty(len(column), np.int32)
+
+    def fill(rows: slice) -> None:
+        values = column.slice(rows.start, rows.stop - rows.start).to_numpy()
+        # An id outside the table is clipped to one of its two ends, where no id is.
+        table.take(values + shift if shift else values, mode="clip", out=codes[rows])
+
+    in_blocks(len(column), fill)
+    return codes
 
 
 def _positions(text: pl.Series, among: pl.Series) -> Codes:

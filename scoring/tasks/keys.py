@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from scoring.tasks.parallel import BLOCK_ROWS, in_blocks
+
 Keys = NDArray[np.int64]
 
 
@@ -15,6 +17,41 @@ def pair_keys(user: NDArray[Any], item: NDArray[Any], items: int) -> Keys:
     if item.min(initial=0) < 0:
         keys[item < 0] = -1
     return keys
+
+
+def values_in_order(
+    ordered: Keys, user: NDArray[Any], item: NDArray[Any], items: int, values: NDArray[np.float64]
+) -> NDArray[np.float64] | None:
+    """The pairs' values in the order of the sorted keys, or None unless they are exactly the same pairs."""
+    rows = len(ordered)
+    if len(values) != rows or user.min() < 0 or item.min() < 0:
+        return None
+    bits = rows.bit_length()
+    if ((int(user.max()) + 1) * items).bit_length() + bits > 63:
+        keys, order = sort_keys(pair_keys(user, item, items))
+        return (values if order is None else values[order]) if np.array_equal(keys, ordered) else None
+    packed, matches = np.empty(rows, np.int64), []
+
+    def pack(block: slice) -> None:
+        keys = pair_keys(user[block], item[block], items) << bits
+        np.bitwise_or(keys, np.arange(block.start, block.stop), out=packed[block])
+
+    def unpack(block: slice) -> None:
+        matches.append(np.array_equal(packed[block] >> bits, ordered[block]))
+        # The values take the place of the keys, which saves a column.
+        packed.view(np.float64)[block] = values.take(packed[block] & ((1 << bits) - 1))
+
+    in_blocks(rows, pack)
+    _sort(packed)
+    in_blocks(rows, unpack)
+    return packed.view(np.float64) if all(matches) else None
+
+
+def _sort(keys: Keys) -> None:
+    half = max(len(keys) // 2 + 1, BLOCK_ROWS)
+    if half < len(keys):
+        keys.partition(half)
+    in_blocks(len(keys), lambda block: keys[block].sort(), size=half)
 
 
 def sort_keys(keys: Keys) -> tuple[Keys, NDArray[Any] | None]:
@@ -28,7 +65,7 @@ def sort_keys(keys: Keys) -> tuple[Keys, NDArray[Any] | None]:
     # NumPy sorts values several times faster than it sorts indices, so the row rides in the low bits.
     packed = keys << bits
     packed |= np.arange(len(keys))
-    packed.sort()
+    _sort(packed)
     order = packed & ((1 << bits) - 1)
     packed >>= bits
     return packed, order

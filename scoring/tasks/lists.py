@@ -30,6 +30,7 @@ class Lists:
     """The users of the file `name`, and the items that their lists may draw on."""
 
     name: str
+    catalogue: str = "items.csv"
     users: Ids
     items: Ids
     max_length: int
@@ -93,7 +94,7 @@ class Lists:
         unknown = np.flatnonzero(strange_item)
         raise rows.fault(
             unknown,
-            f"item {id_text(rows.item[int(unknown[0])])} is not in items.csv",
+            f"item {id_text(rows.item[int(unknown[0])])} is not in {self.catalogue}",
             cause or "Recommend only items of that catalogue, by their published ids",
         )
 

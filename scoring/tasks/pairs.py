@@ -15,7 +15,7 @@ from scoring.formats.submissions.rows import EXAMPLES, counted, id_text
 from scoring.metrics import Scores
 from scoring.tasks import faults
 from scoring.tasks.ids import Codes, Ids
-from scoring.tasks.keys import Keys, pair_keys, search, sort_keys
+from scoring.tasks.keys import Keys, pair_keys, search, sort_keys, values_in_order
 
 # Room for a file made for other pairs, so that the message can say so and not only that it is too long.
 _SPARE_ROWS = 100_000
@@ -87,13 +87,11 @@ class Pairs:
         item = faults.match_ids(rows, "item", item_ids, self.items)
         if np.array_equal(user, self.user) and np.array_equal(item, self.item):
             return rows.value
-        if len(rows) == len(self):
-            keys, order = sort_keys(pair_keys(user, item, len(self.items)))
-            own_keys, own_order = self._sorted
-            if np.array_equal(keys, own_keys):
-                values = rows.value if order is None else rows.value.take(order)
-                return values if own_order is None else _scatter(values, own_order)
-        raise self._mismatch(rows, self.find(user, item))
+        keys, order = self._sorted
+        values = values_in_order(keys, user, item, len(self.items), rows.value)
+        if values is None:
+            raise self._mismatch(rows, self.find(user, item))
+        return values if order is None else _scatter(values, order)
 
     def _in_order(self, rows: Rows) -> NDArray[np.float64]:
         if len(rows) != len(self):
@@ -148,12 +146,13 @@ class Pairs:
             cause = "Give each pair once. Did a merge multiply rows, or was the file appended to?"
             return faults.repeats(rows, places, spelling or cause)
         absent = np.flatnonzero(counts == 0)
-        at_the_end = absent[0] == len(rows)
-        cause = faults.cut_off_cause(rows) or (
-            faults.CUT_OFF
-            if at_the_end
-            else "Were users or items with no training row dropped, as by a merge?"
-        )
+        dropped = "Were users or items with no training row dropped, as by a merge"
+        if absent[0] == len(rows):
+            cause = faults.cut_off_cause(rows) or faults.CUT_OFF
+        elif (np.diff(places) > 0).all():
+            cause = f"{dropped}?"
+        else:
+            cause = faults.cut_off_cause(rows) or f"{dropped}, or was the file cut off?"
         examples = [self._example(int(row)) for row in absent[:EXAMPLES]]
         return faults.missing("pair", examples, len(absent), self.name, cause)
 

@@ -1,0 +1,93 @@
+"""Validating and scoring 2,817,131 predictions, beside pandas' read_csv and merge with scikit-learn.
+
+Both sides score every row: Holdout scores quiz and test, where a worker scores quiz alone. Both are timed
+after one call to warm them up, with their imports done.
+"""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from benchmarks.harness import Bench
+
+PRIZE_ROWS = 2_817_131
+
+
+def run(bench: Bench) -> None:
+    rows = bench.size(PRIZE_ROWS, 6_000)
+    data = contest(bench, rows)
+    bench.note("Predictions", f"{_folder(data).manifest.counts['qualifying']:,}")
+    for name, factor in (("ordered", 4), ("shuffled", 8)):
+        ours = bench.measure(f"Holdout, {name}", _holdout, data, name, setup=_warm, warm_up=True, repeat=7)
+        peer = bench.measure(f"pandas, {name}", pandas_script, data, name, warm_up=True, repeat=3)
+        bench.check("The same RMSE", math.isclose(ours.result, peer.result, abs_tol=1e-9))
+        bench.speedup(f"Speed against pandas, {name}", ours, peer, at_least=factor)
+        # The worker that does this also holds Django and Celery.
+        bench.target(f"Peak memory, {name}", ours.peak_bytes / 2**20, at_most=500 - 90, unit=" MiB")
+    bench.measure("Holdout, a new folder and its first quiz score", _cold, data, setup=_imported, repeat=3)
+
+
+def contest(bench: Bench, rows: int) -> Path:
+    """A folder with a `split`, all its answers in answers.csv, and ordered.csv and shuffled.csv to score."""
+    from scoring.settings import SplitSettings
+    from scoring.splits.folder import make_split
+
+    def build(out: Path) -> None:
+        # The Prize's users and films, with no more training rows than are needed: scoring never reads them.
+        total = 2 * rows
+        source = bench.ratings(users=rows * 480_189 // PRIZE_ROWS, items=bench.size(17_770, 300), rows=total)
+        settings = SplitSettings(protocol="random", share=(rows + rows // 2) / total)
+        out.mkdir()
+        make_split(source, out / "split", seed="benchmark" * 4, settings=settings)
+        keys = [pl.read_csv(out / "split" / "secret" / name) for name in ("quiz.csv", "test.csv")]
+        answers = pl.concat(keys).select("user", "item", "rating").sort("user", "item")
+        answers.write_csv(out / "answers.csv")
+        noise = np.random.default_rng(0).normal(0, 0.9, len(answers))
+        predictions = answers.select("user", "item", prediction=pl.col("rating") + noise)
+        predictions.write_csv(out / "ordered.csv", float_precision=6)
+        predictions.sample(fraction=1, shuffle=True, seed=0).write_csv(
+            out / "shuffled.csv", float_precision=6
+        )
+
+    return bench.cached(f"submissions-{rows}", build)
+
+
+def pandas_script(data: Path, name: str) -> float:
+    import pandas as pd
+    from sklearn.metrics import root_mean_squared_error
+
+    both = pd.read_csv(data / "answers.csv").merge(pd.read_csv(data / f"{name}.csv"), on=["user", "item"])
+    return float(root_mean_squared_error(both["rating"], both["prediction"]))
+
+
+def _folder(data: Path) -> Any:
+    from scoring.folder import SplitFolder
+
+    return SplitFolder(data / "split")
+
+
+def _warm(data: Path, name: str) -> tuple[Any, Path]:
+    return _folder(data), data / f"{name}.csv"
+
+
+def _holdout(given: tuple[Any, Path]) -> float:
+    folder, path = given
+    predictions = folder.read_submission(path)
+    counts = folder.manifest.counts
+    squares = sum(
+        folder.score(predictions, on, ["rmse"])["rmse"] ** 2 * counts[on] for on in ("quiz", "test")
+    )
+    return math.sqrt(squares / counts["qualifying"])
+
+
+def _imported(data: Path) -> Path:
+    _folder(data)
+    return data
+
+
+def _cold(data: Path) -> None:
+    folder = _folder(data)
+    folder.score(folder.read_submission(data / "ordered.csv"), "quiz", ["rmse"])

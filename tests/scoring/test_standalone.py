@@ -1,0 +1,91 @@
+import math
+
+import polars as pl
+import pytest
+
+from scoring.errors import InputError
+from scoring.formats.ratings import ratings_from_columns
+from scoring.settings import MetricSettings
+from scoring.standalone import evaluate_files, evaluate_tables
+
+TRUTH = "user,item,rating\n1,e,5\n1,b,3\n1,c,4\n1,d,1\n1,a,3\n"
+PREDICTIONS = "user,item,prediction\n1,a,3\n1,b,4\n1,c,3\n1,d,2\n1,e,4.5\n"
+
+
+@pytest.fixture
+def evaluate(tmp_path):
+    def run(truth, predictions, training=None, **options):
+        for name, text in (("truth", truth), ("predictions", predictions), ("training", training or "")):
+            (tmp_path / name).write_text(text)
+        training = training and tmp_path / "training"
+        return evaluate_files(tmp_path / "truth", tmp_path / "predictions", training=training, **options)
+
+    return run
+
+
+def test_two_files_are_matched_by_id_with_the_scale_of_the_truth(evaluate):
+    result = evaluate(TRUTH, PREDICTIONS, metrics=["MSE", "nmae", "auc"], settings=MetricSettings(relevant=4))
+    assert result.metrics == pytest.approx({"mse": 3.25 / 5, "nmae": 0.7 / 4, "auc": 0.75})
+
+
+def test_the_scale_can_be_given(evaluate):
+    assert evaluate(TRUTH, PREDICTIONS, metrics=["nmae"], scale=(0, 10)).metrics == pytest.approx(
+        {"nmae": 0.07}
+    )
+
+
+def test_one_column_follows_the_order_of_the_truth(evaluate):
+    assert evaluate(TRUTH, "4.5\n4\n3\n2\n3\n").metrics == pytest.approx({"rmse": math.sqrt(0.65)})
+
+
+def test_a_repeat_in_the_truth_keeps_the_later_rating_with_a_note(evaluate):
+    result = evaluate(TRUTH + "1,e,4.5\n", PREDICTIONS, metrics=["mse"])
+    assert result.metrics == pytest.approx({"mse": 3 / 5})
+    assert "the truth repeats 1 pair" in result.notes[-1]
+
+
+def test_the_training_file_gives_the_head(evaluate):
+    training = "user,item,rating\n2,e,1\n3,e,1\n2,b,1\n"
+    assert evaluate(TRUTH, PREDICTIONS, training, metrics=["head_mae"]).metrics == {"head_mae": 0.5}
+
+
+def test_topn_drops_training_items_and_ignores_users_without_answers(evaluate):
+    lists = "user,items\n1,seen new a\n2,a b\n3,a\n"
+    result = evaluate("user,item\n1,a\n2,c\n", lists, "user,item\n1,seen\n", task="topn", metrics=["mrr@5"])
+    assert result.metrics == {"mrr@5": (1 / 2 + 0) / 2}
+    assert "ignored the lists of 1 user with no entry in the truth" in result.notes
+
+
+def test_sampled_takes_its_candidates_from_the_predictions(evaluate):
+    constant = "user,item,score\n" + "".join(f"1.0,{item}.0,0\n" for item in range(100))
+    result = evaluate("user,item\n1,7\n", constant, task="sampled", metrics=["hr@10"])
+    assert result.metrics == {"hr@10": 0.1}
+
+
+@pytest.mark.parametrize(
+    ("truth", "predictions", "options", "message"),
+    [
+        (TRUTH, PREDICTIONS + "2,a,3\n", {}, "the predictions: line 7: user 2, item a is not in the truth"),
+        (TRUTH, PREDICTIONS[:-8], {}, "the predictions: 1 pair of the truth is missing: user 1, item e"),
+        (TRUTH + "1,f,good\n", PREDICTIONS, {}, "the truth: line 7"),
+        ("user,item\n1,a\n", PREDICTIONS, {}, "the truth has no ratings"),
+        (TRUTH, PREDICTIONS, {"metrics": ["head_mae"]}, "--training"),
+        (TRUTH, PREDICTIONS, {"task": "rank"}, "Choose from: rating, sampled, topn"),
+        (TRUTH, PREDICTIONS, {"scale": (5, 1)}, "not from 5 to 1"),
+        ("user,item\n1,a\n2,a\n", PREDICTIONS, {"task": "topn"}, "1 user of the truth is missing: user 2"),
+        ("user,item\n1,z\n", PREDICTIONS, {"task": "sampled"}, "missing: user 1, item z"),
+        ("user,item\na,1\n", PREDICTIONS, {"task": "topn"}, "swapped"),
+        ("user,item\n1,07\n1,007\n", "user,item,rank\n1,7,1\n", {"task": "topn"}, "leading zeros"),
+    ],
+)
+def test_a_fault_names_the_file_and_the_cause(evaluate, truth, predictions, options, message):
+    with pytest.raises(InputError, match=message):
+        evaluate(truth, predictions, **options)
+
+
+def test_frames_are_scored_as_files_are():
+    truth = ratings_from_columns(pl.Series([1, 2]), pl.Series([10, 20]), pl.Series([4.0, 2.0]))
+    frame = pl.DataFrame({"item": [20.0, 10.0], "user": ["2", "1"], "prediction": [3, 4]})
+    assert evaluate_tables(truth, frame, metrics=["mae"]).metrics == {"mae": 0.5}
+    lists = pl.DataFrame({"user": [1, 2], "items": [[30, 10], [20]]})
+    assert evaluate_tables(truth, lists, task="topn", metrics=["mrr@2"]).metrics == {"mrr@2": 0.75}
