@@ -54,8 +54,10 @@ def score(submission: Submission) -> None:
             Submission.objects.filter(pk=submission.pk).update(chosen=False)
         log.info("submission %s is invalid", submission.pk)
         return
-    result = {"digest": predictions.digest, "notes": [storable(note) for note in predictions.notes]}
-    result |= _quiz_result(submission, folder, folder.evaluation(predictions, "quiz"))
+    notes = [storable(note) for note in predictions.notes]
+    result: dict[str, object] = {"digest": predictions.digest, "notes": notes}
+    step = _step(submission, folder) if competition.uses_ladder and not submission.late else None
+    result |= shown(competition, folder.evaluation(predictions, "quiz"), step)
     if submission.late:
         test = folder.evaluation(predictions, "test")
         result["test_score"] = published(test.value(competition.metric))
@@ -77,19 +79,17 @@ def extras(competition: Competition, evaluation: Evaluation) -> dict[str, float 
     return {name: published(evaluation.value(name)) for name in competition.extra_metrics}
 
 
-def _quiz_result(submission: Submission, folder: SplitFolder, quiz: Evaluation) -> dict[str, object]:
-    competition = submission.competition
-    if not competition.uses_ladder or submission.late:
-        return {
-            "quiz_score": published(quiz.value(competition.metric)),
-            "quiz_extras": extras(competition, quiz),
-        }
-    step = bests.ladder_step(competition, submission)
-    step_losses = None
-    if step is not None:
-        earlier = folder.read_submission(storage.local_path(step.file))
-        step_losses = folder.evaluation(earlier, "quiz").losses(competition.metric)
-    if ladder.passes(quiz.losses(competition.metric), step_losses):
-        return {"quiz_score": published(quiz.value(competition.metric))}
+def _step(submission: Submission, folder: SplitFolder) -> Evaluation | None:
+    step = bests.ladder_step(submission.competition, submission)
+    return folder.evaluation(folder.read_submission(storage.local_path(step.file)), "quiz") if step else None
+
+
+def shown(competition: Competition, quiz: Evaluation, step: Evaluation | None) -> dict[str, object]:
+    """All that the board keeps of an entry. On a Ladder, `step` is the team's entry that it must beat."""
+    score = {"quiz_score": published(quiz.value(competition.metric))}
+    if not competition.uses_ladder or competition.revealed_at:
+        return score | {"quiz_extras": extras(competition, quiz)}
+    if ladder.passes(quiz.losses(competition.metric), step.losses(competition.metric) if step else None):
+        return score
     # Its score is never stored, so no page, ordering or export can let it out.
     return {"held_back": True}

@@ -1,9 +1,9 @@
 """Accounts, by django-allauth. Mail is optional: without it, administrators hand out reset links."""
 
 import environ
-from django.core.exceptions import ImproperlyConfigured
 
 from competition.settings import deployment, site
+from scoring.errors import InputError
 
 _env = environ.Env()
 
@@ -22,12 +22,12 @@ _verify = _env.bool("HOLDOUT_VERIFY_EMAIL", False)
 if HAS_MAIL:
     if not deployment.PUBLIC_URL:
         # Otherwise the links in a message would name whatever host the request claimed.
-        raise ImproperlyConfigured("HOLDOUT_EMAIL_URL needs HOLDOUT_PUBLIC_URL, for the links in messages.")
+        raise InputError("HOLDOUT_EMAIL_URL needs HOLDOUT_PUBLIC_URL, for the links in messages.")
     globals().update(_env.email_url("HOLDOUT_EMAIL_URL"))
     DEFAULT_FROM_EMAIL = _env.str("HOLDOUT_EMAIL_FROM", "") or "holdout@localhost"
     EMAIL_TIMEOUT = 20
 elif _verify:
-    raise ImproperlyConfigured("HOLDOUT_VERIFY_EMAIL needs a mail server. Set HOLDOUT_EMAIL_URL.")
+    raise InputError("HOLDOUT_VERIFY_EMAIL needs a mail server. Set HOLDOUT_EMAIL_URL.")
 else:
     EMAIL_BACKEND = "django.core.mail.backends.dummy.EmailBackend"
 

@@ -1,0 +1,70 @@
+"""Schemathesis sends generated requests, valid and not, and checks every answer against the API's schema."""
+
+import pytest
+import schemathesis
+from django.core import signals
+from django.core.wsgi import get_wsgi_application
+from django.db import close_old_connections
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from schemathesis.checks import CHECKS, load_all_checks
+
+from competition.services import bundles, tokens
+from tests import cast
+
+pytestmark = [pytest.mark.django_db, pytest.mark.services]
+_CHECKS = (
+    "not_a_server_error",
+    "status_code_conformance",
+    "content_type_conformance",
+    "response_schema_conformance",
+)
+
+
+@pytest.fixture
+def application():
+    # As Django's own test client does: the test's transaction must outlive each request.
+    for signal in (signals.request_started, signals.request_finished):
+        signal.disconnect(close_old_connections)
+    yield get_wsgi_application()
+    for signal in (signals.request_started, signals.request_finished):
+        signal.connect(close_old_connections)
+
+
+@pytest.mark.parametrize("mode", list(schemathesis.GenerationMode))
+def test_no_request_meets_a_server_error_or_an_answer_outside_the_schema(application, mode):
+    player = cast.user("player")
+    known = {"slug": ["open", "over"], "name": ["probe.csv", "probe.csv.gz"], "submission_id": []}
+    for slug in known["slug"]:
+        contest = cast.competition(slug)
+        known["submission_id"].append(cast.submit(contest, cast.join(contest, player)).pk)
+    bundles.publish(cast.close_and_reveal(contest), "organiser")
+    cast.work()
+    headers = {"Authorization": f"Bearer {tokens.issue(player, 'tests')}"}
+    load_all_checks()
+    schema = schemathesis.openapi.from_wsgi("/api/v1/openapi.json", application)
+    succeeded = set()
+    operations = [result.ok() for result in schema.get_all_operations()]
+    for operation in operations:
+        if mode == schemathesis.GenerationMode.NEGATIVE and not operation.path_parameters:
+            continue
+
+        @settings(
+            max_examples=15,
+            derandomize=True,
+            deadline=None,
+            database=None,
+            suppress_health_check=list(HealthCheck),
+        )
+        @given(case=operation.as_strategy(generation_mode=mode), data=st.data())
+        def check(case, data):
+            for name in case.path_parameters or ():
+                if data.draw(st.integers(0, 3)) < 3:
+                    case.path_parameters[name] = data.draw(st.sampled_from(known[name]))
+            response = case.call_and_validate(headers=headers, checks=CHECKS.get_by_names(_CHECKS))
+            if response.status_code < 300:
+                succeeded.add(case.operation.label)
+
+        check()
+    if mode == schemathesis.GenerationMode.POSITIVE:
+        assert succeeded == {operation.label for operation in operations}
