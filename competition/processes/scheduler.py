@@ -4,7 +4,9 @@ import logging
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
+from django.conf import settings
 from django.core.management import call_command
 from django.db import InterfaceError, OperationalError, connection
 
@@ -41,6 +43,12 @@ class Chore:
         self.due = time.monotonic() + self.interval
 
 
+def _sweep() -> None:
+    sweep.sweep()
+    if settings.HEARTBEAT_FILE:  # a worker has no port for a health check to ask
+        Path(settings.HEARTBEAT_FILE).touch()
+
+
 def keep_house() -> None:
     storage.clear_stale_scratch()
     call_command("clearsessions")
@@ -48,7 +56,7 @@ def keep_house() -> None:
 
 def run() -> None:
     chores = [
-        Chore("the sweep", sweep.sweep, sweep.INTERVAL_SECONDS),
+        Chore("the sweep", _sweep, sweep.INTERVAL_SECONDS),
         Chore("housekeeping", keep_house, 3600),
     ]
     while True:

@@ -36,7 +36,7 @@ class Written:
 
 
 def back_up(path: Path, actor: audit.Actor, progress: Progress = silent) -> Written:
-    """Write a backup that only its owner can read. It appears whole, in place of an earlier one if need be."""
+    """Write a backup that only its owner can read. It appears whole, and may replace an earlier one."""
     _check_target(path)
     logged: set[int] = set()
     for _ in range(_ATTEMPTS):

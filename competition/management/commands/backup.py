@@ -1,0 +1,23 @@
+import argparse
+from pathlib import Path
+from typing import Any
+
+from competition.cli.progress import progress_bar
+from competition.management.base import HoldoutCommand
+from competition.services import audit, backups
+
+
+class Command(HoldoutCommand):
+    help = "Write the database and all files to one zip, while the server runs. Entrants see this in the log."
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, metavar="FILE")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        with progress_bar() as progress:
+            written = backups.back_up(options["file"], audit.COMMAND_LINE, progress)
+        for name in sorted(written.missing):
+            self.stderr.write(f"Warning: storage has lost {name}, so the backup lacks it.")
+        self.stdout.write(
+            f"Wrote {options['file']}: {written.contents}. Keep it secret: it holds the answers."
+        )

@@ -1,0 +1,19 @@
+import argparse
+from pathlib import Path
+from typing import Any
+
+from competition.cli.progress import progress_bar
+from competition.management.base import HoldoutCommand
+from competition.services import backups
+
+
+class Command(HoldoutCommand):
+    help = "Load a backup into a server that has no accounts or competitions, on either database."
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, metavar="FILE")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        with progress_bar() as progress:
+            contents = backups.restore(options["file"], progress)
+        self.stdout.write(f"Restored the backup of {contents.created_at}: {contents}.")
