@@ -21,6 +21,8 @@ from scoring.formats.members import Wanted
 
 _NAMES = {"parquet": "Parquet", "xlsx": "xlsx"}
 _PATIENCE_SECONDS = 120
+# What a frame may take beyond its text: 16 bytes for each cell, and its schema.
+_FRAME_OVERHEAD = 40 * limits.MIB
 
 
 def read_parquet(parts: Iterable[Part], origin: Origin, allowance: limits.Allowance) -> Iterator[Table]:
@@ -71,7 +73,7 @@ def _frames(
 ) -> Iterator[pl.DataFrame]:
     sheet = "" if wanted.found else wanted.name or ""
     rows = done = 0
-    with closing(_messages(part, sheet)) as messages:
+    with closing(_messages(part, sheet, allowance)) as messages:
         for message in messages:
             if isinstance(message, pl.DataFrame):
                 done += len(message)
@@ -111,7 +113,9 @@ def _check_sheet(sheets: list[str], chosen: list[str], wanted: str, origin: Orig
         origin.note(f"read the sheet {chosen[0]!r} of {len(sheets)} (--member chooses another)")
 
 
-def _messages(part: Part, sheet: str) -> Generator[pl.DataFrame | dict[str, Any], None, None]:
+def _messages(
+    part: Part, sheet: str, allowance: limits.Allowance
+) -> Generator[pl.DataFrame | dict[str, Any], None, None]:
     memory = limits.decoder_memory(os.fstat(part.stream.fileno()).st_size)
     command = [sys.executable, "-P", decoder.__file__, part.kind, str(part.path), sheet, str(memory)]
     # Each thread's stack counts against the cap.
@@ -120,7 +124,7 @@ def _messages(part: Part, sheet: str) -> Generator[pl.DataFrame | dict[str, Any]
         command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment
     ) as process:
         try:
-            while (message := _receive(process)) is not None:
+            while (message := _receive(process, allowance)) is not None:
                 if isinstance(message, dict) and "done" in message:
                     return
                 yield message
@@ -132,13 +136,16 @@ def _messages(part: Part, sheet: str) -> Generator[pl.DataFrame | dict[str, Any]
     )
 
 
-def _receive(process: "subprocess.Popen[bytes]") -> pl.DataFrame | dict[str, Any] | None:
+def _receive(
+    process: "subprocess.Popen[bytes]", allowance: limits.Allowance
+) -> pl.DataFrame | dict[str, Any] | None:
     assert process.stdout is not None
     watchdog = threading.Timer(_PATIENCE_SECONDS, process.kill)
     watchdog.start()
     try:
         head = process.stdout.read(9)
         size = int.from_bytes(head[1:], "little")
+        allowance.check(size - _FRAME_OVERHEAD)
         payload = process.stdout.read(size)
     finally:
         watchdog.cancel()

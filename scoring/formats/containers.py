@@ -131,6 +131,8 @@ class Unpacker:
             if kind == "text":
                 yield Part(name, kind, stream, packing, self._several, share, head=metered.head)
             elif kind in _DECOMPRESSORS:
+                if not packing:
+                    self._allowance.share_read = share
                 inner = stack.enter_context(_DECOMPRESSORS[kind](stream))
                 yield from self._open(inner, name, (*packing, kind), share)
             else:

@@ -12,7 +12,7 @@ from scoring.formats import limits
 from scoring.formats.cells import Table, joined, shown, trimmed
 from scoring.formats.ids import respelt
 from scoring.formats.members import Wanted
-from scoring.formats.names import is_heading, plain_name, ranked_role
+from scoring.formats.names import is_heading, names_an_id, plain_name, ranked_role
 from scoring.formats.table import stream_table
 
 _USUAL_FILES = (
@@ -107,7 +107,7 @@ def _named(table: Table, header: list[str]) -> dict[str, pl.Series]:
         if (name := next((name for name in names if name in plain), None)) is not None:
             known[plain.index(name)] = role
     candidates = sorted(
-        (not plain[index].endswith(("id", "asin", "isbn")), found[1], index)
+        (not names_an_id(header[index]), found[1], index)
         for index, found in enumerate(map(ranked_role, header))
         if found and found[0] == "item" and index not in known
     )

@@ -1,5 +1,6 @@
 """How large a file may be. Every limit sits well above real use, and every refusal states its limit."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from scoring.errors import InputError
@@ -60,13 +61,15 @@ class Allowance:
 
     max_bytes: int
     stored_bytes: int = 0
+    # A compressed stream is judged by the share of it that has been read, so that a bomb is met early.
+    share_read: Callable[[], float] = lambda: 1.0
     _spent: dict[int, int] = field(default_factory=dict)
 
     def check(self, size: int) -> None:
         if size > self.max_bytes:
             unpacked = " once unpacked" if size > self.stored_bytes else ""
             raise InputError(f"the file is larger than the limit of {size_text(self.max_bytes)}{unpacked}")
-        if size > max(EXPANSION_EXEMPT_BYTES, MAX_EXPANSION * self.stored_bytes):
+        if size > max(EXPANSION_EXEMPT_BYTES, MAX_EXPANSION * self.stored_bytes * self.share_read()):
             raise InputError(
                 f"the file unpacks to more than the limit of {MAX_EXPANSION} times its size. "
                 "If it really is a table, give it as uncompressed CSV"

@@ -64,6 +64,10 @@ def role_of(name: str) -> str | None:
     return found[0] if found else None
 
 
+def names_an_id(name: str) -> bool:
+    return plain_name(name).endswith(("id", "asin", "isbn"))
+
+
 def is_heading(cell: str) -> bool:
     """Whether a cell is a name that tables of ratings, predictions or items give to a column."""
     return role_of(cell) is not None or plain_name(cell) in _OTHER_HEADINGS

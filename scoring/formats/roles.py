@@ -7,7 +7,7 @@ import polars as pl
 
 from scoring.errors import InputError, require_choice
 from scoring.formats.cells import Table, shown
-from scoring.formats.names import is_heading, plain_name, ranked_role, role_of
+from scoring.formats.names import is_heading, names_an_id, plain_name, ranked_role, role_of
 
 ROLES = ("user", "item", "rating", "time")
 _SAMPLE_ROWS = 1000
@@ -87,8 +87,7 @@ def _by_name(sample: Table, header: list[str]) -> Roles | None:
     columns, assumptions, warnings = ["_"] * len(header), [], []
     for role in ROLES:
         found = sorted(
-            # Of `user` and `user_id`, or `book` and `ISBN`, the id is the surer.
-            (not plain_name(header[index]).endswith(("id", "asin", "isbn")), entry[1], index)
+            (not _is_sure(sample, index, header[index], role), entry[1], index)
             for index, entry in enumerate(ranked)
             if entry and entry[0] == role
         )
@@ -112,6 +111,11 @@ def _by_name(sample: Table, header: list[str]) -> Roles | None:
         elif "rating" not in columns and _is_number(sample, index):
             raise InputError(f"no column is named as the rating, but {shown(name)} holds numbers. {_HOW}")
     return Roles(tuple(columns), tuple(assumptions), tuple(warnings))
+
+
+def _is_sure(sample: Table, index: int, name: str, role: str) -> bool:
+    """Prefers `user_id` to `user`, `ISBN` to `book`, and a `date` to a `time` that holds only a clock."""
+    return _is_time(sample, index) if role == "time" else names_an_id(name)
 
 
 def _by_position(sample: Table, columns: list[str]) -> Roles:
@@ -179,7 +183,7 @@ def _most(sample: Table, index: int, test: Callable[[pl.Series], pl.Series]) -> 
 
 def _share(sample: Table, index: int, pattern: str) -> float:
     cells = sample.text(index)
-    return cells.str.contains(pattern).sum() / max(cells.count(), 1)
+    return int(cells.str.contains(pattern).sum()) / max(cells.count(), 1)
 
 
 def _is_number(sample: Table, index: int) -> bool:

@@ -23,9 +23,11 @@ def flags(*on):
         f"1|Big, The (1995)|01-Jan-1995||http://x|{flags(5, 8)}\n2|Été (2001)||||{flags(0)}\n".encode(
             "latin-1"
         ),
-        "item_id:token\tmovie_title:token_seq\tclass:token_seq\n1\tBig, The (1995)\tComedy Drama\n2\tÉté (2001)\t\n",
+        "item_id:token\tmovie_title:token_seq\tclass:token_seq\n"
+        "1\tBig, The (1995)\tComedy Drama\n2\tÉté (2001)\t\n",
         "Genre;Name;ID\nComedy, Drama;Big, The (1995);1\n;Été (2001);2\n",
-        '{"id": 1, "title": "Big, The (1995)", "genres": ["Comedy", "Drama"]}\n{"id": 2, "title": "Été (2001)"}',
+        '{"id": 1, "title": "Big, The (1995)", "genres": ["Comedy", "Drama"]}\n'
+        '{"id": 2, "title": "Été (2001)"}',
     ],
 )
 def test_every_form_gives_item_title_and_genres(tmp_path, content):

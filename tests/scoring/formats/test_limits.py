@@ -27,7 +27,8 @@ def refusal(read, path, **options):
     except InputError as error:
         return str(error)
 
-print(json.dumps([[refusal(read_ratings, p), refusal(read_table, p, max_bytes=200 << 20)] for p in sys.argv[1:]]))
+found = [[refusal(read_ratings, p), refusal(read_table, p, max_bytes=100 << 20)] for p in sys.argv[1:]]
+print(json.dumps(found))
 """
 
 

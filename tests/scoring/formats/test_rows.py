@@ -124,6 +124,12 @@ def test_columns_that_cannot_be_guessed_ask_for_the_flag(tmp_path, text):
         read(tmp_path, text)
 
 
+def test_a_date_is_preferred_to_a_time_that_holds_only_a_clock(tmp_path):
+    rows, reading = read(tmp_path, "user,item,time,date\n1,2,21:30,1970-01-02\n")
+    assert rows == [("1", "2", None, 86400)]
+    assert "'date', not 'time'" in reading.assumptions[0]
+
+
 def test_given_columns_outrank_the_header(tmp_path):
     assert read(tmp_path, "user,b,item,d\n1,x,2,3\n", columns="item,_,user,plays")[0] == [
         ("2", "1", 3.0, None)
