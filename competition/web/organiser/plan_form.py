@@ -13,8 +13,10 @@ from scoring.baselines import MODELS
 from scoring.metrics import metric_names, parse_metric
 from scoring.settings import MetricSettings, ReadSettings, SplitSettings
 from scoring.splits import PROTOCOLS
+from scoring.splits.settings import resolve
 from scoring.tasks import TASKS
 
+_UNSET: tuple[Any, ...] = (None, "", (), [])
 _OF_PROTOCOLS = {name for protocol in PROTOCOLS.values() for name in protocol.defaults}
 _OF_TASKS = {"sampled": {"negatives", "negative_sampling"}, "rating": {"scale", "clip"}}
 _GROUPS = {
@@ -117,9 +119,10 @@ class PlanForm(forms.Form):
             self.fields.pop(name, None)
         if not presets.has_times(inspection):
             del self.fields["publish_times"]
-        defaults = {"negatives": 99, **protocol.defaults}
-        self.initial |= {name: value for name, value in defaults.items() if not self.initial.get(name)}
-        self.initial |= {"task": task.name, "protocol": protocol.name}
+        self.initial.update(task=task.name, protocol=protocol.name)
+        for name, default in asdict(resolve(SplitSettings(task=task.name, protocol=protocol.name))).items():
+            if self.initial.get(name) in _UNSET:
+                self.initial[name] = default
 
     def _offer(self, name: str, choices: dict[str, str], help_text: str = "") -> None:
         self.fields[name].choices = list(choices.items())  # type: ignore[attr-defined]
@@ -149,7 +152,7 @@ class PlanForm(forms.Form):
         return any(name in self.errors for names in _GROUPS.values() for name in names)
 
     def plan(self, read: ReadSettings) -> Plan:
-        given = {name: value for name, value in self.cleaned_data.items() if value not in (None, "", (), [])}
+        given = {name: value for name, value in self.cleaned_data.items() if value not in _UNSET}
         cutoff = given.get("cutoff") or _usual_cutoff(self.chosen_task.name)
         with_cutoff = {name.partition("@")[0] for name in metric_names(given["task"]) if "@" in name}
 

@@ -98,7 +98,8 @@ def test_any_range_fits_inside_the_plot_with_distinct_ticks():
         middle, span = rng.choice([0, 0.9, -3, 1e6]), rng.choice([0, 10 ** rng.uniform(-4, 12)])
         seconds = 10 ** rng.uniform(0, 10)
         points = [
-            (start + timedelta(seconds=seconds * rng.random()), middle + span * rng.random()) for _ in range(3)
+            (start + timedelta(seconds=seconds * rng.random()), middle + span * rng.random())
+            for _ in range(3)
         ]
         chart = scatter_chart("t", [Series("s", points)])
         assert all(0 <= at <= 100 for dot in places(chart, "circle", "", "cx", "cy") for at in dot)

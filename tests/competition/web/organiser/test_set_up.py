@@ -1,0 +1,209 @@
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from competition.models import Competition, Job
+from competition.services import drafts
+from tests import cast
+from tests.competition.web.organiser.paper import address, fields, words
+
+
+def file(content, name="ratings.csv"):
+    return SimpleUploadedFile(name, content.encode())
+
+
+def bring(site, content=None, **more):
+    content = cast.ratings_file().read_text() if content is None else content
+    site.post("/new/", {"title": "Film night", "file": file(content), **more})
+    cast.work()
+    return Competition.objects.latest("pk")
+
+
+def columns(*kept):
+    rows = (line.split(",") for line in cast.ratings_file().read_text().splitlines())
+    return "".join(",".join(row[index] for index in kept) + "\n" for row in rows)
+
+
+def correct(site, draft, **changes):
+    page = address("ratings", draft)
+    answer = site.post(page, fields(site.get(page), "decimal") | changes)
+    cast.work()
+    return answer if answer.status_code == 200 else site.get(page)
+
+
+def split(site, draft, query="", **changes):
+    page = address("split", draft)
+    answer = site.post(page, fields(site.get(page + query), "task") | changes)
+    cast.work()
+    return answer
+
+
+def test_the_defaults_lead_from_a_file_to_the_invitation_link(site):
+    draft = bring(site, time_zone="Asia/Tokyo")
+    assert "Rows3,600" in words(site.get(address("ratings", draft)))
+    assert split(site, draft).url == address("report", draft)
+    report = words(site.get(address("report", draft)))
+    for heading in ("The four sets", "Rating distribution", "The long tail", "Smallest difference"):
+        assert heading in report
+    assert f"{cast.fresh(draft).split.resolution:.4f} RMSE" in report
+    page = address("settings", draft)
+    last = site.post(page, fields(site.get(page), "title") | {"open": ""}, follow=True)
+    opened = cast.fresh(draft)
+    assert f"http://testserver/join/{opened.invite_code}/" in words(last)
+    assert (opened.slug, opened.state, opened.time_zone) == ("film-night", "open", "Asia/Tokyo")
+
+
+def test_a_second_competition_of_one_title_gets_its_own_address(site):
+    assert [bring(site, "1,2,3\n").slug for _ in range(2)] == ["film-night", "film-night-2"]
+
+
+def test_a_zone_that_the_server_does_not_know_is_ignored(site):
+    assert bring(site, "1,2,3\n", time_zone="Etc/Unknown").time_zone == "UTC"
+
+
+def test_a_taken_short_name_is_refused(site):
+    bring(site, "1,2,3\n")
+    answer = site.post("/new/", {"title": "Again", "slug": "film-night", "file": file("1,2,3\n")})
+    assert "already a competition named film-night" in words(answer)
+
+
+def test_only_those_named_may_upload(db):
+    answer = cast.browser(cast.user("ann")).post("/new/", {"title": "Mine", "file": file("1,2,3\n")})
+    assert (answer.status_code, Competition.objects.count()) == (403, 0)
+
+
+def test_a_bad_row_is_named_by_its_line_and_can_be_skipped(site):
+    draft = bring(site, "user,item,rating\n1,1,4\n1,2,<b>good\n2,1,3\n2,2,5\n")
+    page = site.get(address("ratings", draft))
+    assert "Line 3" in words(page)
+    assert "<b>good" not in page.text
+    assert "Bad rows skipped: 1" in words(correct(site, draft, skip_bad_rows="on"))
+
+
+def test_columns_that_cannot_be_guessed_can_be_named(site):
+    draft = bring(site, "a,b,c\nx,1,4\nx,2,3\nx,3,3\ny,1,5\n")
+    assert "--columns" not in words(site.get(address("ratings", draft)))
+    page = words(correct(site, draft, column_0="item", column_1="user", column_2="rating"))
+    assert "Users3 Items2 Ratings3 to 5" in page
+
+
+def test_two_columns_cannot_have_one_role(site):
+    assert "Only one column can be the user" in words(correct(site, bring(site, "1,2,3\n"), column_1="user"))
+
+
+def test_continuing_without_a_correction_keeps_the_split(site):
+    draft = bring(site)
+    split(site, draft)
+    folder = cast.fresh(draft).split.folder
+    correct(site, draft, onward="")
+    assert cast.fresh(draft).split.folder == folder
+
+
+@pytest.mark.parametrize(
+    ("preset", "expected"),
+    [
+        ("classroom", {"task": "rating", "leaderboard": "ladder", "entry": "link", "daily_limit": 5}),
+        (
+            "netflix",
+            {"daily_limit": 1, "target_improvement": 0.1, "last_call_days": 30, "winner_needs_target": True},
+        ),
+        ("ncf", {"task": "sampled", "metric": "ndcg@10", "extra_metrics": ["hr@10"]}),
+        ("topn", {"task": "topn", "metric": "ndcg@10", "leaderboard": "plain"}),
+    ],
+)
+def test_a_preset_sets_the_plan_and_the_rules(site, preset, expected):
+    draft = bring(site)
+    split(site, draft, f"?preset={preset}")
+    draft = cast.fresh(draft)
+    assert {name: getattr(draft, name) for name in expected} == expected
+    assert ("time" in cast.rows(draft, "public/training.csv")[0]) == (preset != "classroom")
+    assert "Split report" in words(site.get(address("report", draft)))
+
+
+def test_the_caveats_are_told_before_the_split(site):
+    page = address("split", bring(site))
+    assert "not anonymisation" in words(site.get(page))
+    assert "order models differently" not in words(site.get(page))
+    assert "order models differently" in words(site.get(page + "?preset=ncf"))
+
+
+def test_a_file_without_times_or_ratings_is_offered_what_it_can_make(site):
+    draft = bring(site, columns(0, 1))
+    assert "Needs a column of ratings" in words(site.get(address("split", draft)))
+    split(site, draft)
+    manifest = cast.fresh(draft).split.manifest
+    assert (manifest["task"], manifest["protocol"]) == ("topn", "random")
+
+
+def test_changing_the_task_keeps_what_still_fits(site):
+    page = address("split", bring(site))
+    typed = fields(site.get(page), "task") | {"task": "sampled", "keep_ids": "on", "changed": "task"}
+    shown = fields(site.get(page, typed), "task")
+    assert [shown[name] for name in ("protocol", "metric", "negatives", "keep_ids")] == [
+        ["leave-one-out"],
+        ["ndcg"],
+        ["99"],
+        ["on"],
+    ]
+    assert "last" not in shown
+
+
+def test_splitting_again_starts_from_the_last_plan_and_keeps_the_rules(site):
+    draft = bring(site)
+    advanced = {"last": "4", "scale": "0, 5", "also": "parquet", "cutoff": "2", "extra_metrics": "ndcg"}
+    split(site, draft, "?preset=netflix", **advanced)
+    Competition.objects.update(daily_limit=7)
+    first = cast.fresh(draft)
+    plan, folder = drafts.plan_of(first), first.split.folder
+    split(site, draft)
+    second = cast.fresh(draft)
+    assert second.split.folder != folder
+    assert (second.daily_limit, second.extra_metrics, second.split.manifest["scale"]) == (
+        7,
+        ["ndcg@2"],
+        [0, 5],
+    )
+    assert drafts.plan_of(second) == plan
+
+
+def test_a_bad_setting_is_named_as_the_page_names_it(site):
+    draft = bring(site)
+    assert "“Latest entries of each user” must be" in words(split(site, draft, last="0"))
+    assert not draft.jobs.filter(kind="split").exists()
+
+
+def test_a_split_that_is_refused_says_why(site):
+    draft = bring(site)
+    split(site, draft, metric="hr", cutoff="10", leaderboard="plain")
+    assert "No prediction could change hr@10" in words(site.get(address("report", draft)))
+
+
+def test_a_running_split_shows_its_stage_and_share(site):
+    draft = bring(site)
+    page = address("split", draft)
+    site.post(page, fields(site.get(page), "task"))
+    Job.objects.filter(kind="split").update(status="running", stage="Drawing the hold-out", share=0.4)
+    assert "Drawing the hold-out…40%" in words(site.get(address("report", draft)))
+
+
+def test_item_metadata_is_published_until_it_is_removed(site):
+    draft = bring(site)
+    items = sorted(set(columns(1).split()[1:]))
+    titles = "item,title\n" + "".join(f"{item},Film {item}\n" for item in items)
+    site.post(address("replace_file", draft, "items"), {"file": file(titles)})
+    split(site, draft)
+    assert cast.rows(cast.fresh(draft), "public/items.csv")[0]["title"].startswith("Film ")
+    site.post(address("remove_file", draft, "items"))
+    split(site, draft)
+    assert "public/items.csv" not in cast.fresh(draft).split.checksums
+
+
+def test_a_draft_cannot_open_before_it_is_split(site):
+    page = address("settings", draft := bring(site))
+    assert "not been split yet" in words(site.post(page, fields(site.get(page), "title") | {"open": ""}))
+    assert cast.fresh(draft).is_draft
+
+
+def test_the_set_up_is_over_once_the_competition_opens(site, contest):
+    for route in ("ratings", "split"):
+        assert site.get(address(route, contest)).url == address("dashboard", contest)
+        assert site.post(address(route, contest)).status_code == 409
