@@ -18,6 +18,7 @@ from scoring.metrics.arrays import Floats
 CONFIDENCE = 0.95
 _TAILS = ((1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2)
 _ENTRIES_PER_BLOCK = 256
+_DRAWS_PER_BLOCK = 1 << 14  # few enough to be counted in the processor's cache
 _ROUNDING = 1e-12  # scores this close, relative to their size, differ only by the order of their sums
 
 
@@ -126,15 +127,31 @@ def _resample(totals: Sequence[UserTotals], seed: str, rounds: int) -> Floats:
     users = int(counted.sum())
     if not users:
         return np.zeros((len(totals), 0))
-    # RandomState, because NumPy promises never to change its stream.
-    random = np.random.RandomState(np.frombuffer(hashlib.sha256(seed.encode()).digest(), dtype="<u4"))
-    drawn = random.randint(users, size=(rounds, users), dtype=np.int32) + users * np.arange(rounds)[:, None]
-    times = np.bincount(drawn.ravel(), minlength=rounds * users).reshape(rounds, users).T.astype(np.float64)
+    times = _draw(users, seed, rounds)
     scores = np.empty((len(totals), rounds))
     for start in range(0, len(totals), _ENTRIES_PER_BLOCK):
         block = [entry.pooled() for entry in totals[start : start + _ENTRIES_PER_BLOCK]]
         if any(e.weight.shape != weight.shape or not np.allclose(e.weight, weight) for e in block):
             raise ValueError("entries can be compared only on the same users and the same metric")
-        scores[start : start + len(block)] = np.stack([entry.total[counted] for entry in block]) @ times
-    scores /= weight[counted] @ times
+        scores[start : start + len(block)] = _sums(np.stack([entry.total[counted] for entry in block]), times)
+    scores /= _sums(weight[None, counted], times)
     return np.sqrt(scores) if totals[0].root else scores
+
+
+def _draw(users: int, seed: str, rounds: int) -> Floats:
+    """How many times each round (a row) draws each user."""
+    # Raw bits, because NumPy promises never to change them, which it does not for Generator's methods.
+    source = np.random.PCG64(int.from_bytes(hashlib.sha256(seed.encode()).digest()))
+    times = np.empty((rounds, users))
+    step = max(1, _DRAWS_PER_BLOCK // users)
+    for start in range(0, rounds, step):
+        block = times[start : start + step]
+        drawn = ((source.random_raw(block.shape) >> 32) * users >> 32).view(np.int64)
+        drawn += users * np.arange(len(block))[:, None]
+        block[:] = np.bincount(drawn.ravel(), minlength=block.size).reshape(block.shape)
+    return times
+
+
+def _sums(values: Floats, times: Floats) -> Floats:
+    # For a few rows, waking the threads of BLAS on a busy machine takes far longer than the sums do.
+    return np.einsum("eu,ru->er", values, times) if len(values) <= 8 else values @ times.T

@@ -48,10 +48,6 @@ class Evaluation:
         self._case = Case(task, truth, predictions, settings, context)
         self._latest: tuple[str, Terms] | None = None
 
-    @property
-    def truth(self) -> Truth:
-        return self._case.truth
-
     def value(self, name: str) -> float:
         """The metric's value, or NaN when no user or row qualifies."""
         return self._terms(self._metric(name)).value()

@@ -73,16 +73,29 @@ def place_entries(truth: Truth, predictions: NDArray[Any]) -> Placing:
 def place_lists(truth: Truth, scores: Scores) -> Placing:
     """For the ranking tasks, where held-out entries must be looked for in the lists."""
     first, length = runs(scores.user)
-    if len(first) and (length == length[0]).all():
-        width, users = int(length[0]), scores.user[first]
-        cheap = len(truth) * width <= _COMPARISONS_PER_SORTED_ROW * len(scores.user)
-        if cheap and np.bincount(users).max() == 1:
-            return _by_counting(truth, users, scores.item.reshape(-1, width), scores.score.reshape(-1, width))
+    users, width = scores.user[first], int(length.max(initial=0))
+    cheap = len(truth) * width <= _COMPARISONS_PER_SORTED_ROW * len(scores.user)
+    compact = len(users) * width <= 2 * len(scores.user)
+    if width and cheap and compact and np.bincount(users).max() == 1:
+        items, values = _matrix(scores.item, length, -1), _matrix(scores.score, length, np.nan)
+        return _by_counting(truth, users, length, items, values)
     return _by_sorting(truth, scores)
 
 
-def _by_counting(truth: Truth, users: Integers, items: Integers, scores: NDArray[Any]) -> Placing:
-    """Lists of one length, each in one piece, are the rows of a matrix and need no sort."""
+def _matrix(column: NDArray[Any], length: Integers, filler: float) -> NDArray[Any]:
+    """A row for each list. The filler is neither equal to nor greater than any real value."""
+    width = int(length.max())
+    if len(column) == len(length) * width:
+        return column.reshape(-1, width)
+    matrix = np.full((len(length), width), filler)
+    matrix[np.arange(width) < length[:, None]] = column
+    return matrix
+
+
+def _by_counting(
+    truth: Truth, users: Integers, length: Integers, items: Integers, scores: NDArray[Any]
+) -> Placing:
+    """Lists that are each in one piece, and of much the same length, need no sort."""
     width = items.shape[1]
     list_of_user = find(users, truth.users)
     list_of_entry = list_of_user[truth.owner]
@@ -98,7 +111,7 @@ def _by_counting(truth: Truth, users: Integers, items: Integers, scores: NDArray
         rivals = scores.take(rows, axis=0)
         own = rivals[cell][:, None]
         above[block], tied[block] = _count(rivals > own), _count(rivals == own)
-    return Placing(above, tied, listed, np.where(list_of_user >= 0, width, 0))
+    return Placing(above, tied, listed, np.where(list_of_user >= 0, length[list_of_user], 0))
 
 
 def _count(flags: Flags) -> Integers:

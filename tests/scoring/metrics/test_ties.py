@@ -58,7 +58,7 @@ def by_definition(example, user, order, k):
 @pytest.mark.parametrize("seed", range(12))
 def test_each_accuracy_metric_is_its_mean_over_all_orders_of_tied_items(task, seed):
     example = random_example(task, seed, levels=1 + seed % 3, equal_lengths=seed % 2)
-    evaluation = example.evaluation(relevant=3)
+    evaluation = example.evaluation(relevant=3, shuffle=seed if seed >= 6 else None)
     for k in (1, 2, 4, 7):
         expected = {}
         for user, scores in example.scores.items():
