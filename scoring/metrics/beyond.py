@@ -43,10 +43,8 @@ def diversity(case: Case, k: int) -> Terms:
     """
     owner, item = _top(case, k)
     length = np.bincount(owner, minlength=case.users)
-    if case.settings.diversity == "genres":
-        features = case.context.genre_pairs
-    else:
-        features = case.context.history.raters(item)
+    by_genre = case.settings.diversity == "genres"
+    features = case.context.genre_pairs if by_genre else case.context.history.raters(item)
     later = length[owner] - 1 - places(owner)
     left = np.repeat(np.arange(len(item)), later)
     similarity = cosines(*features, item[left], item[left + 1 + places(left)])

@@ -73,10 +73,14 @@ def place_entries(truth: Truth, predictions: NDArray[Any]) -> Placing:
 def place_lists(truth: Truth, scores: Scores) -> Placing:
     """For the ranking tasks, where held-out entries must be looked for in the lists."""
     first, length = runs(scores.user)
+    if np.bincount(scores.user[first]).max(initial=0) > 1:  # some list is in several pieces
+        order = np.sort(pack(scores.user, np.arange(len(scores.user)))) & 0xFFFFFFFF
+        scores = Scores(scores.user[order], scores.item[order], scores.score[order])
+        first, length = runs(scores.user)
     users, width = scores.user[first], int(length.max(initial=0))
     cheap = len(truth) * width <= _COMPARISONS_PER_SORTED_ROW * len(scores.user)
     compact = len(users) * width <= 2 * len(scores.user)
-    if width and cheap and compact and np.bincount(users).max() == 1:
+    if width and cheap and compact:
         items, values = _matrix(scores.item, length, -1), _matrix(scores.score, length, np.nan)
         return _by_counting(truth, users, length, items, values)
     return _by_sorting(truth, scores)
@@ -95,7 +99,7 @@ def _matrix(column: NDArray[Any], length: Integers, filler: float) -> NDArray[An
 def _by_counting(
     truth: Truth, users: Integers, length: Integers, items: Integers, scores: NDArray[Any]
 ) -> Placing:
-    """Lists that are each in one piece, and of much the same length, need no sort."""
+    """Lists of much the same length are the rows of a matrix, where ranks can be counted."""
     width = items.shape[1]
     list_of_user = find(users, truth.users)
     list_of_entry = list_of_user[truth.owner]

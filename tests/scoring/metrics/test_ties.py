@@ -8,6 +8,7 @@ from statistics import fmean
 import numpy as np
 import pytest
 
+from scoring.metrics import placing
 from tests.scoring.metrics.examples import random_example, rows
 
 
@@ -56,7 +57,9 @@ def by_definition(example, user, order, k):
 
 @pytest.mark.parametrize("task", ["rating", "sampled", "topn"])
 @pytest.mark.parametrize("seed", range(12))
-def test_each_accuracy_metric_is_its_mean_over_all_orders_of_tied_items(task, seed):
+def test_each_accuracy_metric_is_its_mean_over_all_orders_of_tied_items(task, seed, monkeypatch):
+    if seed % 4 >= 2:  # lists this short are never sorted otherwise
+        monkeypatch.setattr(placing, "_COMPARISONS_PER_SORTED_ROW", 0)
     example = random_example(task, seed, levels=1 + seed % 3, equal_lengths=seed % 2)
     evaluation = example.evaluation(relevant=3, shuffle=seed if seed >= 6 else None)
     for k in (1, 2, 4, 7):
