@@ -154,13 +154,13 @@ def _divide_rows(entries: Entries, labels: Labels) -> None:
 
 def _divide_histories(entries: Entries, labels: Labels) -> None:
     """Give probe the earliest third of each user's hold-out, so that lists are judged on what came later."""
-    thirds = tally(entries.user, entries.n_users, labels == HELD_OUT) // 3
-    if not (labels == HELD_OUT).any():
+    held = tally(entries.user, entries.n_users, labels == HELD_OUT)
+    if not held.any():
         return
     draw = entries.pair_draws("probe")
     for block in entries.blocks():
         rows = block.start + np.flatnonzero(labels[block] == HELD_OUT)
-        early = places_in_history(entries, rows, draw, entries.time) < thirds[entries.user[rows]]
+        early = places_in_history(entries, rows, draw, entries.time) < held[entries.user[rows]] // 3
         labels[rows] = np.where(early, PROBE, QUALIFYING)
 
 

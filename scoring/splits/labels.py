@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from scoring.splits.entries import Entries, Rows
 from scoring.splits.keys import Draws
-from scoring.splits.ordering import Integers, chunks, places_in_runs, sort_order
+from scoring.splits.ordering import Integers, chunks, places_in_runs, side_by_side, sort_order
 
 Labels = NDArray[np.int8]
 
@@ -79,7 +79,10 @@ def hold_out_last(entries: Entries, counts: NDArray[np.int64], time: Integers | 
     labels = all_training(entries)
     draw = entries.pair_draws("hold-out")
     first_held = np.diff(entries.starts) - counts
-    for block in entries.blocks():
+
+    def mark(block: slice) -> None:
         held = places_in_history(entries, block, draw, time) >= first_held.take(entries.user[block])
         labels[block][held] = HELD_OUT
+
+    side_by_side(mark, entries.blocks())
     return labels

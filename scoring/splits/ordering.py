@@ -1,6 +1,8 @@
 """Sorting and gathering for 100 million rows, with no temporary array wider than it has to be."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -11,6 +13,8 @@ _Value = TypeVar("_Value", bound=np.generic)
 
 # Few enough rows for the temporaries of one step to stay in the processor's cache.
 CHUNK_ROWS = 1 << 16
+# Beyond this many, threads mostly wait for the interpreter's lock.
+_MOST_THREADS = 4
 
 
 class _Digit(NamedTuple):
@@ -28,11 +32,26 @@ def chunks(length: int, size: int | None = None) -> Iterator[slice]:
     return (slice(start, min(start + size, length)) for start in range(0, length, size))
 
 
+def side_by_side(work: Callable[[slice], None], pieces: Iterable[slice]) -> None:
+    """Do work on pieces that share no row, on several cores if there is enough of it."""
+    waiting = list(pieces)
+    threads = min(os.cpu_count() or 1, _MOST_THREADS, len(waiting) // 4)
+    if threads < 2:
+        for piece in waiting:
+            work(piece)
+    else:
+        with ThreadPoolExecutor(threads) as pool:
+            list(pool.map(work, waiting))
+
+
 def gather(values: NDArray[_Value], rows: Integers) -> NDArray[_Value]:
     """`values[rows]`, without NumPy's 64-bit copy of all the row numbers."""
     gathered = np.empty(len(rows), values.dtype)
-    for chunk in chunks(len(rows)):
+
+    def fill(chunk: slice) -> None:
         gathered[chunk] = values.take(rows[chunk])
+
+    side_by_side(fill, chunks(len(rows), 4 * CHUNK_ROWS))
     return gathered
 
 
@@ -77,8 +96,10 @@ def _passes(columns: tuple[Integers, ...], room: int) -> list[list[_Digit]]:
 
 def _sort_pass(digits: list[_Digit], order: Integers | None, row_bits: int) -> Integers:
     length = len(digits[0].column)
-    words = np.arange(length, dtype=np.uint64)
-    for chunk in chunks(length):
+    words = np.empty(length, np.uint64)
+
+    def pack(chunk: slice) -> None:
+        words[chunk] = np.arange(chunk.start, chunk.stop, dtype=np.uint64)
         position = row_bits
         for column, least, shift, bits in digits:
             values = (column[chunk] if order is None else column.take(order[chunk])).astype(np.uint64)
@@ -88,6 +109,8 @@ def _sort_pass(digits: list[_Digit], order: Integers | None, row_bits: int) -> I
             values <<= np.uint64(position)
             words[chunk] |= values
             position += bits
+
+    side_by_side(pack, chunks(length, 2 * CHUNK_ROWS))
     words.sort()
     words &= np.uint64(2**row_bits - 1)
     rows = words.view(np.int64)
