@@ -1,6 +1,7 @@
 """The `holdout` command. A subcommand imports what it needs only when it runs, to start quickly."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -14,6 +15,8 @@ _BROKEN_PIPE = 141  # and for SIGPIPE
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return 0 for success or 1 for bad input or a refusal. Wrong usage exits with 2."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # not every terminal can spell every team's name
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         status = _run(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()
@@ -46,10 +49,21 @@ def _parser() -> argparse.ArgumentParser:
         description="Run, enter and check competitions for recommender systems.",
         epilog="`holdout COMMAND --help` lists a command's flags.",
     )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for group in (server, offline, participant):
         group.add_commands(commands)
     return parser
+
+
+class _Version(argparse.Action):
+    """Looked up only when asked for, since reading a package's metadata is slow."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(f"holdout {version('holdout')}")
+        parser.exit()
 
 
 def _refuse(message: str) -> int:

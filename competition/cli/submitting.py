@@ -47,13 +47,13 @@ def submit(options: Namespace) -> None:
             raise InputError(
                 f"submission {row['id']} is {row['status']}, and used no quota: {cell(row['error'])}"
             )
-        quota = client.ask("GET", *route, "team")["quota"]
         if options.json:
-            print_json(row | {"quota": quota})
+            print_json(row | {"quota": client.ask("GET", *route, "team")["quota"]})
         elif row["status"] in _PENDING:
             print(f"It is {row['status']}. See its score with: holdout submissions {options.slug}")
         else:
-            print(_outcome(row, client.ask("GET", *route)["metric"]), _quota_left(quota), sep="\n")
+            print(_outcome(row, client.ask("GET", *route)["metric"]))
+            print(_quota_left(client.ask("GET", *route, "team")["quota"]))
 
 
 def _check_here(client: Client, options: Namespace) -> list[str]:

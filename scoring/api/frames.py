@@ -45,6 +45,8 @@ def to_ratings(frame: pd.DataFrame) -> Ratings:
     names = column_names(frame)
     if frame.empty:
         raise InputError("the frame has no rows")
+    for name in names.values():
+        _require_values(frame[name])
     rating, time = (to_series(frame[names[role]]) if role in names else None for role in ("rating", "time"))
     return ratings_from_columns(id_texts(frame[names["user"]]), id_texts(frame[names["item"]]), rating, time)
 
@@ -59,7 +61,6 @@ def id_texts(column: pd.Series) -> pl.Series:
 
 def to_series(column: pd.Series) -> pl.Series:
     """Numbers and times keep their type, and all else becomes text."""
-    _require_values(column)
     if isinstance(column.dtype, pd.DatetimeTZDtype):
         column = column.dt.tz_convert(None)
     values = column.infer_objects().to_numpy()
@@ -67,7 +68,7 @@ def to_series(column: pd.Series) -> pl.Series:
         return pl.Series(str(column.name), values.astype("datetime64[us]"))
     if values.dtype.kind in "biuf":
         return pl.Series(str(column.name), values.astype(np.int8) if values.dtype.kind == "b" else values)
-    return id_texts(column)
+    return id_texts(column.astype(object).fillna(""))
 
 
 def own_ids(column: pd.Series, codes: np.ndarray) -> pd.Index:

@@ -22,7 +22,7 @@ from scoring.tasks import TASKS
 class ReferenceModel:
     """`mean`, `random`, `popular`, `bias`, `knn`, `mf` or `implicit`, with `fit`, `predict` and `recommend`.
 
-    For the `rating` task it predicts ratings, and for `sampled` or `topn` scores to rank by. Without a `task`,
+    It predicts ratings for the `rating` task, and scores to rank by for the others. Without a `task`,
     it predicts ratings if there are any, unless it is `popular` or `implicit`.
     """
 

@@ -1,0 +1,157 @@
+import re
+import shlex
+import shutil
+from dataclasses import fields
+
+import pandas as pd
+import pytest
+from sklearn.metrics import mean_absolute_error, root_mean_squared_error
+
+from scoring.baselines import MODELS
+from scoring.settings import MetricSettings, ReadSettings, SplitSettings
+from scoring.splits import PROTOCOLS
+from tests.competition.cli.running import RATINGS, ROOT, holdout
+
+MANUAL = (ROOT / "docs" / "commands.md").read_text()
+
+
+@pytest.fixture(scope="module")
+def made(tmp_path_factory):
+    root = tmp_path_factory.mktemp("offline")
+    holdout("split", RATINGS, "--out", root / "s", "--seed", "x" * 32)
+    holdout("baseline", root / "s", "--model", "bias", "--out", root / "q.csv")
+    for model in ("bias", "mean"):
+        holdout("baseline", root / "s", "--model", model, "--on", "probe", "--out", root / f"{model}.csv")
+    shutil.copytree(root / "s" / "public", root / "downloaded")
+    return root
+
+
+@pytest.fixture
+def here(made, monkeypatch):
+    monkeypatch.chdir(made)
+    return made
+
+
+def test_the_examples_in_the_manual_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(RATINGS.parent, "fixtures")
+    lines = re.search(r"```sh\n(.*?)```", MANUAL, re.DOTALL)[1].splitlines()
+    assert all(holdout(*shlex.split(line)[1:]).out for line in lines if line)
+
+
+def test_help_and_manual_name_every_setting_protocol_and_model():
+    flags = [
+        f"--{f.name.replace('_', '-')}"
+        for k in (ReadSettings, SplitSettings, MetricSettings)
+        for f in fields(k)
+    ]
+    shown = "".join((holdout("split", "--help").out + holdout("baseline", "--help").out).split())
+    assert [name for name in (*flags, *PROTOCOLS, *MODELS) if name not in shown or name not in MANUAL] == []
+
+
+def test_inspect_counts_what_it_read(tmp_path):
+    (tmp_path / "r").write_text(
+        "1::a::5::86400000\n1::b::0::172800000\n2::a::3::86400000\n1::a::4::86400001\n"
+    )
+    found = holdout("inspect", tmp_path / "r", "--json").json
+    expected = {"rows": 4, "users": 2, "items": 2, "duplicates": 1, "rating_min": 0, "rating_max": 5}
+    assert found.items() >= expected.items()
+    assert re.search(r"Ratings +0 to 5", holdout("inspect", tmp_path / "r").out)
+
+
+def test_split_prints_its_report_and_warns_only_of_a_short_seed(tmp_path):
+    short = holdout("split", RATINGS, "--out", tmp_path / "a", "--seed", "1")
+    assert "Long tail" in short.out
+    assert short.err.count("seed is short") == 1
+    assert "seed" not in holdout("split", RATINGS, "--out", tmp_path / "b").err
+
+
+def test_split_stores_its_flags(tmp_path):
+    flags = ["--protocol", "random", "--share", "0.5", "--relevant", "3", "--scale=-1,9", "--also", "parquet"]
+    found = holdout("split", RATINGS, "--out", tmp_path / "a", "--json", *flags).json
+    assert (found["counts"]["training"], found["metric_settings"]["relevant"], found["scale"]) == (
+        3000,
+        3,
+        [-1, 9],
+    )
+    assert (tmp_path / "a" / "public" / "training.parquet").exists()
+
+
+@pytest.mark.parametrize(
+    ("command", "truth", "predictions"),
+    [
+        ("score s q.csv --on quiz", "s/secret/quiz.csv", "q.csv"),
+        ("score s q.csv --on test", "s/secret/test.csv", "q.csv"),
+        ("score downloaded bias.csv --on probe", "s/public/probe.csv", "bias.csv"),
+        ("evaluate --truth s/public/probe.csv --predictions bias.csv", "s/public/probe.csv", "bias.csv"),
+    ],
+)
+def test_scores_equal_scikit_learns(here, command, truth, predictions):
+    both = pd.read_csv(truth).merge(pd.read_csv(predictions))
+    columns = both["rating"], both["prediction"]
+    expected = {"rmse": root_mean_squared_error(*columns), "mae": mean_absolute_error(*columns)}
+    found = holdout(*command.split(), "--metric", "RMSE", "--metric", "mae", "--json").json["metrics"]
+    assert found == pytest.approx(expected, abs=1e-12)
+    assert holdout(*command.split()).out == f"rmse  {expected['rmse']:.4f}\n"
+
+
+def test_all_metrics_can_be_asked_for(here):
+    found = holdout("score", "s", "q.csv", "--on", "quiz", "--metric", "all,hr@2", "--json").json["metrics"]
+    assert found.keys() >= {"rmse", "tail_mae", "spearman", "auc", "hr@2"}
+
+
+def test_a_metric_that_nobody_qualifies_for_is_null(tmp_path):
+    (tmp_path / "t.csv").write_text("user,item,rating\n1,1,3\n2,1,4\n")
+    files = ["--truth", tmp_path / "t.csv", "--predictions", tmp_path / "t.csv"]
+    assert holdout("evaluate", *files, "--metric", "spearman", "--json").json["metrics"] == {"spearman": None}
+
+
+def test_compare_tells_a_real_difference_from_none(here):
+    found = holdout("compare", "downloaded", "mean.csv", "bias.csv", "--json").json
+    assert (found["better"], found["significant"]) == ("b", True)
+    assert 0 < found["low"] < found["a"] - found["b"] < found["high"]
+    assert "cannot tell them apart" in holdout("compare", "s", "bias.csv", "bias.csv").out
+
+
+def test_crossval_gives_each_fold_with_its_cost():
+    found = holdout("crossval", RATINGS, "--folds", "3", "--model", "mean", "--json").json
+    rmse = found["metrics"]["rmse"]
+    assert rmse["mean"] == pytest.approx(sum(rmse["folds"]) / 3)
+    assert rmse["mean"] == pytest.approx(pd.read_csv(RATINGS)["rating"].std(), abs=0.005)
+    assert min(found["fit_seconds"]["mean"], found["predict_seconds"]["mean"], found["peak_memory_mib"]) > 0
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("inspect nowhere.csv", "nowhere.csv"),
+        ("split q.csv --out s", "empty"),
+        ("split q.csv --out q.csv/inside", "q.csv"),
+        ("split q.csv --out new --protocol latest", "netflix, random"),
+        ("baseline nowhere --model bias --out x.csv", "manifest.json"),
+        ("baseline . --model bias --out x.csv", "Did you mean s?"),
+        ("baseline s --model svd --out x.csv", "bias, knn"),
+        ("baseline s --model bias --out q.csv/inside", "cannot write q.csv/inside"),
+        ("baseline s --model bias --out downloaded", "downloaded"),
+        ("baseline s --model bias --out s/public/probe.csv", "the split's own files"),
+        ("baseline s --model bias --out s/secret/test.csv", "the split's own files"),
+        ("check s bias.csv", "line 2"),
+        ("check s nowhere.csv", "nowhere.csv"),
+        ("score downloaded q.csv --on quiz", "--on probe"),
+        ("score s q.csv --on quiz --metric rsme", "rmse"),
+        ("compare s bias.csv q.csv", "q.csv"),
+        ("crossval s/public/probe.csv --model bias --folds 1", "--folds"),
+        ("verify q.csv", "zip"),
+    ],
+)
+def test_bad_input_exits_1_with_a_message_and_changes_nothing(here, command, message):
+    before = {path: path.stat().st_mtime_ns for path in here.rglob("*") if path.is_file()}
+    ran = holdout(*command.split(), "--json", status=1)
+    assert message in ran.err
+    assert ran.out == ""
+    assert {path: path.stat().st_mtime_ns for path in here.rglob("*") if path.is_file()} == before
+
+
+@pytest.mark.parametrize("command", ["", "dance", "score s q.csv", "split r --out o --scale 5", "select one"])
+def test_wrong_usage_exits_2(command):
+    assert "usage:" in holdout(*command.split(), status=2).err

@@ -1,0 +1,107 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.linear_model import Ridge
+
+from scoring.baselines import MODELS, bias, factors, knn, lists, model
+from scoring.baselines.model import Training
+
+
+def training(seed=0, *, users=12, items=9, density=0.5, ranking=False):
+    """The last user and the last item have no rows."""
+    rng = np.random.default_rng(seed)
+    rated = rng.random((users - 1, items - 1)) < density
+    rated[0, 0] = True
+    user, item = np.nonzero(rated)
+    rating = rng.integers(1, 6, len(user)).astype(np.float32)
+    return Training(user.astype(np.int32), item.astype(np.int32), rating, users, items, (1, 5), ranking)
+
+
+def every_pair(data):
+    return np.divmod(np.arange(data.n_users * data.n_items), data.n_items)
+
+
+def test_mean_and_popular_match_a_hand_count():
+    data = Training(np.array([0, 0, 1]), np.array([0, 1, 0]), np.array([5.0, 1, 3]), 2, 3, (1, 5), True)
+    pairs = np.array([1, 1, 1]), np.array([0, 1, 2])
+    assert MODELS["mean"](data).predict(*pairs).tolist() == [3, 3, 3]
+    assert MODELS["popular"](data).predict(*pairs).tolist() == [2, 1, 0]
+    assert MODELS["popular"](replace(data, ranking=False)).predict(*pairs).tolist() == [5, 3, 1]
+
+
+def test_bias_is_a_ridge_regression_on_users_and_items(monkeypatch):
+    monkeypatch.setattr(bias, "ROUNDS", 100)
+    monkeypatch.setattr(bias, "BLOCK_CELLS", 40)
+    data = training()
+
+    def one_hot(user, item):
+        return np.hstack([np.eye(data.n_users)[user], np.eye(data.n_items)[item]])
+
+    mean = data.rating.astype(float).mean()
+    ridge = Ridge(alpha=3, fit_intercept=False).fit(one_hot(data.user, data.item), data.rating - mean)
+    expected = mean + ridge.predict(one_hot(*every_pair(data)))
+    assert bias.Bias(data).predict(*every_pair(data)) == pytest.approx(expected, abs=1e-9)
+
+
+def test_knn_ranks_by_summed_shrunk_cosine():
+    # Item 0 has users 0 and 1; item 1 has users 0, 1 and 2; item 2 has user 3.
+    user, item = np.array([0, 1, 0, 1, 2, 3]), np.array([0, 0, 1, 1, 1, 2])
+    fitted = knn.Neighbours(Training(user, item, np.ones(6), 4, 3, (1, 1), True))
+    expected = [2 / np.sqrt((2 + 20) * (3 + 20)), 0]
+    assert fitted.predict(np.array([2, 2]), np.array([0, 2])) == pytest.approx(expected)
+
+
+def test_mf_regularises_noise_more_than_structure():
+    noise = training(users=80, items=60)
+    rng = np.random.default_rng(0)
+    tastes = rng.normal(size=(80, 2)) @ rng.normal(size=(2, 60))
+    structure = replace(noise, rating=tastes[noise.user, noise.item], scale=(-20, 20))
+    assert factors.Factors(noise).strength > 4 * factors.Factors(structure).strength
+
+
+def test_mf_chooses_its_regularisation_on_probe():
+    data = training(users=80, items=60)
+    rng = np.random.default_rng(0)
+    order = rng.permutation(len(data))
+    user, item = data.user[order], data.item[order]
+    rating = (rng.normal(size=(80, 2)) @ rng.normal(size=(2, 60)))[user, item]
+    agreeing = replace(data, user=user, item=item, rating=rating, probe_rows=200)
+    contrary = replace(agreeing, rating=np.append(rating[:-200], -rating[-200:]))
+    assert factors.Factors(contrary).strength > 4 * factors.Factors(agreeing).strength
+
+
+@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("ranking", [False, True])
+def test_a_prediction_is_finite_and_depends_only_on_the_pair(name, ranking):
+    data = training(ranking=ranking)
+    user, item = every_pair(data)
+    predicted = MODELS[name](data).predict(user, item)
+    assert np.isfinite(predicted).all()
+    assert ranking or 1 <= predicted.min() <= predicted.max() <= 5
+    assert MODELS[name](data).predict(user[::-1], item[::-1])[::-1] == pytest.approx(predicted, abs=1e-6)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_single_rating_is_enough_to_fit(name):
+    data = Training(np.array([0]), np.array([0]), np.array([4.0]), 1, 1, (4, 4))
+    assert MODELS[name](data).predict(np.array([0]), np.array([0])).tolist() == [4]
+
+
+@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize(("seed", "length"), [(1, 1), (2, 3), (3, 5), (4, 50)])
+def test_lists_are_a_plain_sort_of_the_unseen_items(name, seed, length, monkeypatch):
+    for module in (lists, knn, model, factors):
+        monkeypatch.setattr(module, "BLOCK_CELLS", 30)
+    data = training(seed, density=0.2 * seed, ranking=True)
+    fitted = MODELS[name](data)
+    rng = np.random.default_rng(seed)
+    users, catalogue = rng.permutation(data.n_users)[:10], rng.permutation(data.n_items)[:7]
+    seen = set(zip(data.user, data.item, strict=True))
+    expected = []
+    for user in users:
+        scores = fitted.predict(np.full(data.n_items, user), np.arange(data.n_items))
+        unseen = sorted((item for item in catalogue if (user, item) not in seen), key=lambda i: -scores[i])
+        expected += [(user, item, rank) for rank, item in enumerate(unseen[:length], start=1)]
+    found = lists.top_lists(fitted, users, catalogue, length)
+    assert [row for block in found for row in zip(*block, strict=True)] == expected
