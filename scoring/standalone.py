@@ -141,6 +141,10 @@ def _evaluate(
     else:
         expected = Expected(max_rows=limits.MAX_ROWS, lists=True, ranked=True)
         rows = _named("the predictions", lambda: read(expected))
+        if task == "sampled" and rows.value_column is None and len(rows) == len(rows.table):
+            raise InputError(
+                "the predictions have no column of scores. Write the columns user,item,prediction"
+            )
         question = lists = _open_lists(rows, user, item, training, drop_public=task == "topn")
         given = _named("the predictions", lambda: lists.answer(rows))
     truth = Truth(question.users.find(user), question.items.find(item), held_out.rating)
@@ -192,9 +196,11 @@ def _widened(rows: Rows, role: str, known: pl.Series, given: pl.Series) -> Ids:
     codes = ids.match(distinct)[0]
     if ids.lookalikes(distinct) and ids.lookalikes(distinct.filter(codes < 0)):
         return ids  # Ids that lost their zeros must be refused, not welcomed as new ones.
-    if role == "user" and len(distinct) and codes.max() < 0:
-        problem = f"user {id_text(given[0])} is not in the truth, and nor is any other"
-        raise rows.fault(np.arange(1), problem, "Are the columns swapped, or the ids those of another split?")
+    if len(distinct) and codes.max() < 0:
+        if role == "user":
+            problem = f"user {id_text(given[0])} is not in the truth, and nor is any other"
+            raise rows.fault(np.arange(1), problem, "Are the columns swapped, or the ids from elsewhere?")
+        rows.note("no listed item is in the truth. Do the predictions use the same item ids?")
     return Ids(pl.concat([ids.text, distinct.filter(codes < 0).cast(pl.String)]))
 
 

@@ -74,7 +74,7 @@ class Lists:
         if public.any():
             first = int(public.argmax() if order is None else order[public].min())
             rows.note(
-                f"dropped {counted(np.count_nonzero(public), 'listed item')} that the user already has in "
+                f"dropped {counted(int(public.sum()), 'listed item')} that the user already has in "
                 f"the public files (first on {rows.where(first)}); the items below moved up"
             )
         values = rows.value[picked]

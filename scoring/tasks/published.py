@@ -87,13 +87,13 @@ class PublishedRatings(Ratings):
     def __len__(self) -> int:
         return self._rows
 
-    user = property(lambda self: self._users[1])  # type: ignore[assignment]
-    item = property(lambda self: self._items[1])  # type: ignore[assignment]
-    user_ids = property(lambda self: self._users[0].text)  # type: ignore[assignment]
-    item_ids = property(lambda self: self._items[0].text)  # type: ignore[assignment]
+    user = property(lambda self: self._users[1])
+    item = property(lambda self: self._items[1])
+    user_ids = property(lambda self: self._users[0].text)
+    item_ids = property(lambda self: self._items[0].text)
 
     @cached_property
-    def rating(self) -> NDArray[np.floating[Any]]:  # type: ignore[override]
+    def rating(self) -> NDArray[np.floating[Any]]:
         ratings: NDArray[np.floating[Any]] = np.empty(self._rows, np.float32)
         for rows, column in self._stream("rating"):
             values = column.to_numpy()

@@ -56,6 +56,12 @@ def test_topn_drops_training_items_and_ignores_users_without_answers(evaluate):
     assert "ignored the lists of 1 user with no entry in the truth" in result.notes
 
 
+def test_lists_that_share_no_item_with_the_truth_score_zero_with_a_note(evaluate):
+    result = evaluate("user,item\n1,a\n", "user,items\n1,0 1\n", task="topn")
+    assert result.metrics == {"ndcg@10": 0}
+    assert "same item ids?" in result.notes[-1]
+
+
 def test_sampled_takes_its_candidates_from_the_predictions(evaluate):
     constant = "user,item,score\n" + "".join(f"1.0,{item}.0,0\n" for item in range(100))
     result = evaluate("user,item\n1,7\n", constant, task="sampled", metrics=["hr@10"])
@@ -74,6 +80,7 @@ def test_sampled_takes_its_candidates_from_the_predictions(evaluate):
         (TRUTH, PREDICTIONS, {"scale": (5, 1)}, "not from 5 to 1"),
         ("user,item\n1,a\n2,a\n", PREDICTIONS, {"task": "topn"}, "1 user of the truth is missing: user 2"),
         ("user,item\n1,z\n", PREDICTIONS, {"task": "sampled"}, "missing: user 1, item z"),
+        ("user,item\n1,a\n", "user,item\n1,a\n1,b\n", {"task": "sampled"}, "no column of scores"),
         ("user,item\na,1\n", PREDICTIONS, {"task": "topn"}, "swapped"),
         ("user,item\n1,07\n1,007\n", "user,item,rank\n1,7,1\n", {"task": "topn"}, "leading zeros"),
     ],

@@ -61,12 +61,12 @@ def list_columns(table: Table) -> Columns:
     if item is None and user is not None:
         lists = [column for column in rest if plain_name(names[column]) in _LISTS]
         # A lone column of numbers under another name is more likely a score than a list.
-        if lists or (len(rest) == 1 and table.text(rest[0]).head(1000).str.contains(" ").any()):
+        if lists or (len(rest) == 1 and _holds_lists(table, rest[0])):
             item = (lists or rest)[0]
             rest.remove(item)
     if user is None or item is None:
         raise _unclear(table, f"there is no {'user' if user is None else 'item'} column", wanted)
-    if not rest:
+    if not rest or (plain_name(names[item]) in _LISTS and _holds_lists(table, item)):
         return Columns(user, item)
     # The rank comes first: a model's scores may tie where its ranks do not.
     ranks = [column for column in rest if plain_name(names[column]) in _RANK]
@@ -133,7 +133,7 @@ def _pairs_by_position(table: Table) -> Columns:
     if len(columns) == 1:
         return Columns(value=columns[0], index=index)
     if len(columns) == 3:
-        return Columns(*columns[:2], value=columns[2], meaning="unnamed")
+        return Columns(user=columns[0], item=columns[1], value=columns[2])
     raise _unclear(table, f"there are {table.width} columns", "user,item,prediction")
 
 
@@ -167,6 +167,10 @@ def _counts_rows(table: Table, column: int) -> bool:
 def _holds_dates(table: Table, column: int) -> bool:
     cells = table.columns[column].head(20).drop_nulls()
     return len(cells) > 0 and all(_DATE.match(str(cell)) for cell in cells)
+
+
+def _holds_lists(table: Table, column: int) -> bool:
+    return table.rows_from(0, 1000).text(column).str.contains(" ").any()
 
 
 def _is_numeric(table: Table, column: int) -> bool:

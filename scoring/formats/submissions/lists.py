@@ -7,7 +7,7 @@ import polars as pl
 
 from scoring.errors import InputError
 from scoring.formats.cells import Table
-from scoring.formats.submissions.rows import Rows
+from scoring.formats.submissions.rows import Rows, id_text
 
 _ITEM = r"\S+"
 # What is left of a Python or NumPy list that went through `to_csv`: [1, 2], ['a', 'b'] or [np.int64(1)].
@@ -26,12 +26,14 @@ def whole_lists(table: Table, user: pl.Series, cells: pl.Series, max_rows: int) 
         raise InputError(f"the lists hold more than the limit of {max_rows:,} items in all")
     source = np.repeat(np.arange(len(table), dtype=np.int32), lengths)
     item = cells.str.extract_all(_ITEM).explode(empty_as_null=True)
+    if item.null_count() == len(item):
+        raise InputError(f"{table.where(0)}: this list is empty, and so is every other")
     rows = Rows(table, user.gather(source), item, np.arange(len(item), dtype=np.float64), None, True, source)
     again = np.flatnonzero(~user.is_first_distinct().to_numpy())
     if len(again) and lengths.max() > 1:
         raise Rows(table, user, None, np.zeros(len(user)), None).fault(
             again,
-            f"{rows.pair(int(np.searchsorted(source, again[0]))).partition(', item')[0]} has a second list",
+            f"user {id_text(user[int(again[0])])} has a second list",
             "Give each user one line",
         )
     if len(again):

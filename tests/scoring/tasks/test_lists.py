@@ -29,6 +29,7 @@ FORMS = {
     "ranks beside tied scores": csv("user,item,score,rank", [(u, i, 0.5, rank) for u, i, rank in RANKS]),
     "pandas index": pd.DataFrame(RANKS, columns=["userId", "movieId", "rank"]).astype(float).to_csv(),
     "items": csv("user,items", SPACED),
+    "items and a remark": csv("user,items,remark", [(*row, "checked") for row in SPACED]),
     "items with no header": csv("", SPACED),
     "items after a tab": csv("", SPACED, "\t"),
     "items named prediction": csv("customer_id,prediction", SPACED),
@@ -63,6 +64,7 @@ FAULTS = {
         csv("", [(1, 45, 2), (1, 30, 1), (2, 12, 2), (2, 50, 1), (3, 30, 1)]),
         "Start the file with the header user,item,rank or user,item,score",
     ),
+    "only empty lists": ("user,items\n1,\n2,\n3,\n", "line 2: this list is empty, and so is every other"),
     "one column": ("user\n1\n2\n3\n", "there is no item column"),
 }
 
