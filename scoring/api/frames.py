@@ -82,6 +82,6 @@ def _require_values(column: pd.Series) -> None:
     missing = column.isna().to_numpy()
     if missing.any():
         raise InputError(
-            f"the row with index {column.index[missing.argmax()]} has no {column.name} "
+            f"the row with index {column.index[int(missing.argmax())]} has no {column.name} "
             f"({missing.sum():,} of {len(column):,} rows). Drop such rows with dropna(), or fill them"
         )

@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import polars as pl
-from numpy.typing import NDArray
 
 from scoring.api.frames import column_names, id_texts, own_ids, to_ratings
 from scoring.baselines.lists import top_lists
-from scoring.baselines.model import Codes, Model, Training
+from scoring.baselines.model import Codes, Model, Scores, Training
 from scoring.baselines.registry import find_model
 from scoring.crossval import natural_task, rating_range
 from scoring.errors import InputError, require_choice
@@ -50,7 +49,7 @@ class ReferenceModel:
         self._items = own_ids(training[names["item"]], coded.item)
         return self
 
-    def predict(self, pairs: pd.DataFrame) -> NDArray[np.float64]:
+    def predict(self, pairs: pd.DataFrame) -> Scores:
         """A value for each row, in order. Users and items that were not in training get the fallback."""
         model, names = self._fitted(), column_names(pairs)
         return model.predict(

@@ -55,9 +55,8 @@ class Factors(Model):
             if trial not in errors:
                 progress("Choosing the regularisation", len(errors) / (len(errors) + 2))
                 fit = _Fit(inner, _STRENGTHS[trial], _TRIAL_ROUNDS, self.seed, silent)
-                errors[trial] = np.mean(
-                    (fit.pairs(validation.user, validation.item) - validation.rating) ** 2
-                )
+                misses = fit.pairs(validation.user, validation.item) - validation.rating
+                errors[trial] = float(np.mean(misses**2))
             return errors[trial]
 
         best = _FIRST_TRIAL
@@ -82,7 +81,7 @@ class _Fit:
         by_user = data.matrix(((data.rating - self._mean) / self._spread).astype(np.float32))
         by_item = by_user.T.tocsr()
         # Each row is an offset, then the factors.
-        items = np.random.default_rng(seed).normal(0, 0.3, (data.n_items, 1 + _FACTORS))
+        items: Scores = np.random.default_rng(seed).normal(0, 0.3, (data.n_items, 1 + _FACTORS))
         items[:, 0] = Bias(data).item_scores() / self._spread
         for done in range(rounds):
             progress("Fitting factors", done / rounds)

@@ -44,7 +44,7 @@ class Implicit(Model):
             gradients = (
                 table @ self._items + _STRENGTH * self._users,
                 table.T @ self._users + _STRENGTH * self._items,
-                np.bincount(item, weights=errors, minlength=data.n_items),
+                np.bincount(item, weights=errors, minlength=data.n_items).astype(np.float32),
             )
             for optimiser, gradient in zip(optimisers, gradients, strict=True):
                 optimiser.step(gradient)
