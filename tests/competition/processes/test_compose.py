@@ -1,0 +1,154 @@
+"""There is no Docker engine in the tests, so the commands that docker-compose.yml names run on this machine.
+
+Only host names, ports, folders and the user's id are changed.
+"""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import psycopg
+import pytest
+import yaml
+
+from tests.backing import Postgres, Redis, free_port, installed
+from tests.live import ROOT, Server, wait_for
+
+COMPOSE = (ROOT / "docker-compose.yml").read_text()
+CUP = "/api/v1/competitions/cup"
+
+
+def test_there_are_four_services_with_health_checks_and_only_the_site_is_published():
+    services = yaml.safe_load(COMPOSE)["services"]
+    assert set(services) == {"web", "worker", "postgres", "redis"}
+    assert all(service["healthcheck"]["test"] for service in services.values())
+    assert [name for name, service in services.items() if "ports" in service] == ["web"]
+    assert "\nUSER holdout\n" in (ROOT / "Dockerfile").read_text()
+
+
+def relocated(folder, postgres, redis, port):
+    changes = {
+        "$$": "$",
+        "postgres:5432": "127.0.0.1:5432",
+        "redis:6379": "127.0.0.1:6379",
+        "0.0.0.0": "127.0.0.1",
+        "/secrets/": f"{folder}/secrets/",
+        "DIR: /data": f"DIR: {folder}/data",
+        "/tmp/heartbeat": f"{folder}/heartbeat",
+        "chown 1000": f"chown {os.getuid()}",
+    }
+    changes |= {
+        f"{mark}{old}": f"{mark}{new}"
+        for mark in ':"'
+        for old, new in ((5432, postgres.port), (6379, redis.port), (8000, port))
+    }
+    text = COMPOSE
+    for old, new in changes.items():
+        text = text.replace(old, new)
+    return yaml.safe_load(text)["services"]
+
+
+def environment(service):
+    return {name: value for name, value in service.get("environment", {}).items() if value is not None}
+
+
+def healthy(service):
+    kind, *command = service["healthcheck"]["test"]
+    programs = [Path(sys.executable).parent, Path(Postgres.program()).resolve().parent, os.environ["PATH"]]
+    env = environment(service) | {"PATH": os.pathsep.join(map(str, programs))}
+    command = ["sh", "-c", *command] if kind == "CMD-SHELL" else command
+    return subprocess.run(command, env=env, capture_output=True).returncode == 0
+
+
+def require_password(postgres, service):
+    """What the postgres image does with its variables."""
+    user, password_file = (service["environment"][f"POSTGRES_{name}"] for name in ("USER", "PASSWORD_FILE"))
+    with psycopg.connect(postgres.url, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {user}")
+        connection.execute(f"ALTER USER {user} PASSWORD '{Path(password_file).read_text()}'")
+    rules = "host postgres all 127.0.0.1/32 trust\nhost all all 127.0.0.1/32 scram-sha-256\n"
+    (postgres.folder / "data/pg_hba.conf").write_text(rules)
+    postgres.restart()
+
+
+@pytest.fixture(scope="module")
+def stack(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("compose")
+    (folder / "secrets").mkdir()
+    postgres, redis, port = installed(Postgres), installed(Redis), free_port()
+    services = relocated(folder, postgres, redis, port)
+    assert not any(map(healthy, services.values()))
+    with ExitStack() as running:
+        subprocess.run([*services["postgres"]["entrypoint"], "true"], check=True)
+        require_password(running.enter_context(postgres), services["postgres"])
+        program, *arguments = services["redis"]["command"]
+        assert shutil.which(program) == redis.program()
+        redis.arguments = lambda: [*arguments, "--bind", "127.0.0.1"]
+        running.enter_context(redis)
+        servers = {}
+        for name in ("web", "worker"):
+            program, *arguments = services[name]["command"]
+            assert program == "holdout"
+            servers[name] = running.enter_context(Server(folder / name, env=environment(services[name])))
+            servers[name].start(*arguments)
+        web = servers["web"]
+        web.manage("create_competition", "cup", ROOT / "fixtures/synthetic-ratings.csv", "--daily-limit", 0)
+        web.client("ann").post(f"{CUP}/join").raise_for_status()
+        yield services, web, postgres, redis
+        print(web.log(), servers["worker"].log())
+
+
+def send(web, note):
+    """The sample submission, made different each time by some empty lines."""
+    ann = web.client("ann")
+    return ann, web.submit(ann, "cup", ann.get(f"{CUP}/files/sample_submission.csv").content + b"\n" * note)
+
+
+@pytest.mark.live
+def test_the_named_commands_become_healthy_and_score(stack):
+    services, web, _, _ = stack
+    for name, service in services.items():
+        wait_for(lambda service=service: healthy(service), f"{name} to be healthy", interval=0.5)
+    assert web.scored(*send(web, 0))["status"] == "scored"
+
+
+@pytest.mark.live
+def test_the_database_password_is_made_up_once(stack):
+    service = stack[0]["postgres"]
+    path = Path(service["environment"]["POSTGRES_PASSWORD_FILE"])
+    password = path.read_text()
+    subprocess.run([*service["entrypoint"], "true"], check=True)
+    assert path.read_text() == password
+    assert len(password) == 48
+    assert password not in COMPOSE
+
+
+@pytest.mark.live
+def test_everything_reconnects_after_postgresql_and_redis_restart(stack):
+    _, web, postgres, redis = stack
+    postgres.stop()
+    redis.stop()
+    assert web.client().get("/healthz").json() == {"database": "failing", "storage": "ok"}
+    postgres.start()
+    waiting = send(web, 1)
+    redis.start()
+    assert web.scored(*waiting)["status"] == "scored"
+
+
+@pytest.mark.live
+def test_an_upload_does_not_wait_for_a_hung_redis(stack):
+    _, web, _, redis = stack
+    time.sleep(3)  # the site has been leaving Redis alone since its last failure
+    warnings = web.log().count("could not wake")
+    redis.process.send_signal(signal.SIGSTOP)
+    try:
+        waiting = send(web, 2)
+    finally:
+        redis.process.send_signal(signal.SIGCONT)
+    assert web.log().count("could not wake") == warnings + 1
+    assert web.scored(*waiting)["status"] == "scored"

@@ -1,0 +1,72 @@
+import io
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from django.db import connections
+
+from competition.turns import TakingTurns
+
+LARGE = 100_000
+
+
+def post(stream, length=LARGE):
+    return {"CONTENT_LENGTH": str(length), "wsgi.input": stream}
+
+
+def echo(environ, _):
+    body = environ["wsgi.input"]
+    return b"".join(iter(lambda: body.read(30_000), b""))
+
+
+class Stalled(io.BytesIO):
+    def __init__(self, content):
+        super().__init__(content)
+        self.asked, self.go_on = threading.Event(), threading.Event()
+
+    def read(self, size):
+        self.asked.set()
+        assert self.go_on.wait(30)
+        return super().read(size)
+
+
+def test_many_requests_share_a_few_connections_and_never_the_same_one_at_once():
+    in_use, together = set(), threading.Barrier(3, timeout=30)
+
+    def application(*_):
+        mine = connections["default"]
+        assert mine not in in_use
+        in_use.add(mine)
+        together.wait()
+        in_use.remove(mine)
+        return mine
+
+    site = TakingTurns(application, turns=3)
+    with ThreadPoolExecutor(30) as pool:
+        assert len(set(pool.map(lambda _: site({}, None), range(30)))) == 3
+
+
+@pytest.mark.parametrize("length", [10, LARGE])
+def test_a_request_that_waits_for_its_body_holds_no_turn(length):
+    site, slow = TakingTurns(echo, turns=1), Stalled(b"s" * length)
+    with ThreadPoolExecutor(2) as pool:
+        waiting = pool.submit(site, post(slow, length), None)
+        assert slow.asked.wait(30)
+        assert pool.submit(site, post(io.BytesIO(b"quick"), 5), None).result(30) == b"quick"
+        slow.go_on.set()
+        assert waiting.result() == b"s" * length
+
+
+def test_a_large_body_is_not_read_unless_the_view_asks():
+    body = io.BytesIO(b"x" * LARGE)
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(TakingTurns(lambda *_: []), post(body), None).result()
+    assert body.tell() == 0
+
+
+def test_a_turn_comes_back_after_a_crash_and_after_a_cut_off_body():
+    site = TakingTurns(lambda environ, _: 1 / len(echo(environ, None)), turns=1)
+    with ThreadPoolExecutor(1) as pool:
+        with pytest.raises(ZeroDivisionError):
+            pool.submit(site, post(io.BytesIO()), None).result(30)
+        assert pool.submit(site, post(io.BytesIO(b"half")), None).result(30) == 0.25
