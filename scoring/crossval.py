@@ -45,7 +45,7 @@ def cross_validate_ratings(
         )
     scale = resolve(SplitSettings(task=task, scale=scale)).scale or rating_range(ratings)
     if task == "rating" and ratings.rating is None:
-        raise InputError("the rating task needs ratings, and there are none. Use --task topn")
+        raise InputError("the rating task needs ratings, and there are none. Use topn and a ranking metric")
     check_metric_settings(settings)
     wanted = [fitting_metric(task, name) for name in metrics or [TASKS[task].default_metric]]
     length = max(_SHORTEST_LIST, *(metric.k or 0 for metric in wanted))
@@ -82,10 +82,9 @@ def reference_fit(name: str) -> Fit:
 
 
 def natural_task(ratings: Ratings, model: str | None, metrics: Sequence[str]) -> str:
-    """`rating`, unless there are no ratings or the reference model only ranks and the metrics allow that."""
-    only_ranks = model is not None and "rating" not in find_model(model).tasks
-    ranks = only_ranks and all("topn" in parse_metric(name).tasks for name in metrics)
-    return "topn" if ranks or ratings.rating is None else "rating"
+    """`topn` if there are no ratings or the reference model only ranks, and the metrics allow it."""
+    only_ranks = ratings.rating is None or (model is not None and "rating" not in find_model(model).tasks)
+    return "topn" if only_ranks and all("topn" in parse_metric(m).tasks for m in metrics) else "rating"
 
 
 def rating_range(ratings: Ratings) -> tuple[float, float]:

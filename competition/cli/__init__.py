@@ -27,7 +27,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _BROKEN_PIPE
     except OSError as error:
-        return _refuse(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        return _refuse(
+            f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
+        )
     except MemoryError:
         return _refuse("this needs more memory than is free")
     except KeyboardInterrupt:

@@ -43,7 +43,8 @@ def write_baseline(
         file.write(f"{','.join(folder.task.submission_columns)}\n".encode())
         for users, items, values in answer(fitted, user, item, part(progress, 0.85, 1)):
             columns = {"user": public.users.ids.gather(users), "item": public.items.ids.gather(items)}
-            pl.DataFrame(columns | {"value": values}).write_csv(file, include_header=False)
+            # Written from here, so that a full disk or a closed pipe raises Python's usual error.
+            file.write(pl.DataFrame(columns | {"value": values}).write_csv(include_header=False).encode())
 
 
 def _predictions(model: Model, user: Codes, item: Codes, progress: Progress) -> Iterator[tuple[Any, ...]]:

@@ -104,6 +104,7 @@ def test_any_shape_of_predictions_gives_the_worked_values(predictions):
         (lambda: scoring.split(WORKED), "random"),
         (lambda: scoring.split(WORKED, protocol="kfold"), "k_folds"),
         (lambda: scoring.ReferenceModel("bias").predict(WORKED), "fit"),
+        (lambda: scoring.cross_validate("bias", WORKED[["user", "item"]], metrics="mae"), "needs ratings"),
         (lambda: scoring.cross_validate("bias", WORKED, task="sampled"), "rating, topn"),
     ],
 )
