@@ -64,6 +64,11 @@ def find_separator(lines: list[str]) -> str:
         named = any(_headings(row) >= 2 for row in rows[:_TITLE_ROWS])
         if named and mark != " " and 2 * support[mark] >= max(support.values()):
             return mark
+    for mark in ",;":
+        # One column beside an empty one, as a spreadsheet may save it.
+        lone = not support[mark] and all(line.endswith(mark) for line in lines)
+        if lone and (is_heading(lines[0]) or not any(support.values())):
+            return mark
     if is_heading(lines[0]) and all(re.fullmatch(r'"?-?\d+(,\d+)?"?', line.strip()) for line in lines[1:]):
         return ""
     # Spaces between the fields and a decimal comma, as in "12 7 3,5".

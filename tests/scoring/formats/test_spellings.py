@@ -104,8 +104,11 @@ def test_a_mark_that_could_mean_two_things_asks_for_the_flag(tmp_path, text):
         read(tmp_path, text)
 
 
-def test_one_column_of_decimal_commas_stays_one_column(tmp_path):
-    table = read_table(saved(tmp_path, "prediction\n3,5\n4,25\n2\n"), max_bytes=1000)
+@pytest.mark.parametrize(
+    "text", ["prediction\n3,5\n4,25\n2\n", "prediction;\n3,5;\n4,25;\n2;\n", "prediction,\n3.5,\n4.25,\n2,\n"]
+)
+def test_one_column_stays_one_column_despite_its_commas(tmp_path, text):
+    table = read_table(saved(tmp_path, text), max_bytes=1000)
     assert (table.header, table.numbers(0).to_list()) == (["prediction"], [3.5, 4.25, 2.0])
 
 
