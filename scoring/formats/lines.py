@@ -23,6 +23,7 @@ _MARKS = (
 )
 _NOT_TABLES = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Excel workbook",
+    b"%%MatrixMarket": "a Matrix Market matrix, whose line of sizes would pass for a rating",
     b"%PDF": "a PDF document",
     b"\x93NUMPY": "a NumPy array",
     b"\x80\x04\x95": "a Python pickle",

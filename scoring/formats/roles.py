@@ -103,7 +103,7 @@ def _by_name(sample: Table, header: list[str]) -> Roles | None:
     if "user" not in columns or "item" not in columns:
         return None
     for index, name in enumerate(header):
-        if columns[index] != "_" or not name or plain_name(name).endswith(("id", "index")):
+        if columns[index] != "_" or not name or plain_name(name).endswith(("id", "index", "unnamed0")):
             continue
         if _is_time(sample, index):
             if "time" not in columns:

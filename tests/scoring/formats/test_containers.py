@@ -106,6 +106,7 @@ def test_two_sheets_of_data_need_a_choice(tmp_path):
         (b"\x93NUMPY\x01\x00", "NumPy array"),
         (b"version https://git-lfs.github.com/spec/v1\n", "Git LFS pointer"),
         (b"1,2,3\n4,\0,6\n", "line 2: this is binary data"),
+        (b"%%MatrixMarket matrix coordinate real general\n3 3 1\n1 1 4\n", "Matrix Market"),
         (b"", "empty"),
         (b"user,item,rating\n", "header but no rows"),
         (zipped({}), "holds no file"),

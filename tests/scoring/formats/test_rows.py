@@ -130,6 +130,10 @@ def test_a_date_is_preferred_to_a_time_that_holds_only_a_clock(tmp_path):
     assert "'date', not 'time'" in reading.assumptions[0]
 
 
+def test_an_index_that_pandas_saved_twice_is_not_suspected_of_being_the_rating(tmp_path):
+    assert read(tmp_path, "Unnamed: 0,user,item\n0,1,2\n")[0] == [("1", "2", None, None)]
+
+
 def test_given_columns_outrank_the_header(tmp_path):
     assert read(tmp_path, "user,b,item,d\n1,x,2,3\n", columns="item,_,user,plays")[0] == [
         ("2", "1", 3.0, None)
