@@ -1,8 +1,10 @@
 """Every route of the site, read from the URL configuration so that none can be forgotten."""
 
 import itertools
+from contextlib import contextmanager
 from dataclasses import dataclass
 
+from django.db import transaction
 from django.urls import URLResolver, get_resolver, reverse
 
 
@@ -26,3 +28,11 @@ def routes(patterns=None, namespace="", inherited=()):
         else:
             assert pattern.name, f"the route {pattern.pattern} needs a name"
             yield Route(namespace + pattern.name, parameters)
+
+
+@contextmanager
+def undone():
+    """Try something, and leave the database as it was."""
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)

@@ -69,10 +69,11 @@ def _explaining_methods(view: Callable[..., HttpResponseBase]) -> Callable[..., 
     return explained
 
 
-_routes, app_name, _ = api.urls
+app_name = api.urls_namespace
 urlpatterns = [
     URLPattern(route.pattern, _explaining_methods(route.callback), name=route.name)
-    for route in _routes
+    for route in api.urls[0]
     if isinstance(route, URLPattern) and route.name != "api-root"
 ]
-urlpatterns.append(re_path("", _no_such_route, name="no_such_route"))
+# Ninja finds the prefix of its routes by this name.
+urlpatterns.append(re_path("", _no_such_route, name="api-root"))

@@ -4,6 +4,7 @@ import hashlib
 import secrets
 
 from competition.models import Token, User
+from competition.services.errors import NotFound
 
 
 def _digest(secret: str) -> str:
@@ -18,7 +19,10 @@ def issue(user: User, name: str) -> str:
 
 
 def revoke(user: User, token_id: int) -> None:
-    user.tokens.filter(pk=token_id).delete()
+    token = user.tokens.filter(pk=token_id).first()
+    if token is None:
+        raise NotFound("You have no such token. It may have been revoked already.")
+    token.delete()
 
 
 def owner(secret: str) -> User | None:

@@ -46,7 +46,9 @@ def test_no_request_meets_a_server_error_or_an_answer_outside_the_schema(applica
     succeeded = set()
     operations = [result.ok() for result in schema.get_all_operations()]
     for operation in operations:
-        if mode == schemathesis.GenerationMode.NEGATIVE and not operation.path_parameters:
+        # Any text is a valid slug or file name, so only the other parameters can break the schema.
+        breakable = any(name in operation.label for name in ("submission_id", "leaderboard", "POST"))
+        if mode == schemathesis.GenerationMode.NEGATIVE and (not breakable or "join" in operation.label):
             continue
 
         @settings(

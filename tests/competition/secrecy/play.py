@@ -2,7 +2,6 @@
 
 import io
 import re
-from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
 import time_machine
@@ -10,7 +9,6 @@ from django.apps import apps
 from django.core import mail
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
-from django.db import transaction
 from django.urls import reverse
 
 from competition.models import Invitation, JoinRequest, Submission, User
@@ -31,7 +29,7 @@ from competition.services import (
 from competition.services.plans import Plan
 from scoring.settings import SplitSettings
 from tests import cast
-from tests.routes import routes
+from tests.routes import routes, undone
 
 START = datetime(2031, 1, 1, 12, tzinfo=UTC)
 # For the metrics route. The administrator's client sends it, and so is refused by the API alone.
@@ -40,13 +38,6 @@ _EXTRAS = {"rating": ("mae", "tail_rmse"), "sampled": ("hr@5", "auc"), "topn": (
 # Random by design, and unrelated to the answers.
 _NOISE = re.compile(rb'(?<=name="csrfmiddlewaretoken" value=")\w+|holdout_[\w-]{43}|(?<=/reset/key/)[\w-]+')
 _PRIVATE_COLUMNS = {"salt", "checksums", "file", "password", "last_login"}
-
-
-@contextmanager
-def undone():
-    with transaction.atomic():
-        yield
-        transaction.set_rollback(True)
 
 
 class Play:

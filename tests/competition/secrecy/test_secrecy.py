@@ -11,7 +11,8 @@ import pytest
 from competition.models import Standing, Submission
 from competition.services import folders, judging
 from tests import cast
-from tests.competition.secrecy.play import METRICS_TOKEN, Play, undone
+from tests.competition.secrecy.play import METRICS_TOKEN, Play
+from tests.routes import undone
 
 pytestmark = pytest.mark.django_db
 BOARDS = [("rating", "plain"), ("sampled", "ladder"), ("topn", "plain")]
@@ -129,7 +130,7 @@ def test_everything_up_to_the_reveal_works_without_the_test_key_and_nothing_asks
     seen = play.run()
     assert (asked, b"'status': 'failed'" in seen["table Submission"]) == ([], False)
     assert seen["table Submission"].count(b"'status': 'scored'") == 9
-    with pytest.raises(OSError, match="test.csv"):
+    with pytest.raises(OSError, match=r"test\.csv"):
         cast.split_file(play.contest, "secret/test.csv")
     assert asked
 
