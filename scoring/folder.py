@@ -12,15 +12,15 @@ from numpy.typing import NDArray
 from scoring.errors import InputError, require_choice
 from scoring.formats.manifest import Manifest
 from scoring.formats.submissions import read_rows
-from scoring.metrics import Context, Evaluation, Truth, parse_metric
+from scoring.metrics import Context, Evaluation, Truth, check_metric_settings, parse_metric
 from scoring.tasks import TASKS, Task
 from scoring.tasks.ids import Ids
 from scoring.tasks.lists import Lists, list_limit
 from scoring.tasks.pairs import Pairs
 from scoring.tasks.predictions import Predictions
-from scoring.tasks.published import PublishedFile, PublishedRatings
+from scoring.tasks.published import DamagedSplitError, PublishedFile, PublishedRatings
 
-__all__ = ["Predictions", "SplitFolder", "submission_limit"]
+__all__ = ["DamagedSplitError", "Predictions", "SplitFolder", "submission_limit"]
 
 _ANSWERS = {"probe": "public/probe.csv", "quiz": "secret/quiz.csv", "test": "secret/test.csv"}
 # A plain row takes about 20 bytes; one with long ids, in UTF-16 or in a workbook's XML, about 200.
@@ -59,7 +59,13 @@ class SplitFolder:
 
     @cached_property
     def manifest(self) -> Manifest:
-        return Manifest.load(self.path("public/manifest.json"))
+        try:
+            manifest = Manifest.load(self.path("public/manifest.json"))
+        except InputError as error:
+            raise DamagedSplitError(str(error)) from None
+        if not _is_sound(manifest):
+            raise DamagedSplitError("manifest.json is damaged: a count or a setting is wrong. Fetch it again")
+        return manifest
 
     @cached_property
     def task(self) -> Task:
@@ -188,6 +194,15 @@ class SplitFolder:
 
     def _optional(self, name: str) -> pl.DataFrame | None:
         return self._file(f"public/{name}").text() if name in self.manifest.checksums else None
+
+
+def _is_sound(manifest: Manifest) -> bool:
+    """A manifest may come from a stranger's bundle."""
+    try:
+        check_metric_settings(manifest.metric_settings)
+    except (InputError, OverflowError, TypeError):
+        return False
+    return all(manifest.counts.get(name, 0) > 0 for name in ("training", "probe", "qualifying"))
 
 
 def _locator(root: Path) -> Callable[[str], Path]:

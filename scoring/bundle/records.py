@@ -75,11 +75,14 @@ def parse_list(name: str, data: bytes) -> list[Record]:
 
 def _decode(name: str, data: bytes) -> Any:
     try:
-        return json.loads(
+        value = json.loads(
             data, object_pairs_hook=_object, parse_float=_finite, parse_constant=_finite, parse_int=_whole
         )
+        # JSON can spell half a character, which could not be printed.
+        json.dumps(value, ensure_ascii=False).encode()
     except (ValueError, RecursionError) as error:
         raise InputError(f"{name} is not valid JSON: {error}") from None
+    return value
 
 
 def _object(pairs: list[tuple[str, Any]]) -> Record:

@@ -29,9 +29,10 @@ class Predictions:
         scores, digest = self.scores, hashlib.sha256()
         if self.are_lists:
             # Ranks and scores that give the same lists are the same predictions.
-            frame = pl.DataFrame({"user": scores.user, "item": scores.item, "score": scores.score + 0.0})
-            for column in frame.with_columns(pl.col("score").rank("dense").over("user")):
-                digest.update(column.to_numpy().astype("<u4").data)
+            frame = pl.DataFrame({"user": scores.user, "score": scores.score + 0.0}).set_sorted("user")
+            lists = frame.group_by("user", maintain_order=True).agg(pl.col("score").rank("dense"))
+            for column in (scores.user, scores.item, lists["score"].explode().to_numpy()):
+                digest.update(column.astype("<u4").data)
         else:
             for start in range(0, len(self), 1 << 16):
                 # Adding zero turns -0.0 into 0.0.

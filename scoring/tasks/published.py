@@ -18,6 +18,10 @@ _BLOCK_BYTES = 16 << 20
 _IDS = ("user", "item")
 
 
+class DamagedSplitError(InputError):
+    """A file of the split cannot be used. The submission that was being read is not to blame."""
+
+
 class PublishedFile:
     """One file, found and opened only when it is read."""
 
@@ -31,6 +35,12 @@ class PublishedFile:
         frame = pl.concat(self.blocks(*names))
         integers = {name: plain_integers(frame[name]) for name in names if frame[name].dtype == pl.String}
         return [frame[name] if integers.get(name) is None else integers[name] for name in names]  # type: ignore[misc]
+
+    def size(self) -> int:
+        try:
+            return self._path().stat().st_size
+        except OSError as error:
+            raise self._unreadable(error) from None
 
     def text(self) -> pl.DataFrame:
         """The whole of a small file."""
@@ -66,10 +76,10 @@ class PublishedFile:
             raise self.damaged()
 
     def damaged(self) -> InputError:
-        return InputError(f"{self.name} is damaged, or belongs to another split. Fetch it again")
+        return DamagedSplitError(f"{self.name} is damaged, or belongs to another split. Fetch it again")
 
     def _unreadable(self, error: OSError) -> InputError:
-        return InputError(f"cannot read the split's {self.name}: {error.strerror}")
+        return DamagedSplitError(f"cannot read the split's {self.name}: {error.strerror}")
 
 
 class PublishedRatings(Ratings):
@@ -79,6 +89,8 @@ class PublishedRatings(Ratings):
     """
 
     def __init__(self, file: PublishedFile, rows: int) -> None:
+        if rows > file.size():
+            raise file.damaged()
         vars(self).update(_file=file, _rows=rows, time=None)
 
     _file: PublishedFile

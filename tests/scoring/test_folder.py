@@ -8,7 +8,7 @@ import pytest
 from sklearn.metrics import mean_absolute_error, ndcg_score, root_mean_squared_error
 
 from scoring.errors import InputError
-from scoring.folder import SplitFolder
+from scoring.folder import DamagedSplitError, SplitFolder
 from scoring.formats.submissions import clean
 from scoring.metrics import metric_names
 from scoring.settings import SplitSettings
@@ -219,4 +219,13 @@ def test_a_damaged_key_is_reported_without_its_content(tmp_path, key):
 def test_a_cut_off_download_of_qualifying_is_not_blamed_on_the_submission(tmp_path):
     folder = rating_folder(tmp_path)
     (tmp_path / "public/qualifying.csv").write_text("user,item,time\n1,12,2020-01-31\n")
-    assert refusal(folder, CLEAN).startswith("qualifying.csv is damaged")
+    with pytest.raises(DamagedSplitError, match=r"^qualifying\.csv is damaged"):
+        submit(folder, CLEAN)
+
+
+@pytest.mark.parametrize("name", ["manifest.json", "qualifying.csv"])
+def test_a_lost_public_file_is_not_blamed_on_the_submission(tmp_path, name):
+    folder = rating_folder(tmp_path)
+    (tmp_path / "public" / name).unlink()
+    with pytest.raises(DamagedSplitError, match=name):
+        submit(folder, CLEAN)

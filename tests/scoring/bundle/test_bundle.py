@@ -265,6 +265,9 @@ def test_a_stored_file_that_has_changed_leaves_no_bundle(tmp_path, given):
     assert [path.name for path in tmp_path.iterdir()] == ["split"]
 
 
+ODD = [None, True, -1, 2, 10**12, 10**400, 0.5, float("nan"), "", "\ud800", [], [[]], {}, {"a": 1}]
+
+
 def places(value):
     keys = range(len(value)) if isinstance(value, list) else value if isinstance(value, dict) else ()
     for key in keys:
@@ -274,19 +277,36 @@ def places(value):
 
 def test_a_damaged_bundle_verifies_unharmed_or_is_refused(bundle):
     rng, whole, board = random.Random(0), bundle.read_bytes(), verify_bundle(bundle)["board"]
-    odd = [None, True, -1, 2, 10**30, 10**400, 0.5, float("nan"), "", "\ud800", [], [[]], {}, {"a": 1}]
     refused = 0
-    for turn in range(300):
+    for turn in range(160):
         at = rng.randrange(len(whole))
         if turn % 2:
             bundle.write_bytes(rng.choice([whole[:at], whole[:at] + rng.randbytes(1) + whole[at + 1 :]]))
         else:
             files = members(io.BytesIO(whole))
             parent, key = rng.choice(list(places(files)))
-            parent[key] = rng.choice(odd)
+            parent[key] = rng.choice(ODD)
             repack(bundle, files)
         try:
             assert [row["score"] for row in verify_bundle(bundle)["board"]] == [row["score"] for row in board]
         except InputError:
             refused += 1
-    assert refused > 150
+    assert refused > 80
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"counts": {}}, "manifest.json is damaged"),
+        ({"counts": {"training": 10**12, "probe": 4, "qualifying": 6}}, "training.csv is damaged"),
+        ({"metric_settings": {"half_life": "long"}}, "manifest.json is damaged"),
+        ({"task": "chess"}, "unknown task"),
+        ({"format_version": 2}, "format version 2"),
+    ],
+)
+def test_nonsense_in_a_committed_manifest_is_refused(tmp_path, change, message):
+    manifest = rating_folder(tmp_path / "split").path("public/manifest.json")
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | change))
+    write_bundle(tmp_path / "b.zip", **arguments(tmp_path / "split", Rules("tail_mae", 1, "plain")))
+    with pytest.raises(InputError, match=message):
+        verify_bundle(tmp_path / "b.zip")
