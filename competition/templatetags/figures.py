@@ -31,6 +31,12 @@ def percent(fraction: float | None, decimals: int = 0) -> str:
 
 
 @register.filter
+def exact_percent(fraction: float) -> str:
+    """A percentage that someone chose, such as 10% or 2.5%."""
+    return f"{100 * fraction:g}%"
+
+
+@register.filter
 def gain(fraction: float | None) -> str:
     return _formatted(fraction, "+z.2%")
 

@@ -80,9 +80,12 @@ def _overview(request: HttpRequest, visit: access.Visit, *, invited: bool = Fals
 
 
 def _results(competition: Competition) -> dict[str, Any]:
+    changes = audit.events(competition, for_organiser=False).exclude(action="open")
     return {
         "top": boards.page(competition, limit=5),
         "winner": prizes.winner(competition) if competition.revealed_at else None,
         "rivals": competition.standings.filter(tied_with_winner=True, rank__gt=1).count(),
-        "events": audit.events(competition, for_organiser=False).exclude(action="open")[:_LATEST_EVENTS],
+        "events": []
+        if competition.is_draft
+        else changes.filter(at__gt=competition.published_at)[:_LATEST_EVENTS],
     }

@@ -27,7 +27,8 @@ def best_over_time(
 
 def quiz_against_test(competition: Competition, mine: boards.Row | None) -> str:
     top = boards.page(competition, board=boards.TEST, limit=_PLOTTED_TEAMS)
-    others = [row for row in top.rows if row != mine]
+    # The weakest reference models would squeeze every team into a corner.
+    others = [row for row in top.rows if row != mine and not (row.baseline and (row.improvement or 0) < 0)]
     ranked = [row for row in others if row.standing == Team.Standing.RANKED]
 
     def series(name: str, rows: list[boards.Row], tone: str) -> Series:
