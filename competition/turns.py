@@ -8,7 +8,9 @@ the turn up while it waits for its client.
 
 import io
 import queue
-from collections.abc import Iterable
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 from wsgiref.types import InputStream, StartResponse, WSGIApplication, WSGIEnvironment
 
@@ -18,6 +20,8 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 TURNS = 6
 # A body up to this size is read before the first turn. A larger one is read only if its view asks for it.
 _SMALL_BODY = 64 * 1024
+
+_request = threading.local()
 
 
 class _Turn:
@@ -36,6 +40,19 @@ class _Turn:
             del connections[DEFAULT_DB_ALIAS]
             self._free.put(self._held)
             self._held = None
+
+
+@contextmanager
+def standing_aside() -> Iterator[None]:
+    """Give up the turn while waiting for another server. Outside a request this does nothing."""
+    turn: _Turn | None = getattr(_request, "turn", None)
+    if turn:
+        turn.give_up()
+    try:
+        yield
+    finally:
+        if turn:
+            turn.take()
 
 
 class _Body(io.RawIOBase):
@@ -81,7 +98,9 @@ class TakingTurns:
         elif length:
             environ["wsgi.input"] = io.BytesIO(environ["wsgi.input"].read(length))
         try:
+            _request.turn = turn
             turn.take()
             return self._application(environ, start_response)
         finally:
+            _request.turn = None
             turn.give_up()

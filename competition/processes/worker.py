@@ -15,8 +15,10 @@ import sys
 import warnings
 
 from celery import signals
-from celery.exceptions import SecurityWarning
+from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
 from celery.worker import state
+from celery.worker.consumer import Consumer
+from kombu import Connection
 
 from competition.celery import JOBS, SCORES, app
 from competition.services import judging, work
@@ -24,6 +26,17 @@ from competition.services import judging, work
 # A hung task loses its lease at the time limit. A little later it must also let go of the worker.
 _TIME_LIMITS = {SCORES: judging.TIME_LIMIT + 30, JOBS: work.TIME_LIMIT + 30}
 _LARGE_BYTES = 2**30
+
+
+class _PromptConsumer(Consumer):
+    def ensure_connected(self, conn: Connection) -> Connection:
+        """Celery's pause between attempts grows to half a minute, and no setting shortens it."""
+        signal.signal(signal.SIGTERM, _stop)  # by now Celery has installed its own
+        # Each failure goes unlogged: the scheduler and the site report a broker that is down.
+        conn.ensure_connection(
+            interval_start=1, interval_step=0, interval_max=1, callback=state.maybe_shutdown
+        )
+        return super().ensure_connected(conn)
 
 
 def _peak_bytes() -> int:
@@ -53,16 +66,14 @@ def run(queue: str) -> None:
         if queue == JOBS and _peak_bytes() > _LARGE_BYTES:
             os._exit(0)  # a fresh process is the one sure way to return a large split's memory
 
-    @signals.worker_ready.connect(weak=False)
-    def ready(**_: object) -> None:
-        signal.signal(signal.SIGTERM, _stop)
-
     # Its warning to root is about pickled messages. Ours are JSON, with no arguments.
     warnings.simplefilter("ignore", SecurityWarning)
+    warnings.simplefilter("ignore", CPendingDeprecationWarning)  # of late acknowledgement, at each outage
     os.environ["CELERY_SKIP_CHECKS"] = "1"  # Django's checks would import the whole site
     worker = app.Worker(
         hostname=f"{queue}-{os.getpid()}@{socket.gethostname()}",
         queues=[queue],
+        consumer_cls=_PromptConsumer,
         pool_cls="solo",
         concurrency=1,
         quiet=True,

@@ -16,6 +16,7 @@ from botocore.exceptions import BotoCoreError, ClientError
 
 from competition.storage.cache import Cache
 from competition.storage.disk import CHUNK
+from competition.turns import standing_aside
 
 _MISSING = ("404", "NoSuchKey", "NoSuchBucket")
 
@@ -91,7 +92,7 @@ class Bucket:
             self._s3 = _client(location)
 
     def store(self, name: str, source: Path) -> None:
-        with _as_os_errors():
+        with _as_os_errors(), standing_aside():
             self._s3.upload_file(str(source), self._bucket, self._prefix + name)
         source.unlink()
 
@@ -106,7 +107,8 @@ class Bucket:
             return
         with _as_os_errors():
             wanted = f"bytes={start}-{start + length - 1}"
-            answer = self._s3.get_object(Bucket=self._bucket, Key=self._prefix + name, Range=wanted)
+            with standing_aside():
+                answer = self._s3.get_object(Bucket=self._bucket, Key=self._prefix + name, Range=wanted)
             with closing(answer["Body"]) as body:
                 yield from body.iter_chunks(CHUNK)
 
@@ -125,7 +127,7 @@ class Bucket:
     def discard(self, name: str) -> None:
         self._cache.discard(name)
         # One by one: servers disagree on the checksum that a request to delete many must carry.
-        with _as_os_errors():
+        with _as_os_errors(), standing_aside():
             for each in self.sizes(name) or [name]:
                 self._s3.delete_object(Bucket=self._bucket, Key=self._prefix + each)
 
@@ -143,5 +145,5 @@ class Bucket:
                 self.check()  # another process may have made it first
 
     def check(self) -> None:
-        with _as_os_errors():
+        with _as_os_errors(), standing_aside():
             self._s3.head_bucket(Bucket=self._bucket)

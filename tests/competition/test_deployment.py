@@ -19,7 +19,7 @@ call_command("migrate", verbosity=0)
 proxied = Client(enforce_csrf_checks=True, headers={"Host": "cup.example.org", "X-Forwarded-Proto": "https"})
 form = proxied.get("/accounts/signup/")
 token = form.cookies["csrftoken"].value
-fields = {"username": "ann", "password1": "a long test password", "csrfmiddlewaretoken": token}
+fields = {"username": "ann", "password1": token, "password2": token, "csrfmiddlewaretoken": token}
 elsewhere = proxied.post("/accounts/signup/", fields, headers={"Origin": "https://other.example.org"})
 signed_up = proxied.post("/accounts/signup/", fields, headers={"Origin": "https://cup.example.org"})
 print(json.dumps({

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connections
 
-from competition.turns import TakingTurns
+from competition.turns import TakingTurns, standing_aside
 
 LARGE = 100_000
 
@@ -55,6 +55,19 @@ def test_a_request_that_waits_for_its_body_holds_no_turn(length):
         assert pool.submit(site, post(io.BytesIO(b"quick"), 5), None).result(30) == b"quick"
         slow.go_on.set()
         assert waiting.result() == b"s" * length
+
+
+def test_a_request_that_waits_for_storage_holds_no_turn():
+    both = threading.Barrier(2, timeout=30)
+
+    def application(*_):
+        with standing_aside():
+            both.wait()
+        return connections["default"]
+
+    site = TakingTurns(application, turns=1)
+    with ThreadPoolExecutor(2) as pool:
+        assert len(set(pool.map(lambda _: site({}, None), range(2)))) == 1
 
 
 def test_a_large_body_is_not_read_unless_the_view_asks():

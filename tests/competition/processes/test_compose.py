@@ -4,7 +4,7 @@ Only host names, ports, folders and the user's id are changed.
 """
 
 import os
-import shutil
+import re
 import signal
 import subprocess
 import sys
@@ -42,14 +42,11 @@ def relocated(folder, postgres, redis, port):
         "/tmp/heartbeat": f"{folder}/heartbeat",
         "chown 1000": f"chown {os.getuid()}",
     }
-    changes |= {
-        f"{mark}{old}": f"{mark}{new}"
-        for mark in ':"'
-        for old, new in ((5432, postgres.port), (6379, redis.port), (8000, port))
-    }
+    for old, new in ((5432, postgres.port), (6379, redis.port), (8000, port)):
+        changes |= {f":{old}": f":{new}", f'"{old}"': f'"{new}"'}
     text = COMPOSE
     for old, new in changes.items():
-        text = text.replace(old, new)
+        text = re.sub(re.escape(old) + r"(?!\d)", new, text)
     return yaml.safe_load(text)["services"]
 
 
@@ -86,9 +83,8 @@ def stack(tmp_path_factory):
     with ExitStack() as running:
         subprocess.run([*services["postgres"]["entrypoint"], "true"], check=True)
         require_password(running.enter_context(postgres), services["postgres"])
-        program, *arguments = services["redis"]["command"]
-        assert shutil.which(program) == redis.program()
-        redis.arguments = lambda: [*arguments, "--bind", "127.0.0.1"]
+        assert services["redis"]["command"][0] == redis.name
+        redis.arguments = lambda: [*services["redis"]["command"][1:], "--bind", "127.0.0.1"]
         running.enter_context(redis)
         servers = {}
         for name in ("web", "worker"):

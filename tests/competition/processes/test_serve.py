@@ -9,6 +9,7 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
+from tests.cast import PASSWORD
 from tests.live import ROOT, Server, is_running, wait_for
 
 pytestmark = [pytest.mark.live, pytest.mark.services]
@@ -48,7 +49,7 @@ def test_the_printed_link_makes_the_administrator_by_any_name_over_plain_http(si
     form = browser.get(path)
     assert "secure" not in form.headers["Set-Cookie"].lower()
     token = re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', form.text)[1]
-    fields = {"csrfmiddlewaretoken": token, "username": "root", "password1": "a long test password"}
+    fields = {"csrfmiddlewaretoken": token, "username": "root", "password1": PASSWORD, "password2": PASSWORD}
     cookie = {"Cookie": form.headers["Set-Cookie"].partition(";")[0]}
     assert browser.post(path, data=fields, headers=cookie).status_code == 302
     assert site.client().get(path).status_code == 404

@@ -1,0 +1,78 @@
+"""Every released version's data directory still opens. On PostgreSQL it arrives by backup and restore."""
+
+import csv
+import json
+import sqlite3
+import tarfile
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from sklearn.metrics import root_mean_squared_error
+
+from tests.live import ROOT, Server
+
+ARCHIVES = sorted((ROOT / "fixtures/data-directories").glob("*.tar.gz"))
+EMBEDDED = {"DATABASE_URL": "", "REDIS_URL": "", "HOLDOUT_S3_URL": ""}
+PLAY = """
+import io, json
+from django.core.management import call_command
+from competition import storage
+from competition.models import Competition, Standing, Submission
+
+for slug in ("rating", "topn", "sampled"):
+    for command in ("close_competition", "reveal_competition"):
+        call_command(command, slug, stdout=io.StringIO())
+bob = Submission.objects.get(competition__slug="rating", user__username="bob")
+names = [bob.file, *(f"{bob.competition.split.folder}/secret/{part}.csv" for part in ("quiz", "test"))]
+print(json.dumps({
+    "ranked": sorted(Standing.objects.exclude(rank=None).values_list("competition__slug", "team__name")),
+    "scores": [bob.quiz_score, bob.test_score],
+    "files": [str(storage.local_path(name)) for name in names],
+}))
+"""
+
+pytestmark = pytest.mark.parametrize("archive", ARCHIVES, ids=lambda path: path.name)
+
+
+def unpack(archive, folder):
+    with tarfile.open(archive) as contents:
+        contents.extractall(folder, filter="data")
+    return folder
+
+
+def column(path, name):
+    with Path(path).open() as stream:
+        return {(row["user"], row["item"]): float(row[name]) for row in csv.DictReader(stream)}
+
+
+def test_it_holds_work_to_do_and_no_way_to_sign_in(archive, tmp_path):
+    assert {path.name for path in unpack(archive, tmp_path).iterdir()} == {"holdout.sqlite3", "files"}
+    with closing(sqlite3.connect(tmp_path / "holdout.sqlite3")) as database:
+        found = database.execute(
+            "SELECT (SELECT count(*) FROM competition_user WHERE password NOT LIKE '!%'),"
+            " (SELECT count(*) FROM competition_token), (SELECT count(*) FROM django_session),"
+            " (SELECT count(*) FROM competition_submission WHERE status = 'queued')"
+        )
+        assert found.fetchone() == (0, 0, 0, 3)
+
+
+@pytest.mark.live
+@pytest.mark.services
+def test_it_opens_scores_what_was_queued_and_reveals(archive, tmp_path):
+    with Server(tmp_path / "server") as server:
+        if "DATABASE_URL" in server.env:
+            old = unpack(archive, tmp_path / "old")
+            server.manage("backup", "backup.zip", env=EMBEDDED | {"HOLDOUT_DATA_DIR": str(old)})
+            server.manage("restore", "backup.zip")
+        else:
+            unpack(archive, server.data_dir)
+        outcome = json.loads(server.shell(PLAY))
+    assert outcome["ranked"] == [
+        [slug, team] for slug in ("rating", "sampled", "topn") for team in ("ann", "bob")
+    ]
+    predictions = column(outcome["files"][0], "prediction")
+    for score, key in zip(outcome["scores"], outcome["files"][1:], strict=True):
+        truth = column(key, "rating")
+        expected = root_mean_squared_error(list(truth.values()), [predictions[pair] for pair in truth])
+        assert score == pytest.approx(expected, abs=5.1e-5)
