@@ -83,6 +83,12 @@ class Case:
         return np.maximum(history.catalogue_size - (end - start) + cold, known)
 
     @cached_property
+    def in_head(self) -> Flags:
+        """Which held-out entries are of the most rated fifth of the catalogue, rounded up."""
+        history = self.context.history
+        return (history.popularity_place < -(-history.catalogue_size // 5))[self.truth.item]
+
+    @cached_property
     def propensity_weights(self) -> Floats:
         """For each held-out entry, the inverse of how likely its item is to be rated at all."""
         history = self.context.history

@@ -28,8 +28,7 @@ def fitting_metric(task: str, name: str) -> Metric:
     metric = parse_metric(name)
     if task not in metric.tasks:
         raise InputError(
-            f"{metric.name} does not fit the {task} task, where no ratings are predicted. "
-            f"Choose from: {spelled(families(task))}"
+            f"{metric.name} does not fit the {task} task. Choose from: {spelled(families(task))}"
         )
     return metric
 

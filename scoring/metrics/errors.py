@@ -106,9 +106,7 @@ def _scale_width(case: Case) -> float:
 
 
 def _part(case: Case, whole: Terms, *, head: bool) -> Terms:
-    history = case.context.history
-    in_head = history.popularity_place < -(-history.catalogue_size // 5)
-    rows = (in_head == head)[case.truth.item]
+    rows = case.in_head == head
     return Terms(whole.values[rows], whole.owner[rows], root=whole.root)
 
 

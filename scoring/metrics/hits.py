@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scoring.metrics.arrays import Floats, divide
+from scoring.metrics.arrays import Flags, Floats, divide
 from scoring.metrics.case import Case
 from scoring.metrics.terms import Terms
 
@@ -62,9 +62,23 @@ def ips_recall(case: Case, k: int) -> Terms:
     An item with c training rows has w = √((c_max + 1) / (c + 1)), capped at 100. For a user with one
     relevant item this is plain recall. Users with none are left out.
     """
-    weights = case.propensity_weights * case.relevant
-    found = case.per_user(weights * case.placing.in_top(k))
-    return Terms.of_users(divide(found, case.per_user(weights)), case.relevant_count > 0)
+    return _weighted_recall(case, k, case.propensity_weights)
+
+
+def head_recall(case: Case, k: int) -> Terms:
+    """Recall of the items among the most rated fifth of the catalogue. Users with none are left out."""
+    return _weighted_recall(case, k, case.in_head)
+
+
+def tail_recall(case: Case, k: int) -> Terms:
+    """Recall of the items outside the most rated fifth of the catalogue. Users with none are left out."""
+    return _weighted_recall(case, k, ~case.in_head)
+
+
+def _weighted_recall(case: Case, k: int, weights: Floats | Flags) -> Terms:
+    weights = weights * case.relevant
+    total = case.per_user(weights)
+    return Terms.of_users(divide(case.per_user(weights * case.placing.in_top(k)), total), total > 0)
 
 
 def _hits(case: Case, k: int) -> Floats:

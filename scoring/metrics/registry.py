@@ -87,6 +87,8 @@ _METRICS = {
         _top_set("recall", "Recall", hits.recall),
         _top_set("f1", "F1", hits.f1),
         _top_set("ips_recall", "IPS recall", hits.ips_recall),
+        _top_set("head_recall", "Head recall", hits.head_recall, tasks=("sampled", "topn")),
+        _top_set("tail_recall", "Tail recall", hits.tail_recall, tasks=("sampled", "topn")),
         Metric("auc", "AUC", curves.auc, cutoff="none"),
         _extra("fpr", "FPR", hits.false_positive_rate, higher_is_better=False, perfect=0.0),
         _extra("coverage", "Coverage", beyond.coverage, is_mean=False),

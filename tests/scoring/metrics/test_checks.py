@@ -87,6 +87,6 @@ def test_a_bad_setting_is_told_what_would_work(setting, message):
 
 def test_every_metric_has_help_and_a_place_in_the_manual():
     manual = (Path(__file__).parents[3] / "docs" / "metrics.md").read_text(encoding="utf-8")
-    for metric in map(parse_metric, metric_names("rating")):
+    for metric in map(parse_metric, metric_names("rating") + metric_names("topn")):
         assert len(metric.help) > 40, metric.name
         assert f"`{metric.family}{'@K' if metric.k else ''}`" in manual

@@ -47,6 +47,10 @@ def by_definition(example, user, order, k):
         "map": sum(n / v for n, v in enumerate(ranks, 1)) / min(len(good), k),
         "ips_recall": sum(weight.get(item, 0) for item in top) / sum(weight.values()),
     }
+    head = set(sorted(counts, key=lambda item: (-counts[item], item))[: math.ceil(len(counts) / 5)])
+    for family, part in (("head_recall", good & head), ("tail_recall", good - head)):
+        if part and example.task != "rating":
+            found[family] = len(part & set(top)) / len(part)
     public = {*example.training[user], *example.probe[user]}
     if bad := (set(counts) - public if example.task == "topn" else set(order)) - good:
         found["fpr"] = len(set(top) - good) / len(bad)
