@@ -10,7 +10,7 @@ from competition.models import Competition, Leaderboard, Submission, Team
 from competition.services import bests, folders, leases, prizes
 from scoring import ladder
 from scoring.errors import InputError
-from scoring.folder import SplitFolder
+from scoring.folder import DamagedSplitError, SplitFolder
 from scoring.metrics import Evaluation
 from scoring.ranking import published
 
@@ -49,6 +49,8 @@ def score(submission: Submission) -> None:
     path = storage.local_path(submission.file)
     try:
         predictions = folder.read_submission(path)
+    except DamagedSplitError:
+        raise  # our fault, not the file's
     except InputError as error:
         with leases.finishing(submission, Submission.Status.INVALID, storable(str(error))):
             Submission.objects.filter(pk=submission.pk).update(chosen=False)

@@ -5,7 +5,7 @@ import time_machine
 
 from competition import celery, storage
 from competition.models import Submission
-from competition.services import judging, leases, moderation, sweep
+from competition.services import folders, judging, leases, moderation, sweep
 from tests import cast
 
 pytestmark = [pytest.mark.django_db, pytest.mark.services]
@@ -96,6 +96,14 @@ def test_a_storage_fault_is_retried_and_never_blamed_on_the_file(
     hidden.rename(path)
     cast.work()
     assert cast.fresh(sent).status == status
+
+
+def test_a_damaged_public_file_is_not_blamed_on_the_submission(contest):
+    sent = cast.send(contest, cast.join(contest, "player"))
+    cast.split_file(contest, "public/qualifying.csv").write_text("user,item\n1,1\n")
+    folders.open_folder.cache_clear()
+    cast.work()
+    assert (cast.fresh(sent).status, cast.fresh(sent).faults) == ("queued", 1)
 
 
 def test_one_teams_flood_does_not_hold_up_another(contest):
