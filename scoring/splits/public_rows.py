@@ -42,6 +42,8 @@ def _public_values(division: Division, column: NDArray[Any]) -> Iterator[NDArray
     yield from _values(division, column, PROBE)
 
 
+# The squares of absurd ratings may overflow. The report then has no deviation.
+@np.errstate(over="ignore", invalid="ignore")
 def public_ratings(division: Division) -> PublicRatings:
     """Read the ratings of training and probe, and no others."""
     column, sizes = division.entries.rating, division.sizes
