@@ -88,7 +88,7 @@ def _step(submission: Submission, folder: SplitFolder) -> Evaluation | None:
 
 def shown(competition: Competition, quiz: Evaluation, step: Evaluation | None) -> dict[str, object]:
     """All that the board keeps of an entry. On a Ladder, `step` is the team's entry that it must beat."""
-    score = {"quiz_score": published(quiz.value(competition.metric))}
+    score: dict[str, object] = {"quiz_score": published(quiz.value(competition.metric))}
     if not competition.uses_ladder or competition.revealed_at:
         return score | {"quiz_extras": extras(competition, quiz)}
     if ladder.passes(quiz.losses(competition.metric), step.losses(competition.metric) if step else None):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from typing import cast
 
 from django.utils import timezone
 
@@ -136,7 +137,7 @@ def _standings(competition: Competition, order: list[_Judged]) -> list[Standing]
                 position=position,
                 rank=rank if counts else None,
                 quiz_rank=quiz_ranks.get(judged.team.pk),
-                score=judged.entry.score,
+                score=cast(float, judged.entry.score),  # an entry without a score has no place
                 extras=judged.extras,
                 low=ranking.published(uncertainty.low),
                 high=ranking.published(uncertainty.high),
