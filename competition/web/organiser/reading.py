@@ -22,8 +22,8 @@ from competition.web.organiser.wording import for_page
 from competition.web.refusals import shown_on
 
 _OPTIONAL_FILES = {
-    "items": ("Item metadata", "Titles and genres, such as MovieLens' movies.csv. It is published."),
-    "weights": ("Weights", "item,weight or user,weight, for the weighted metrics. It is published."),
+    "items": ("Item metadata", "Titles and genres, such as MovieLens' movies.csv."),
+    "weights": ("Weights", "A weight for each item or each user, for the weighted metrics."),
 }
 
 

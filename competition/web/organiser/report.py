@@ -48,7 +48,7 @@ def _plots(report: Report) -> list[SafeString]:
         starts = [datetime.fromisoformat(period["date"]).replace(tzinfo=UTC) for period in periods]
         sets = [
             Series(name.capitalize(), [(at, p[name]) for at, p in zip(starts, periods, strict=True)], tone)
-            for name, tone in (("training", "muted"), ("probe", "probe"))
+            for name, tone in (("training", "muted"), ("probe", "first"))
         ]
         plots.append(line_chart("Rows over time", sets, x=Axis("Date"), y=Axis("Rows", low=0)))
     return plots
