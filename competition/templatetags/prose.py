@@ -62,3 +62,9 @@ def _render(text: str) -> str:
 @register.filter
 def markdown(text: str) -> SafeString:
     return mark_safe(_render(str(text)))
+
+
+@register.filter
+def sentence(message: str) -> str:
+    """A message with a capital letter, unless it begins with a name such as training.csv."""
+    return message[0].upper() + message[1:] if message.partition(" ")[0].isalpha() else message

@@ -54,6 +54,8 @@ def leaderboard(request: HttpRequest, slug: str) -> HttpResponse:
         target_before=None if search else _first_short_of_target(competition, page),
         extras=[] if competition.uses_ladder and board == boards.QUIZ else competition.extra_metrics,
         chart=chart,
+        # A large board has many readers, and a search reads all of it.
+        poll_seconds=30 if search else 5 if page.total <= 2 * PAGE_SIZE else 15,
         seen=f"{_stage(competition)} {version}",
     )
 
@@ -75,12 +77,17 @@ def _rows(
 
 def _my_row(visit: access.Visit, page: boards.Page) -> tuple[boards.Row | None, int]:
     """The visitor's own row, and the number of the page that has it."""
-    position = boards.position(visit.competition, visit.team, board=page.board) if visit.team else None
-    if position is None or visit.team is None:
+    if visit.team is None:
         return None, 1
-    rows = boards.page(visit.competition, board=page.board, offset=position, limit=1).rows
+    for position, row in enumerate(page.rows, page.offset):
+        if row.team_id == visit.team.pk:
+            return row, position // PAGE_SIZE + 1
+    found = boards.position(visit.competition, visit.team, board=page.board)
+    if found is None:
+        return None, 1
+    rows = boards.page(visit.competition, board=page.board, offset=found, limit=1).rows
     # Another team's score can land between the two reads.
-    return next((row for row in rows if row.team_id == visit.team.pk), None), position // PAGE_SIZE + 1
+    return next((row for row in rows if row.team_id == visit.team.pk), None), found // PAGE_SIZE + 1
 
 
 def _leader(

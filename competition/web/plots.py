@@ -32,7 +32,8 @@ def quiz_against_test(competition: Competition, mine: boards.Row | None) -> str:
     ranked = [row for row in others if row.standing == Team.Standing.RANKED]
 
     def series(name: str, rows: list[boards.Row], tone: str) -> Series:
-        return Series(name, [(row.quiz_score, row.score, row.team) for row in rows], tone)
+        points = [(row.quiz_score, row.score, row.team) for row in rows if row.quiz_score is not None]
+        return Series(name, points, tone)
 
     label = competition.headline.label
     return scatter_chart(

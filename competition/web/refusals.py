@@ -78,6 +78,10 @@ class RefusalMiddleware:
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         response = self.get_response(request)
+        if response.status_code == 405 and request.method == "GET" and not getattr(response, "content", True):
+            page = explain(request, "This address takes a form. Use the button on the page that has it.", 405)
+            page["Allow"] = response["Allow"]
+            return page
         if response.status_code not in (302, 303):
             return response
         # A script would follow the redirect unseen, and use up the messages meant for the next page.

@@ -152,6 +152,19 @@ def test_two_people_form_a_team_and_part(entrant, accessible):
     expect(guest.get_by_text("1 of 4 places")).to_be_visible()
 
 
+def test_a_page_says_when_it_cannot_update_itself_and_then_recovers(site, new_page):
+    page = new_page(site.url)
+    page.allowed_errors += ["ERR_INTERNET_DISCONNECTED", "htmx:sendError", "htmx:afterRequest"]
+    page.clock.install()
+    page.goto("/c/cup/leaderboard/")
+    page.context.set_offline(True)
+    page.clock.run_for(5000)
+    expect(page.get_by_role("alert")).to_contain_text("may be out of date")
+    page.context.set_offline(False)
+    page.clock.run_for(5000)
+    expect(page.get_by_role("alert")).to_be_hidden()
+
+
 def test_times_are_in_the_viewers_zone_and_copying_needs_no_secure_context(site, new_page):
     page = new_page(site.env["HOLDOUT_PUBLIC_URL"], timezone_id="Asia/Tokyo")
     page.goto("/c/cup/")

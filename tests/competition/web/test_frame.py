@@ -89,6 +89,12 @@ def test_an_unknown_address_gets_the_sites_own_page(client):
     assert "There is no page at this address" in words(page)
 
 
+def test_opening_the_address_of_a_form_does_not_give_a_blank_page(client):
+    page = client.get("/c/prize/join/")
+    assert (page.status_code, page["Allow"]) == (405, "POST")
+    assert "This address takes a form" in words(page)
+
+
 def test_an_expired_form_says_that_nothing_changed():
     page = Client(enforce_csrf_checks=True).post("/c/prize/join/")
     assert page.status_code == 403

@@ -77,7 +77,7 @@ def test_the_number_of_queries_does_not_grow_with_the_teams(query):
     ann = cast.join(contest, "ann")
     cast.submit(contest, ann)
     client, counts = cast.browser(ann), []
-    for numbers in (range(1, 56), range(56, 300)):
+    for numbers in (range(1, 111), range(111, 400)):
         crowd(contest, numbers)
         with CaptureQueriesContext(connection) as queries:
             assert client.get(BOARD, query).status_code == 200
@@ -98,6 +98,7 @@ def test_a_poll_gets_nothing_the_board_or_a_reload_as_things_change(client):
     assert "<html" not in page.text
 
     teams.rename(contest, ann, "Renamed")
-    assert rows(page := poll(client, page))[0].startswith("1 Renamed")
+    page = poll(client, page)
+    assert rows(page)[0].startswith("1 Renamed")
     cast.close(contest)
     assert poll(client, page)["HX-Refresh"] == "true"

@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from competition.templatetags import figures, times
-from competition.templatetags.prose import markdown
+from competition.templatetags.prose import markdown, sentence
 
 
 @pytest.mark.parametrize(
@@ -44,6 +44,11 @@ def test_a_right_aligned_column_needs_no_inline_style():
 )
 def test_figures_are_written_one_way(show, value, expected):
     assert show(value) == expected
+
+
+def test_a_message_gets_a_capital_but_a_files_name_does_not():
+    assert sentence("line 7: not a number") == "Line 7: not a number"
+    assert sentence("items.csv has no such item") == "items.csv has no such item"
 
 
 def test_a_time_is_readable_without_scripts():

@@ -51,7 +51,7 @@ def test_a_report_has_every_metric_and_the_curves_but_only_after_the_reveal(clie
     assert [name for name in metric_names(task) if parse_metric(name).label not in page] == []
     assert "ROC curve" in page
     assert "Precision against recall" in page
-    assert task != "rating" or "Head against tail" in page
+    assert "Head against tail" in page
 
 
 def test_the_bundle_is_offered_once_it_is_published(client):
