@@ -5,6 +5,8 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import F, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
 from django.utils.http import content_disposition_header
 
 from competition.models import Competition, Membership, Submission, Team
@@ -57,7 +59,7 @@ def _queue_again(request: HttpRequest, visit: Visit, rows: QuerySet[Submission])
 def score_again(request: HttpRequest, visit: Visit, submission_id: int) -> HttpResponse:
     rows = visit.competition.submissions.all()
     _queue_again(request, visit, rows.filter(pk=find(rows, submission_id, "submission").pk))
-    return go_to("submissions", visit.competition)
+    return redirect(reverse("organiser:submissions", args=[visit.competition.slug], query=request.GET))
 
 
 def mendable_failures(competition: Competition) -> QuerySet[Submission]:

@@ -12,6 +12,7 @@ from competition.services import access, entry
 from competition.services.access import Visit
 from competition.services.errors import Refusal
 from competition.web.organiser.pages import find, for_organisers, go_to, posted, show, signed_in
+from competition.web.pages import site_url
 from competition.web.refusals import shown_on
 
 
@@ -22,7 +23,7 @@ class _OrganiserForm(forms.Form):
 
 
 def invitation_link(request: HttpRequest, competition: Competition) -> str:
-    return request.build_absolute_uri(reverse("invitation", args=[competition.invite_code]))
+    return site_url(request) + reverse("invitation", args=[competition.invite_code])
 
 
 @for_organisers("GET")
@@ -41,9 +42,23 @@ def renew_link(request: HttpRequest, visit: Visit) -> HttpResponse:
     return go_to("invite", visit.competition)
 
 
+def _approve_listed(request: HttpRequest, competition: Competition) -> HttpResponse:
+    """Only those whom the page showed: nobody gets in unseen by asking a moment later."""
+    listed = request.POST["approve"].split()
+    waiting = [asked for asked in competition.join_requests.filter(declined=False) if str(asked.pk) in listed]
+    for asked in waiting:
+        entry.answer_request(asked, signed_in(request), approve=True)
+    messages.success(
+        request, f"{len(waiting)} {'person is' if len(waiting) == 1 else 'people are'} approved."
+    )
+    return go_to("people", competition)
+
+
 @for_organisers("GET", "POST")
 def people(request: HttpRequest, visit: Visit) -> HttpResponse:
     competition, form = visit.competition, _OrganiserForm(posted(request))
+    if "approve" in request.POST:
+        return _approve_listed(request, competition)
     if form.is_valid():
         with shown_on(form):
             entry.add_organiser(competition, signed_in(request), form.cleaned_data["username"])

@@ -9,6 +9,7 @@ from competition.models import Draft
 from scoring.settings import ReadSettings
 
 _ROLES = [("_", "Skip"), ("user", "User"), ("item", "Item"), ("rating", "Rating"), ("time", "Time")]
+_MOST_COLUMNS = 200  # each is a field, and Django refuses a form of over a thousand
 _DETECT = ("", "Detect")
 
 
@@ -47,7 +48,7 @@ class ReadForm(forms.Form):
         header = preview["header"] or []
         # In the Prize's block format the item is shown first, and has no column of the file.
         names = [""] * (len(roles) - len(header)) + header
-        self._columns = [f"column_{index}" for index in range(len(roles))]
+        self._columns = [f"column_{index}" for index in range(min(len(roles), _MOST_COLUMNS))]
         for number, (name, role, heading) in enumerate(zip(self._columns, roles, names, strict=False), 1):
             self.fields[name] = forms.ChoiceField(
                 label=heading or f"Column {number}", choices=_ROLES, initial=role, required=False

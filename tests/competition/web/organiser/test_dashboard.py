@@ -1,4 +1,5 @@
 import csv
+import re
 
 import pytest
 from django.db import connection
@@ -42,7 +43,8 @@ def test_failures_are_shown_and_scored_again(site, contest, ann):
 
 def test_one_submission_is_scored_again(site, contest, ann):
     first, second = cast.submit(contest, ann), cast.submit(contest, ann)
-    site.post(address("score_again", contest, second.pk))
+    answer = site.post(address("score_again", contest, second.pk) + "?q=ann")
+    assert answer.url == address("submissions", contest) + "?q=ann"
     assert [cast.fresh(row).status for row in (first, second)] == ["scored", "queued"]
 
 
@@ -95,6 +97,24 @@ def test_requests_to_join_are_approved_or_declined(site, contest):
         site.post(address("answer_request", contest, asked.pk), {"answer": answer})
     assert [cast.team_of(contest, person) is not None for person in people] == [True, False]
     assert "bob Declined" in words(site.get(address("people", contest)))
+
+
+def test_approving_all_admits_only_those_who_were_shown(site, contest):
+    Competition.objects.update(entry="approval")
+    for name in ("ann", "bob"):
+        cast.join(contest, name)
+    shown = re.search(r'name="approve" value="(.*?)"', site.get(address("people", contest)).text)[1]
+    cast.join(contest, "cy")
+    site.post(address("people", contest), {"approve": shown})
+    assert sorted(contest.memberships.values_list("user__username", flat=True)) == ["ann", "bob"]
+
+
+def test_the_invitation_link_is_at_the_public_address(site, contest, settings):
+    assert "works only on this computer" not in words(site.get(address("invite", contest)))
+    settings.PUBLIC_URL = "http://127.0.0.1:8000"
+    page = words(site.get(address("invite", contest)))
+    assert f"http://127.0.0.1:8000/join/{contest.invite_code}/" in page
+    assert "works only on this computer" in page
 
 
 def test_an_organiser_hands_over_to_a_co_organiser(site, contest, organiser, ann):

@@ -86,6 +86,17 @@ def test_columns_that_cannot_be_guessed_can_be_named(site):
     assert "Users3 Items2 Ratings3 to 5" in page
 
 
+def test_a_very_wide_file_can_still_be_corrected(site):
+    rest = ",".join(f"c{index}" for index in range(1100))
+    draft = bring(site, f"a,b,{rest}\n1,2{',70' * 1100}\n1,3{',70' * 1100}\n")
+    assert "Users1 Items2" in words(correct(site, draft, column_0="user", column_1="item"))
+
+
+def test_the_prizes_block_format_can_be_corrected(site):
+    draft = bring(site, "1:\n10,3,2005-09-06\n11,5,2005-05-13\n12,4,2005-10-19\n2:\n10,4,2005-12-26\n")
+    assert "Rows4Without times Users3 Items2 Ratings3 to 5" in words(correct(site, draft, column_3="_"))
+
+
 def test_two_columns_cannot_have_one_role(site):
     assert "Only one column can be the user" in words(correct(site, bring(site, "1,2,3\n"), column_1="user"))
 
