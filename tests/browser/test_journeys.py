@@ -1,0 +1,176 @@
+"""From a ratings file to the reveal, through the pages, against real processes."""
+
+import re
+from contextlib import contextmanager
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+from sklearn.metrics import root_mean_squared_error
+
+from scoring.synthetic import write_ratings
+from tests.browser.journey import Organiser, Participant
+from tests.live import Server
+
+pytestmark = [pytest.mark.browser, pytest.mark.live]
+
+# Painting is done in software, and takes most of the time.
+FRUGAL = {"viewport": {"width": 700, "height": 500}, "reduced_motion": "reduce"}
+
+
+@pytest.fixture(scope="module")
+def site(browser, tmp_path_factory):
+    """A fresh server, whose administrator is made by the link that it prints."""
+    with Server(tmp_path_factory.mktemp("site")).start() as server:
+        write_ratings(server.folder / "ratings.csv", users=300, items=400, rows=9000, seed=1)
+        link = re.search(r"http://\S+/setup/\S+", server.greeting)[0]
+        with browser.new_context() as context:
+            first = Organiser(context.new_page(), lambda page: None)
+            first.page.goto(link)
+            first.choose_password("olga")
+            first.sees("You are the administrator")
+            assert context.request.get(link).status == 404
+            server.cookies = context.storage_state()
+        yield server
+        print(server.log())
+
+
+@pytest.fixture
+def organiser_page(site, new_page):
+    return new_page(site.url, storage_state=site.cookies, timezone_id="America/New_York", **FRUGAL)
+
+
+@contextmanager
+def paused(site, role):
+    (worker,) = site.processes(role)
+    family = [worker, *worker.children(recursive=True)]
+    for process in family:
+        process.suspend()
+    try:
+        yield
+    finally:
+        for process in family:
+            process.resume()
+
+
+def predict_ratings(person, sign):
+    """Each item's damped offset from the mean, added by one team and taken away by the other."""
+    training, pairs = person.download("training.csv"), person.download("qualifying.csv")[["user", "item"]]
+    mean = training.rating.mean()
+    by_item = (training.rating - mean).groupby(training.item)
+    offsets = by_item.sum() / (by_item.count() + 10)
+    return pairs.assign(prediction=mean + sign * pairs.item.map(offsets).fillna(0))
+
+
+def score_candidates(person, sign):
+    counts, pairs = person.download("training.csv").item.value_counts(), person.download("qualifying.csv")
+    return pairs.assign(prediction=sign * pairs.item.map(counts))
+
+
+def recommend(person, sign):
+    items = person.download("training.csv").item.value_counts().index[::sign][:40]
+    best = pd.DataFrame({"item": items, "rank": range(1, 41)})
+    return person.download("qualifying.csv").merge(best, how="cross")
+
+
+def enter(site, person, predictions):
+    """A bad file, which costs nothing, then a good one. Returns the quiz score that the page shows."""
+    lines, outcome = predictions.to_csv(index=False).splitlines(), person.page.locator("#outcome")
+    person.submit("\n".join([*lines[:6], lines[6].rpartition(",")[0] + ",high", *lines[7:]]))
+    expect(outcome).to_contain_text(re.compile("line 7.*high", re.IGNORECASE))
+    with paused(site, "scores"):
+        person.submit("\n".join(lines))
+        expect(outcome).to_contain_text("Waiting for a worker")
+        person.page.evaluate("window.neverReloaded = true")
+    expect(outcome).to_contain_text(re.compile(r"Quiz (RMSE|nDCG@10)"))
+    assert person.page.evaluate("window.neverReloaded")
+    person.sees("Receipt")
+    return re.search(r"\d\.\d{4}", outcome.inner_text())[0]
+
+
+def play(site, new_page, organiser, slug, predict, check):
+    """Open a split draft and run it to the end. Returns each team's predictions, quiz score and test score."""
+    link = organiser.open()
+    entries = []
+    # The weaker team enters first, so that neither board is in the order of arrival.
+    for name, sign, checked in (("bob", -1, lambda page: None), ("ann", 1, check)):
+        person = Participant(new_page(site.url, **FRUGAL), checked)
+        person.join(link, f"{name}-{slug}")
+        predictions = predict(person, sign)
+        entries.insert(0, (person, predictions, enter(site, person, predictions)))
+    for rank, (person, _, quiz) in enumerate(entries, 1):
+        assert person.place("Quiz board") == (rank, quiz)
+    organiser.close_and_reveal()
+    expect(organiser.page.locator("#dashboard")).to_contain_text(f"The winner is ann-{slug}")
+    places = [person.place("Final board") for person, *_ in entries]
+    assert [rank for rank, _ in places] == [1, 2]
+    return [(entry[1], entry[2], test) for entry, (_, test) in zip(entries, places, strict=True)]
+
+
+def assert_scikit_learn_agrees(site, slug, results):
+    """Returns the number of rows held out."""
+    site.manage("export_split", slug, "--out", slug)
+    names = ("secret/quiz", "secret/test", "public/probe")
+    quiz, test, probe = (pd.read_csv(site.folder / slug / f"{name}.csv") for name in names)
+    for predictions, *shown in results:
+        joined = [answers.merge(predictions, on=["user", "item"], how="left") for answers in (quiz, test)]
+        assert shown == [f"{root_mean_squared_error(rows.rating, rows.prediction):.4f}" for rows in joined]
+    return len(quiz) + len(test) + len(probe)
+
+
+@pytest.mark.parametrize(
+    ("preset", "predict"), [("classroom", predict_ratings), ("ncf", score_candidates), ("topn", recommend)]
+)
+def test_each_task_runs_from_upload_to_reveal(site, new_page, organiser_page, accessible, preset, predict):
+    organiser = Organiser(organiser_page, accessible)
+    organiser.upload(preset, site.folder / "ratings.csv")
+    organiser.split(preset)
+    results = play(site, new_page, organiser, preset, predict, accessible)
+    # 23:59 in New York's summer, since the zone is the browser's.
+    organiser.follow("Audit log")
+    organiser.sees("deadline: 2099-07-01 23:59 America/New_York")
+    if predict is predict_ratings:
+        assert_scikit_learn_agrees(site, preset, results)
+
+
+@pytest.mark.parametrize(
+    ("slug", "file", "held_out"),
+    [("lens", "ml-latest-small/ratings.csv", 5490), ("tweets", "movietweetings-100k/ratings.dat", 31_217)],
+)
+def test_real_ratings_run_from_upload_to_reveal(
+    site, new_page, organiser_page, shared_data, slug, file, held_out
+):
+    organiser = Organiser(organiser_page, lambda page: None)
+    organiser.upload(slug, shared_data / file)
+    assert organiser.split("classroom") == f"{held_out:,} ratings"
+    results = play(site, new_page, organiser, slug, predict_ratings, lambda page: None)
+    assert assert_scikit_learn_agrees(site, slug, results) == held_out
+
+
+def test_an_organiser_mends_a_bad_file_and_changes_the_plan(site, organiser_page, accessible, tmp_path):
+    _, *rows = (site.folder / "ratings.csv").read_text().splitlines()
+    (tmp_path / "odd.csv").write_text("\n".join(["a,b,c,d", *rows[:40], "1,2,five,3", *rows[40:]]))
+    (tmp_path / "titles.csv").write_text(f"item,title\n{rows[0].split(',')[1]},A film\n")
+    organiser, page = Organiser(organiser_page, accessible), organiser_page
+    organiser.upload("Odd", tmp_path / "odd.csv")
+    organiser.sees("Cannot tell the user and the item")
+    for column, role in zip("abcd", ("User", "Item", "Rating", "Time"), strict=True):
+        page.get_by_label(column, exact=True).select_option(label=role)
+    organiser.press("Read again")
+    organiser.sees("Line 42")
+    page.get_by_label("Skip bad rows").check()
+    organiser.press("Read again")
+    organiser.sees("Bad rows skipped: 1")
+    page.get_by_label("Item metadata").set_input_files(tmp_path / "titles.csv")
+    organiser.sees("titles.csv was added")
+
+    organiser.press("Continue")
+    page.get_by_text("Advanced:").click()
+    page.get_by_label("Protocol").select_option("random")
+    page.get_by_label("Share held out").fill("0.5")
+    organiser.sees("Take the share from each user")
+    organiser.press("Split")
+    expect(page.locator("#held-out")).to_have_text("4,500 ratings")
+    organiser.follow("Split again")
+    page.get_by_label("Task").select_option("sampled")
+    organiser.sees("Sampled metrics can order models differently")
