@@ -53,7 +53,7 @@ def test_find_my_team_leads_to_the_page_that_has_it():
     client = cast.browser(ann)
     page = client.get(BOARD, {"q": "7"})
     assert "Your team #121" in words(page)
-    query, anchor = html.unescape(re.search(r'id="find-my-team" href="(.*?)"', page.text)[1]).split("#")
+    query, anchor = html.unescape(re.search(r'id="find-my-team"[^>]* href="(.*?)"', page.text)[1]).split("#")
     found = client.get(BOARD + query)
     assert rows(found)[20].startswith("121 ann you")
     assert f'id="{anchor}"' in found.text
