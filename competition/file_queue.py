@@ -31,18 +31,18 @@ class Channel(filesystem.Channel):
     def _waiting(self, queue: str) -> list[Path]:
         return sorted(self._folder.glob(f"*.{queue}.msg"))
 
-    def _put(self, queue: str, payload: dict[str, Any], **_: object) -> None:
+    def _put(self, queue: str, message: dict[str, Any], **_: object) -> None:
         if self._size(queue) >= _MOST_WAITING:
             return
         self._folder.mkdir(mode=0o700, exist_ok=True)
         draft = self._folder / f"{time.time_ns()}-{uuid.uuid4().hex}.part"
         try:
-            draft.write_text(dumps(payload))
+            draft.write_text(dumps(message))
             draft.rename(draft.with_suffix(f".{queue}.msg"))
         finally:
             draft.unlink(missing_ok=True)
 
-    def _get(self, queue: str) -> dict[str, Any]:
+    def _get(self, queue: str, timeout: float | None = None) -> dict[str, Any]:
         for message in self._waiting(queue):
             # Skipped if another consumer takes it first, or if a power cut left it empty.
             with suppress(FileNotFoundError, ValueError):

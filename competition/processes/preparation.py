@@ -17,6 +17,7 @@ def _migrate() -> dict[str, str | None]:
     bootstrap.migrate()
     try:
         storage.prepare()
+        storage.clear_stale_scratch()  # a machine that runs only the site has no scheduler to do it
     except OSError as error:
         raise InputError(f"cannot store files: {error}") from None
     return {
