@@ -14,6 +14,7 @@ import polars as pl
 from benchmarks.harness import Bench
 
 PRIZE_ROWS = 2_817_131
+SEED = "benchmark" * 4
 
 
 def run(bench: Bench) -> None:
@@ -27,7 +28,15 @@ def run(bench: Bench) -> None:
         bench.speedup(f"Speed against pandas, {name}", ours, peer, at_least=factor)
         # The worker that does this also holds Django and Celery.
         bench.target(f"Peak memory, {name}", ours.peak_bytes / 2**20, at_most=500 - 90, unit=" MiB")
-    bench.measure("Holdout, a new folder and its first quiz score", _cold, data, setup=_imported, repeat=3)
+    bench.measure("Holdout, a new folder and its first quiz score", _cold, data, setup=_imported)
+
+
+def source(bench: Bench, rows: int) -> tuple[Path, float]:
+    """Ratings, and the share of them that `random` must hold out to give `rows` qualifying rows."""
+    # The Prize's users and films, with no more training rows than are needed: scoring never reads them.
+    total = 2 * rows
+    ratings = bench.ratings(users=rows * 480_189 // PRIZE_ROWS, items=bench.size(17_770, 300), rows=total)
+    return ratings, (rows + rows // 2) / total
 
 
 def contest(bench: Bench, rows: int) -> Path:
@@ -36,12 +45,9 @@ def contest(bench: Bench, rows: int) -> Path:
     from scoring.splits.folder import make_split
 
     def build(out: Path) -> None:
-        # The Prize's users and films, with no more training rows than are needed: scoring never reads them.
-        total = 2 * rows
-        source = bench.ratings(users=rows * 480_189 // PRIZE_ROWS, items=bench.size(17_770, 300), rows=total)
-        settings = SplitSettings(protocol="random", share=(rows + rows // 2) / total)
+        ratings, share = source(bench, rows)
         out.mkdir()
-        make_split(source, out / "split", seed="benchmark" * 4, settings=settings)
+        make_split(ratings, out / "split", seed=SEED, settings=SplitSettings(protocol="random", share=share))
         keys = [pl.read_csv(out / "split" / "secret" / name) for name in ("quiz.csv", "test.csv")]
         answers = pl.concat(keys).select("user", "item", "rating").sort("user", "item")
         answers.write_csv(out / "answers.csv")

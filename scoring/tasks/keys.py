@@ -30,21 +30,21 @@ def values_in_order(
     if ((int(user.max()) + 1) * items).bit_length() + bits > 63:
         keys, order = sort_keys(pair_keys(user, item, items))
         return (values if order is None else values[order]) if np.array_equal(keys, ordered) else None
-    packed, matches = np.empty(rows, np.int64), []
+    packed = np.empty(rows, np.int64)
 
     def pack(block: slice) -> None:
         keys = pair_keys(user[block], item[block], items) << bits
         np.bitwise_or(keys, np.arange(block.start, block.stop), out=packed[block])
 
-    def unpack(block: slice) -> None:
-        matches.append(np.array_equal(packed[block] >> bits, ordered[block]))
+    def unpack(block: slice) -> bool:
+        same = np.array_equal(packed[block] >> bits, ordered[block])
         # The values take the place of the keys, which saves a column.
-        packed.view(np.float64)[block] = values.take(packed[block] & ((1 << bits) - 1))
+        packed.view(np.float64)[block] = values.take(packed[block] & ((1 << bits) - 1), mode="wrap")
+        return same
 
     in_blocks(rows, pack)
     _sort(packed)
-    in_blocks(rows, unpack)
-    return packed.view(np.float64) if all(matches) else None
+    return packed.view(np.float64) if all(in_blocks(rows, unpack)) else None
 
 
 def _sort(keys: Keys) -> None:

@@ -85,7 +85,8 @@ class Pairs:
     def _by_ids(self, rows: Rows, user_ids: pl.Series, item_ids: pl.Series) -> NDArray[np.float64]:
         user = faults.match_ids(rows, "user", user_ids, self.users)
         item = faults.match_ids(rows, "item", item_ids, self.items)
-        if np.array_equal(user, self.user) and np.array_equal(item, self.item):
+        starts_alike = np.array_equal(user[:100], self.user[:100])
+        if starts_alike and np.array_equal(user, self.user) and np.array_equal(item, self.item):
             return rows.value
         keys, order = self._sorted
         values = values_in_order(keys, user, item, len(self.items), rows.value)

@@ -9,7 +9,6 @@ from sklearn.metrics import mean_absolute_error, ndcg_score, root_mean_squared_e
 
 from scoring.errors import InputError
 from scoring.folder import DamagedSplitError, SplitFolder
-from scoring.formats.submissions import clean
 from scoring.metrics import metric_names
 from scoring.settings import SplitSettings
 from scoring.splits.folder import make_split
@@ -164,8 +163,7 @@ def test_training_is_the_same_when_it_is_streamed_in_many_blocks(tmp_path, monke
     assert found.rating.tolist() == ratings.tolist()
 
 
-def test_a_long_shuffled_file_is_matched_across_blocks_and_threads(tmp_path, monkeypatch):
-    monkeypatch.setattr(clean, "_BLOCK_BYTES", 300_000)
+def test_a_long_shuffled_file_is_matched_across_blocks_and_threads(tmp_path):
     pairs = [(row // 7 + 1, row % 7 + 1) for row in range(150_000)]
     one = [(1, 1, 3)]
     files = rated(training=one, probe=one, quiz=one, test=one) | {"qualifying": ("user,item", pairs)}

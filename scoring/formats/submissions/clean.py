@@ -4,77 +4,41 @@ Anything unusual returns None and is left to the general reader, which also word
 """
 
 import re
-from collections import deque
-from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import IO
 
 import polars as pl
 
-from scoring.formats import limits
 from scoring.formats.cells import Origin, Table
 
 _HEADER = re.compile(rb"(user|userId),(item|movieId),(prediction|rating|score|rank)\r?\n")
-_SCHEMA = {"user": pl.Int32(), "item": pl.Int32(), "value": pl.Float64()}
-_BLOCK_BYTES = 8 << 20
-
-
-class _UnusualError(Exception):
-    pass
+_TYPES = (pl.Int32(), pl.Int32(), pl.Float64())
+_LONGEST_ROW = 64
+_SAMPLES = 1024
 
 
 def read_clean(path: Path, max_bytes: int, max_rows: int) -> Table | None:
     """Only for splits with integer ids, where `007` can mean nothing but 7."""
-    frames: list[pl.DataFrame] = []
     try:
-        if not path.is_file() or path.stat().st_size > max_bytes:
+        size = path.stat().st_size
+        if not path.is_file() or size > min(max_bytes, max_rows * _LONGEST_ROW):
             return None
         with path.open("rb") as file:
-            header = _HEADER.fullmatch(file.readline(100))
-            for frame in _frames(file) if header else ():
-                frames.append(frame)
-                if sum(map(len, frames)) > max_rows:
+            header = _HEADER.fullmatch(file.readline(_LONGEST_ROW))
+            if not header:
+                return None
+            # Polars would take an endless line into memory whole.
+            for place in range(0, size, max(size // _SAMPLES, 1 << 18)):
+                file.seek(place)
+                if len(file.readline(_LONGEST_ROW)) == _LONGEST_ROW:
                     return None
             file.seek(-1, 2)
             origin = Origin("CSV", ",", ends_mid_line=file.read(1) != b"\n")
-    except (OSError, pl.exceptions.PolarsError, _UnusualError):
+        names = [name.decode() for name in header.groups()]
+        schema = dict(zip(names, _TYPES, strict=True))
+        # A byte that is not UTF-8 fails as a number anyway, so the pass that looks for one can be saved.
+        frame = pl.read_csv(path, schema=schema, n_rows=max_rows + 1, encoding="utf8-lossy", glob=False)
+    except (OSError, pl.exceptions.PolarsError):
         return None
-    if not header or not frames:
+    if not 0 < len(frame) <= max_rows or any(column.null_count() for column in frame):
         return None
-    whole = pl.concat(frames)
-    names = [name.decode() for name in header.groups()]
-    return Table(names, whole.get_columns(), range(2, len(whole) + 2), origin)
-
-
-def _frames(file: IO[bytes]) -> Iterator[pl.DataFrame]:
-    """Two blocks at a time, so that no core waits for the disk and the file is never in memory whole."""
-    pending: deque[Future[pl.DataFrame]] = deque()
-    with ThreadPoolExecutor(2) as pool:
-        for block in _blocks(file):
-            pending.append(pool.submit(_parse, block))
-            if len(pending) > 1:
-                yield pending.popleft().result()
-        yield from (future.result() for future in pending)
-
-
-def _blocks(file: IO[bytes]) -> Iterator[bytes]:
-    start, size = file.tell(), file.seek(0, 2)
-    while start < size:
-        file.seek(min(start + _BLOCK_BYTES, size))
-        if len(file.readline(limits.MAX_LINE_BYTES)) == limits.MAX_LINE_BYTES:
-            raise _UnusualError
-        end = file.tell()
-        file.seek(start)
-        yield file.read(end - start)
-        start = end
-
-
-def _parse(block: bytes) -> pl.DataFrame:
-    # Polars would unpack a block that starts like a compressed stream; a quote could hide a line break.
-    if not block[:1].isdigit() or b'"' in block:
-        raise _UnusualError
-    frame = pl.read_csv(block, has_header=False, schema=_SCHEMA, encoding="utf8-lossy")
-    if any(column.null_count() for column in frame):
-        raise _UnusualError
-    return frame
+    return Table(names, frame.get_columns(), range(2, len(frame) + 2), origin)

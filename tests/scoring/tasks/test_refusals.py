@@ -152,6 +152,10 @@ def test_far_too_many_rows_are_refused_before_they_are_matched(folder):
     assert "limit of 100,012 rows" in refusal(folder, HEADER + "\n" + "1,12,3\n" * 100_013)
 
 
+def test_an_endless_line_after_a_clean_header_is_refused(folder):
+    assert "longer than the limit of 1 MiB" in refusal(folder, HEADER + "\n1,12," + "0" * (2**20 + 10))
+
+
 def test_a_file_that_is_not_there_is_refused(folder, tmp_path):
     with pytest.raises(InputError, match=r"absent\.csv"):
         folder.read_submission(tmp_path / "absent.csv")
