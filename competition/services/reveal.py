@@ -18,9 +18,11 @@ from scoring.significance import UserTotals, bootstrap
 
 
 def start(competition: Competition, actor: audit.Actor) -> Competition:
-    """Freeze the finals, forbid reopening, and queue the reveal. Repeating it retries a reveal that failed."""
+    """Freeze the finals, forbid reopening, and queue the reveal. Repeating it retries whatever failed."""
     with locked(competition.pk) as competition:
         if competition.state == State.REVEALED:
+            if competition.jobs.filter(kind=Job.Kind.REPORTS).exclude(error="").exists():
+                jobs.request(competition, Job.Kind.REPORTS)
             return competition
         if competition.state != State.CLOSED:
             raise WrongState("Close the competition first: no test score is computed before the close.")

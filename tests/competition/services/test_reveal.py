@@ -105,6 +105,15 @@ def test_a_test_key_that_has_been_changed_stops_the_reveal_until_it_is_put_back(
     assert cast.close_and_reveal(contest).state == "revealed"
 
 
+def test_reports_that_failed_can_be_asked_for_again():
+    contest = cast.competition()
+    reveal.start(cast.close(contest), "organiser")
+    work.finish_job(contest, Job.Kind.REVEAL)
+    contest.jobs.filter(kind=Job.Kind.REPORTS).update(status="failed", error="Storage was away.")
+    cast.close_and_reveal(contest)
+    assert [bool(standing.report) for standing in contest.standings.all()] == [True, True]
+
+
 def test_the_sweep_reveals_at_the_close_when_asked_to():
     closes = datetime.now(UTC) + timedelta(hours=1)
     automatic = cast.competition("automatic", closes_at=closes, auto_reveal=True)
