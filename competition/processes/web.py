@@ -2,6 +2,7 @@
 
 import logging
 import socket
+import sys
 from contextlib import suppress
 from typing import Any
 from wsgiref.types import WSGIApplication
@@ -20,6 +21,10 @@ class Log(glogging.Logger):
     def setup(self, cfg: object) -> None:
         self.loglevel = logging.WARNING
         self.error_log.propagate = True
+
+    def exception(self, msg: str, *args: object, **kwargs: object) -> None:
+        if not isinstance(sys.exception(), BlockingIOError):  # only a silent client being dropped
+            super().exception(msg, *args, **kwargs)
 
 
 class Worker(ThreadWorker):

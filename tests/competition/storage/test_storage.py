@@ -9,9 +9,12 @@ from urllib.parse import urlsplit
 
 import httpx
 import pytest
+from django.core.management import call_command
 
 from competition import storage
+from competition.services import backups
 from competition.storage.bucket import Location
+from tests import cast
 from tests.backing import Postgres, Redis, Seaweed, free_port, installed
 from tests.live import ROOT, Server, wait_for
 
@@ -92,6 +95,20 @@ def test_a_refusing_or_absent_server_is_an_os_error_without_the_secret(seaweed, 
 )
 def test_both_forms_of_the_url_are_read(url, expected):
     assert Location.parse(url) == expected
+
+
+@pytest.mark.django_db(transaction=True)
+def test_backups_carry_files_from_a_folder_into_a_bucket_and_out_again(seaweed, settings, tmp_path):
+    settings.S3_URL = ""
+    contest = cast.competition()
+    original = {name: storage.local_path(name).read_bytes() for name in storage.sizes(contest.folder)}
+    for url in (f"{seaweed.url}/restored", ""):
+        backups.back_up(tmp_path / "backup.zip", "test")
+        storage.discard(contest.folder)
+        call_command("flush", interactive=False, verbosity=0)
+        settings.S3_URL = url
+        backups.restore(tmp_path / "backup.zip")
+        assert {name: storage.local_path(name).read_bytes() for name in original} == original != {}
 
 
 @pytest.mark.live
