@@ -53,7 +53,8 @@ def run(bench: Bench) -> None:
         bench.target(
             "As a share of the script's time for them", seconds / (teams * ordered.seconds), at_most=1
         )
-        first = server.start().client().get(_BOARD).json()["rows"][0]
+        board = server.start().client().get(_BOARD).json()["rows"]
+        first = next(row for row in board if row["rank"] == 1)
         bench.check("The test score agrees with a plain join", _agrees(first, data))
 
 
