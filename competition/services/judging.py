@@ -20,14 +20,17 @@ log = logging.getLogger(__name__)
 
 
 def waiting() -> QuerySet[Submission]:
-    """What can be scored now, fairest first. On a Ladder a team's entries go strictly one after another."""
+    """What can be scored now, fairest first. On a Ladder a team's entries go strictly one after another.
+
+    Elsewhere an entry that may have killed its worker goes after the team's others.
+    """
     earlier = Submission.objects.filter(
         team=OuterRef("team"), pk__lt=OuterRef("pk"), status__in=Submission.PENDING
     )
     return (
         leases.ready(Submission.objects.all())
         .filter(Q(competition__leaderboard=Leaderboard.PLAIN) | ~Exists(earlier))
-        .order_by(F("team__served_at").asc(nulls_first=True), "pk")
+        .order_by(F("team__served_at").asc(nulls_first=True), "lost_leases", "pk")
     )
 
 

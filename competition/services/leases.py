@@ -14,13 +14,15 @@ from django.db import close_old_connections, connection
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
+from competition import storage
 from competition.models import Competition, Job, Submission
 from competition.services.errors import NotFound
 from competition.services.locking import locked
 
 MAX_LOST_LEASES = 3
-# With the pause doubling from one second, this rides out about four minutes without storage.
+# With the pause doubling from one second, these take about four minutes.
 MAX_FAULTS = 9
+_OUTAGE_PAUSE = 5
 GAVE_UP = "The server could not finish this. The fault is the server's; an organiser can run it again."
 
 Row = TypeVar("Row", Submission, Job)
@@ -100,14 +102,25 @@ def perform(row: Row, work: Callable[[Row], None], *, time_limit: float) -> None
         log.info("%s %s is no longer this worker's", row._meta.model_name, row.pk)
     except Later:
         _put_back(row, 0.5)
-    except Exception:
-        log.exception("%s %s met a fault", row._meta.model_name, row.pk)
+    except Exception as error:
         if not connection.in_atomic_block:
             close_old_connections()
-        if row.faults + 1 >= MAX_FAULTS:
-            mine(row).update(status="failed", error=GAVE_UP, lease_until=None, finished_at=timezone.now())
-        else:
-            _put_back(row, 2**row.faults, faults=row.faults + 1)
+        _retry_or_fail(row, error)
+
+
+def _retry_or_fail(row: Row, error: Exception) -> None:
+    """While storage is down nothing counts against a row, so an outage of any length fails none."""
+    try:
+        storage.check()
+    except OSError as outage:
+        log.warning("%s %s waits for the storage: %s", row._meta.model_name, row.pk, outage)
+        _put_back(row, _OUTAGE_PAUSE)
+        return
+    log.error("%s %s met a fault", row._meta.model_name, row.pk, exc_info=error)
+    if row.faults + 1 >= MAX_FAULTS:
+        mine(row).update(status="failed", error=GAVE_UP, lease_until=None, finished_at=timezone.now())
+    else:
+        _put_back(row, 2**row.faults, faults=row.faults + 1)
 
 
 def _put_back(row: Row, pause: float, **fields: object) -> None:
