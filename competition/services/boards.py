@@ -96,7 +96,10 @@ def _ahead_of(competition: Competition, loss: float, submission_id: int) -> Quer
 def _quiz_rows(competition: Competition, offset: int, limit: int, reference: float | None) -> list[Row]:
     higher = competition.headline.higher_is_better
     columns = ("pk", "name", "standing", "entries", "best", "best__created_at", "best__quiz_score")
-    found = list(quiz_order(competition).values_list(*columns, "best__quiz_extras")[offset : offset + limit])
+    # Picked from the index alone. In one plain query, every row that the offset skips would be joined too.
+    wanted = quiz_order(competition).values("best")[offset : offset + limit]
+    teams = Team.objects.filter(best__in=wanted).order_by("best_loss", "best")
+    found = list(teams.values_list(*columns, "best__quiz_extras"))
     rank = 0
     if offset and found:
         ahead = _ahead_of(competition, ranking.loss(found[0][6], higher), found[0][4])
