@@ -26,8 +26,9 @@ def run(bench: Bench) -> None:
         peer = bench.measure(f"pandas, {name}", pandas_script, data, name, warm_up=True, repeat=3)
         bench.check("The same RMSE", math.isclose(ours.result, peer.result, abs_tol=1e-9))
         bench.speedup(f"Speed against pandas, {name}", ours, peer, at_least=factor)
-        # The worker that does this also holds Django and Celery.
-        bench.target(f"Peak memory, {name}", ours.peak_bytes / 2**20, at_most=500 - 90, unit=" MiB")
+        worker = bench.measure("A worker's part: quiz and digest", _worker, data, name, setup=_warm, repeat=7)
+        # A real worker also holds Django and Celery.
+        bench.target(f"Its peak memory, {name}", worker.peak_bytes / 2**20, at_most=500 - 90, unit=" MiB")
     bench.measure("Holdout, a new folder and its first quiz score", _cold, data, setup=_imported)
 
 
@@ -87,6 +88,12 @@ def _holdout(given: tuple[Any, Path]) -> float:
         folder.score(predictions, on, ["rmse"])["rmse"] ** 2 * counts[on] for on in ("quiz", "test")
     )
     return math.sqrt(squares / counts["qualifying"])
+
+
+def _worker(given: tuple[Any, Path]) -> tuple[str, dict[str, float]]:
+    folder, path = given
+    predictions = folder.read_submission(path)
+    return predictions.digest, folder.score(predictions, "quiz", ["rmse"])
 
 
 def _imported(data: Path) -> Path:

@@ -168,7 +168,7 @@ class SplitFolder:
         rows = question.find(np.asarray(truth.user, np.int32), np.asarray(truth.item, np.int32))
         if rows.min() < 0:
             raise file.damaged()
-        return truth, rows
+        return truth, rows.astype(np.int32)
 
     def _context(self, on: str) -> Context:
         if on not in self._contexts:

@@ -14,7 +14,7 @@ from scoring.formats.numbers import plain_integers
 from scoring.ratings import Ratings
 from scoring.tasks.ids import Ids
 
-_BLOCK_BYTES = 16 << 20
+_BLOCK_BYTES = 4 << 20
 _IDS = ("user", "item")
 
 
