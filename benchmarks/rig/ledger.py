@@ -1,0 +1,52 @@
+"""A server's database, read without Holdout, and a trigger in it that counts every score written."""
+
+import sqlite3
+from collections import Counter
+from contextlib import closing
+from typing import Any
+
+import psycopg
+
+from tests.live import Server
+
+_WRITE = "BEGIN INSERT INTO drill_scorings VALUES (NEW.id);"
+_WHEN = (
+    "CREATE TRIGGER count_scorings AFTER UPDATE OF status ON competition_submission "
+    "FOR EACH ROW WHEN (NEW.status = 'scored')"
+)
+
+
+def query(server: Server, sql: str) -> list[Any]:
+    connection: Any
+    if url := server.env.get("DATABASE_URL"):
+        connection = psycopg.connect(url, autocommit=True)
+    else:
+        connection = sqlite3.connect(server.data_dir / "holdout.sqlite3", timeout=60, isolation_level=None)
+    with closing(connection):
+        cursor = connection.execute(sql)
+        return cursor.fetchall() if cursor.description else []
+
+
+def count_scorings(server: Server) -> None:
+    """From now on. Unlike a line in the log, the count commits with the score, whatever is killed when."""
+    query(server, "CREATE TABLE drill_scorings (submission bigint)")
+    if server.env.get("DATABASE_URL"):
+        body = f"$$ {_WRITE} RETURN NULL; END $$"
+        query(server, f"CREATE FUNCTION count_scoring() RETURNS trigger LANGUAGE plpgsql AS {body}")
+        query(server, f"{_WHEN} EXECUTE FUNCTION count_scoring()")
+    else:
+        query(server, f"{_WHEN} {_WRITE} END")
+
+
+def scorings(server: Server) -> Counter[int]:
+    """How often each submission has been scored."""
+    return Counter(submission for (submission,) in query(server, "SELECT submission FROM drill_scorings"))
+
+
+def pending(server: Server) -> int:
+    sql = "SELECT count(*) FROM competition_submission WHERE status IN ('queued', 'scoring')"
+    return query(server, sql)[0][0]
+
+
+def status(server: Server, submission_id: int) -> str:
+    return query(server, f"SELECT status FROM competition_submission WHERE id = {submission_id:d}")[0][0]

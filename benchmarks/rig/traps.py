@@ -1,0 +1,29 @@
+"""Files that kill or freeze the worker that opens them, which is always in the middle of its work."""
+
+import hashlib
+import os
+import signal
+from pathlib import Path
+
+from tests.live import ROOT
+
+
+class Traps:
+    def __init__(self, folder: Path) -> None:
+        folder.mkdir(parents=True)
+        self._folder = folder
+
+    @property
+    def env(self) -> dict[str, str]:
+        """What a server needs in its environment for the traps to work."""
+        path = os.pathsep.join(map(str, (ROOT, Path(__file__).with_name("hook"))))
+        return {"DRILL_TRAPS": str(self._folder), "PYTHONPATH": path}
+
+    def set(self, content: bytes, how: signal.Signals = signal.SIGKILL, *, always: bool = False) -> None:
+        self._path(content).write_text(f"{how.name} {'always' if always else 'once'}")
+
+    def is_set(self, content: bytes) -> bool:
+        return self._path(content).exists()
+
+    def _path(self, content: bytes) -> Path:
+        return self._folder / hashlib.sha256(content).hexdigest()

@@ -1,0 +1,81 @@
+"""The real worker and the real queue, with one thing going wrong at a time."""
+
+import signal
+
+import pytest
+
+from benchmarks.rig import ledger, messages, stage
+from benchmarks.rig.answers import Answers
+from benchmarks.rig.traps import Traps
+from tests.live import ROOT, Server
+
+pytestmark = [pytest.mark.live, pytest.mark.services]
+
+
+@pytest.fixture(scope="module")
+def traps(tmp_path_factory):
+    return Traps(tmp_path_factory.mktemp("faults") / "traps")
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory, traps):
+    """`holdout serve` with one scoring process, short leases and a count of every score written."""
+    with Server(
+        tmp_path_factory.mktemp("site"), env=traps.env | {"HOLDOUT_LEASE_SECONDS": 3}
+    ).start() as server:
+        ledger.count_scorings(server)
+        yield server
+        print(server.log())
+
+
+@pytest.fixture(scope="module")
+def answers(site):
+    stage.manage(
+        site,
+        ("create_competition", "cup", ROOT / "fixtures/synthetic-ratings.csv"),
+        ("export_split", "cup", "--out", site.folder / "split"),
+    )
+    return Answers(site.folder / "split")
+
+
+@pytest.fixture(scope="module")
+def ann(site, answers):
+    client = site.client("ann")
+    client.post("/api/v1/competitions/cup/join").raise_for_status()
+    return client
+
+
+def outcome(site, ann, submission):
+    row = site.scored(ann, submission)
+    return row["status"], row["quiz_score"], ledger.scorings(site)[submission]
+
+
+def test_a_worker_killed_in_the_middle_of_a_score_still_ends_in_one_score(site, traps, ann, answers):
+    attempt = answers.attempt(1)
+    traps.set(attempt.content)
+    assert outcome(site, ann, site.submit(ann, "cup", attempt.content)) == ("scored", attempt.quiz, 1)
+    assert not traps.is_set(attempt.content)
+
+
+def test_a_lost_message_still_ends_in_one_score(site, ann, answers):
+    attempt = answers.attempt(2)
+    site.kill("scores", signal.SIGSTOP)
+    try:
+        submission = site.submit(ann, "cup", attempt.content)
+        messages.lose(site)
+        assert ledger.status(site, submission) == "queued"
+    finally:
+        site.kill("scores")  # Redis may have handed it the message already
+    assert outcome(site, ann, submission) == ("scored", attempt.quiz, 1)
+
+
+def test_a_file_that_always_kills_its_worker_fails_uses_no_quota_and_blocks_nobody(site, traps, ann, answers):
+    def left():
+        return ann.get("/api/v1/competitions/cup/team").json()["quota"]["left"]
+
+    poison, sound, before = answers.attempt(3), answers.attempt(4), left()
+    traps.set(poison.content, always=True)
+    first, second = (site.submit(ann, "cup", attempt.content) for attempt in (poison, sound))
+    assert outcome(site, ann, second) == ("scored", sound.quiz, 1)
+    assert outcome(site, ann, first) == ("failed", None, 0)
+    assert left() == before - 1
