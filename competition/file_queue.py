@@ -31,7 +31,8 @@ class Channel(filesystem.Channel):
     def _waiting(self, queue: str) -> list[Path]:
         return sorted(self._folder.glob(f"*.{queue}.msg"))
 
-    def _put(self, queue: str, message: dict[str, Any], **_: object) -> None:
+    # The two base classes name the message differently; kombu passes it by position.
+    def _put(self, queue: str, message: dict[str, Any], **_: object) -> None:  # type: ignore[override]
         if self._size(queue) >= _MOST_WAITING:
             return
         self._folder.mkdir(mode=0o700, exist_ok=True)
