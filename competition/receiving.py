@@ -58,9 +58,11 @@ def read_body(request: HttpRequest, limit: int) -> None:
 
 def upload(request: HttpRequest, field: str = "file") -> Upload:
     """A file of a form that `read_body` has read."""
-    file = request.FILES.get(field)
+    file = request.FILES.get(field) if request.content_type == "multipart/form-data" else None
     if not isinstance(file, TemporaryUploadedFile):
-        raise Refusal(f"No file came with the request. Send one in the form field {field!r}.", field=field)
+        raise Refusal(
+            f"No file came with the request. Send a multipart form with the field {field!r}.", field=field
+        )
     return Upload(Path(file.temporary_file_path()), file.name or "")
 
 

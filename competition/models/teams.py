@@ -22,6 +22,8 @@ class Team(models.Model):
     # The name of the reference model, for a team that is one.
     model = models.CharField(max_length=20, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
+    # The id of its latest submission when it last merged. On a Ladder, verdicts up to that one are final.
+    merged_after = models.BigIntegerField(default=0)
 
     # The team's place on the quiz board, kept here so that a page of the board is one indexed read.
     best = models.ForeignKey("competition.Submission", models.SET_NULL, null=True, related_name="+")

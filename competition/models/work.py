@@ -80,6 +80,7 @@ class Submission(Leased):
     class Meta:
         indexes = [
             models.Index(fields=["status", "competition"], name="submissions_by_status"),
+            models.Index(fields=["competition", "digest", "team", "late"], name="submissions_by_digest"),
             models.Index(fields=["competition", "id"], name="records", condition=models.Q(is_record=True)),
         ]
 

@@ -5,7 +5,7 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils.crypto import constant_time_compare, salted_hmac
 
-from competition.models import User
+from competition.models import Competition, User
 from competition.services import entry
 from competition.services.errors import NotFound, Refusal, WrongState
 
@@ -63,6 +63,9 @@ def set_role(user: User, role: str) -> None:
             entry.unrank_everywhere(user)
         else:
             require_another_administrator(user)
+            if user.is_superuser:
+                for competition in Competition.objects.all():
+                    competition.former_organisers.add(user)
         user.is_superuser, user.may_create = role == ADMINISTRATOR, role == ORGANISER
         user.save(update_fields=["is_superuser", "may_create"])
 

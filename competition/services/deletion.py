@@ -1,6 +1,7 @@
 """Deleting competitions and accounts."""
 
 import logging
+import re
 from functools import partial
 
 from django.db import transaction
@@ -35,8 +36,14 @@ def delete_account(user: User) -> None:
 
 def _withdraw(competition: Competition, team: Team, user: User) -> None:
     team.memberships.filter(user=user).delete()
-    if team.name == user.username:
-        Team.objects.filter(pk=team.pk).update(name=f"Team {random_name()[:8]}")
+    # Also any team that they founded and left.
+    namesakes = competition.teams.filter(model="", name__regex=rf"^{re.escape(user.username)}( [0-9]+)?$")
+    for namesake in namesakes:
+        Team.objects.filter(pk=namesake.pk).update(name=f"Team {random_name()[:8]}")
+    if team.submissions.exists() and not competition.revealed_at:
+        team.refresh_from_db()
+        detail = f"A member of {team.name} ({team.standing}) no longer has an account."
+        audit.record(competition, audit.AUTOMATIC, "account deleted", detail, affects_entrants=False)
     if team.memberships.exists():
         return
     Invitation.objects.filter(host=team).delete()

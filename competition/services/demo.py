@@ -1,6 +1,6 @@
 """The example competition of `holdout demo`."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from itertools import count
 from pathlib import Path
 
@@ -41,9 +41,9 @@ class Demo:
     password: str
 
 
-def prepare(ratings: Path | None, progress: Progress) -> Demo:
+def prepare(ratings: Path | None, progress: Progress, *, read: ReadSettings | None = None) -> Demo:
     """Open the example, or find it from an earlier run. Its reference models wait in the queue for the worker."""
-    competition = _synthetic(progress) if ratings is None else _own(ratings, progress)
+    competition = _synthetic(progress) if ratings is None else _own(ratings, read or ReadSettings(), progress)
     user, password = _organiser()
     competition.organisers.add(user)
     return Demo(f"/c/{competition.slug}/", user.username, password)
@@ -75,19 +75,20 @@ def _synthetic(progress: Progress) -> Competition:
         )
 
 
-def _own(ratings: Path, progress: Progress) -> Competition:
+def _own(ratings: Path, read: ReadSettings, progress: Progress) -> Competition:
     if not ratings.exists():
         raise Refusal(f"There is no file {ratings}.")
     # Keyed, because the address is public and a plain hash would confirm a guess at the source.
     contents = uploads.checksum(ratings) if ratings.is_file() else str(ratings.resolve())
-    slug = f"demo-{_derived('demo-source', contents)[:6]}"
+    given = [f"{name}={value}" for name, value in asdict(read).items() if value]
+    slug = f"demo-{_derived('demo-source', ' '.join([contents, *given]))[:6]}"
     if found := Competition.objects.filter(slug=slug).first():
         return found
-    columns = preview_ratings(ratings, ReadSettings())["columns"]
+    columns = preview_ratings(ratings, read)["columns"]
     task = "topn" if "item" in columns and "rating" not in columns else "rating"
     split = SplitSettings(task=task, protocol=None if "time" in columns else "random")
     small = ratings.is_file() and ratings.stat().st_size < _SMALL_FILE_BYTES
-    plan = Plan(split=split, references=("knn", "mf") if small and task == "rating" else ())
+    plan = Plan(read=read, split=split, references=("knn", "mf") if small and task == "rating" else ())
     return _open(
         slug, ratings, plan, progress, title="Demo prize (your ratings)", description=_OWN, daily_limit=20
     )

@@ -78,6 +78,9 @@ def _unrank(competition: Competition, user: User) -> None:
     team = access.team_of(user, competition)
     if team and team.standing == Team.Standing.RANKED and not competition.reveal_started_at:
         bests.set_standing(competition, team, Team.Standing.UNRANKED)
+        audit.record(
+            competition, audit.AUTOMATIC, "unranked a team", f"{team.name} now has an organiser in it."
+        )
 
 
 def remove_organiser(competition: Competition, actor: audit.Actor, user: User) -> None:

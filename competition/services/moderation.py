@@ -3,7 +3,7 @@
 from functools import partial
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from competition import celery
 from competition.models import Announcement, Competition, Job, Submission, Team
@@ -19,14 +19,30 @@ def _require_undecided(competition: Competition) -> None:
         raise WrongState("The reveal has started, so the entries are fixed.")
 
 
+def rescorable(competition: Competition) -> QuerySet[Submission]:
+    """What can be scored again. A merged team's Ladder cannot be replayed, since it was two."""
+    rows = competition.submissions.all()
+    if competition.reveal_started_at:
+        return rows.filter(late=True)
+    return rows.filter(pk__gt=F("team__merged_after")) if competition.uses_ladder else rows
+
+
+def mendable_failures(competition: Competition) -> QuerySet[Submission]:
+    return rescorable(competition).filter(status=Submission.Status.FAILED)
+
+
 def score_again(competition: Competition, actor: audit.Actor, rows: QuerySet[Submission]) -> int:
     """Queue submissions afresh, and return how many. On a Ladder each team's later entries follow them."""
     with locked(competition.pk) as competition:
         found = list(rows.filter(competition=competition).order_by("pk").values_list("pk", "team", "late"))
         if not found:
             return 0
-        if competition.reveal_started_at and not all(late for *_, late in found):
-            raise WrongState("The reveal has started, so the entries are fixed.")
+        if rows.exclude(pk__in=rescorable(competition).values("pk")).filter(competition=competition).exists():
+            if competition.reveal_started_at:
+                raise WrongState("The reveal has started, so the entries are fixed.")
+            raise WrongState(
+                "The team has merged since, so the Ladder's verdict stands. It can upload again."
+            )
         count = 0
         for pk, team_id, late in found:
             if competition.uses_ladder and not late:

@@ -16,28 +16,34 @@ def run(job: Job, progress: Progress) -> None:
     competition = job.competition
     folder = folders.open_folder(competition.split.folder)
     end = time.monotonic() + _TURN_SECONDS
-
-    def carry_on(stage: str, left: int, total: int) -> None:
-        progress(stage, 1 - left / total)
-        if time.monotonic() > end:
-            raise leases.Later
-
-    standings = list(
-        competition.standings.filter(report__isnull=True).select_related("submission").order_by("pk")
-    )
-    total = competition.standings.count()
-    for done, standing in enumerate(standings, 1):
-        predictions = folder.read_submission(storage.local_path(standing.submission.file))
-        Standing.objects.filter(pk=standing.pk).update(report=folder.report(predictions, "test"))
-        carry_on("Writing the teams' reports", len(standings) - done, total)
-
-    scored = competition.submissions.filter(status=Submission.Status.SCORED, late=False, is_final=False)
+    scored = competition.submissions.filter(status=Submission.Status.SCORED, late=False)
     scored = scored.exclude(team__standing=Team.Standing.DISQUALIFIED)
-    others, total = list(scored.filter(test_score=None).values_list("pk", "file")), scored.count()
-    for done, (pk, file) in enumerate(others, 1):
-        test = folder.evaluation(folder.read_submission(storage.local_path(file)), "test")
-        score = published(test.value(competition.metric))
-        Submission.objects.filter(pk=pk).update(test_score=score)
-        if score is not None:
-            carry_on("Scoring the other submissions on the test set", len(others) - done, total)
-    leases.finish(job, Job.Status.DONE)
+    unreported = scored.filter(result__isnull=False, result__report__isnull=True).order_by("result__position")
+    unscored = scored.filter(is_final=False, test_score=None).order_by("pk")
+    left = [
+        *unreported.values_list("pk", "file", "is_final"),
+        *unscored.values_list("pk", "file", "is_final"),
+    ]
+    total, lost = scored.count(), []
+    for done, (pk, file, is_final) in enumerate(left):
+        progress("Writing the teams' reports", 1 - (len(left) - done) / total)
+        try:
+            path = storage.local_path(file)
+        except FileNotFoundError:
+            storage.check()
+            lost.append(str(pk))
+            continue
+        test = folder.evaluation(folder.read_submission(path), "test")
+        if is_final:
+            advanced = Standing.objects.filter(submission=pk).update(report=test.report())
+        else:
+            score = published(test.value(competition.metric))
+            advanced = score is not None and Submission.objects.filter(pk=pk).update(test_score=score)
+        if advanced and time.monotonic() > end:
+            raise leases.Later
+    if lost:
+        leases.finish(
+            job, Job.Status.FAILED, f"The files of these submissions are lost: {', '.join(lost[:20])}."
+        )
+    else:
+        leases.finish(job, Job.Status.DONE)

@@ -31,6 +31,14 @@ LABELS = {
     "last_call_days": "last call",
     "winner_needs_target": "target needed to win",
 }
+# Well inside the columns of every database, so that a backup restores anywhere.
+MOST = {
+    "daily_limit": 10**6,
+    "total_limit": 10**6,
+    "max_team_size": 1000,
+    "max_finals": 100,
+    "last_call_days": 3650,
+}
 _TEXTS = ("title", "description", "rules")
 _AT_LEAST_ONE = ("max_team_size", "max_finals", "last_call_days")
 _DECIDE_THE_RESULT = (
@@ -78,8 +86,8 @@ def _checked(name: str, value: Any) -> Any:
         raise Refusal(f"The {label} cannot be used. {' '.join(error.messages)}", field=name) from None
     if name in _AT_LEAST_ONE and value == 0:
         raise Refusal(f"The {label} must be at least 1.", field=name)
-    if name == "last_call_days" and value and value > 3650:
-        raise Refusal("The last call can last at most 3,650 days.", field=name)
+    if name in MOST and value and value > MOST[name]:
+        raise Refusal(f"The {label} can be at most {MOST[name]:,}.", field=name)
     if name == "target_improvement" and value is not None and not (math.isfinite(value) and value > 0):
         raise Refusal("The target improvement must be above zero.", field=name)
     if name == "time_zone" and value not in available_timezones():

@@ -48,9 +48,15 @@ def size_limit(competition: Competition) -> int:
 def _admit(competition: Competition, user: User, sha256: str, late: bool) -> tuple[Team, Submission | None]:
     """The user's team, and its earlier copy of the file if there is one. Refuses what the rules refuse."""
     team = access.Visit(competition, user, access.team_of(user, competition), False).require_team()
-    require_open(competition, team, late=late)
     copies = team.submissions.filter(sha256=sha256, late=late).exclude(status=Submission.Status.FAILED)
     earlier = copies.order_by("pk").first()
+    try:
+        require_open(competition, team, late=late)
+    except WrongState as refusal:
+        if earlier is None:
+            raise
+        # A retry that arrives just after the deadline must not read as a lost entry.
+        raise WrongState(f"{refusal} This file had arrived in time, as submission {earlier.pk}.") from None
     if earlier is None:
         quota.require_room(competition, team)
     return team, earlier

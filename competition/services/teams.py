@@ -3,7 +3,7 @@
 import unicodedata
 from itertools import count
 
-from django.db.models import Value
+from django.db.models import Max, Value
 from django.db.models.functions import Lower
 from django.utils import timezone
 
@@ -13,9 +13,10 @@ from competition.services.errors import Forbidden, NotFound, Refusal, WrongState
 from competition.services.locking import locked
 
 MAX_NAME_LENGTH = 60
-# Controls, and the marks that turn text around, would let one name pass for another.
-_UNPRINTABLE = {"Cc", "Cs", "Zl", "Zp"}
-_DIRECTION_MARKS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
+# Controls, invisible characters and the marks that turn text around would let one name pass for another.
+_UNPRINTABLE = {"Cc", "Cf", "Cs", "Zl", "Zp"}
+# Except within a name, where emoji and some scripts need these.
+_JOINERS = "\u200c\u200d"
 
 
 def find_user(username: str) -> User:
@@ -44,14 +45,11 @@ def _team_of(user: User, competition: Competition) -> Team:
 
 
 def rename(competition: Competition, user: User, name: str) -> None:
-    name = " ".join(name.split())
+    name = " ".join(name.split()).strip(_JOINERS + " ")
     if not 0 < len(name) <= MAX_NAME_LENGTH:
         raise Refusal(f"A team's name has 1 to {MAX_NAME_LENGTH} characters.", field="name")
-    if any(
-        unicodedata.category(c) in _UNPRINTABLE or unicodedata.bidirectional(c) in _DIRECTION_MARKS
-        for c in name
-    ):
-        raise Refusal("A team's name cannot hold control characters.", field="name")
+    if any(unicodedata.category(c) in _UNPRINTABLE and c not in _JOINERS for c in name):
+        raise Refusal("A team's name cannot hold control characters or invisible ones.", field="name")
     with locked(competition.pk) as competition:
         if competition.reveal_started_at:
             raise WrongState("Names are fixed once the reveal starts.")
@@ -121,9 +119,9 @@ def accept(competition: Competition, user: User, invitation_id: int) -> Team:
         _require_compatible(competition, host, guest)
         quota.require_room_to_merge(competition, [host, guest])
         both = Submission.objects.filter(team__in=[host, guest])
-        if competition.uses_ladder and both.filter(status__in=Submission.PENDING).exists():
-            # Or the verdict on a waiting entry would depend on whether a worker or the merge came first.
-            raise WrongState("One of the teams has a submission in the queue. Try again when it is scored.")
+        if competition.uses_ladder:
+            _require_separate_ladders(host, guest)
+        Team.objects.filter(pk=host.pk).update(merged_after=both.aggregate(last=Max("pk"))["last"] or 0)
         if both.filter(chosen=True).count() > competition.max_finals:
             guest.submissions.update(chosen=False)
         guest.submissions.update(team=host)
@@ -131,6 +129,17 @@ def accept(competition: Competition, user: User, invitation_id: int) -> Team:
         guest.delete()
         bests.refresh_team(competition, host.pk)
         return host
+
+
+def _require_separate_ladders(host: Team, guest: Team) -> None:
+    # Or the verdict on a waiting entry would depend on whether a worker or the merge came first.
+    if Submission.objects.filter(team__in=[host, guest], status__in=Submission.PENDING).exists():
+        raise WrongState("One of the teams has a submission in the queue. Try again when it is scored.")
+    # A new team's first score is always shown, so leaving and coming back would show any score at will.
+    for left, leavers in ((host, guest), (guest, host)):
+        was_there = left.submissions.filter(charged__memberships__team=leavers).exists()
+        if was_there and leavers.submissions.filter(status=Submission.Status.SCORED).exists():
+            raise WrongState("On a Ladder, someone who left a team and has scored since cannot return to it.")
 
 
 def leave(competition: Competition, user: User) -> Team:

@@ -9,7 +9,6 @@ from django.http import HttpRequest, HttpResponse
 from competition.models import Job, Submission, Team
 from competition.services import audit, boards, flags, jobs, moderation, prizes
 from competition.services.access import Visit
-from competition.web.organiser.entries import mendable_failures
 from competition.web.organiser.pages import for_organisers, go_to, posted, show, signed_in
 from competition.web.organiser.people import invitation_link
 from competition.web.organiser.rule_forms import MarkdownField
@@ -29,7 +28,7 @@ def dashboard(request: HttpRequest, visit: Visit) -> HttpResponse:
         return go_to("report" if jobs.latest(competition, Job.Kind.SPLIT) else "ratings", competition)
     rows = competition.submissions.select_related("team").order_by("pk")
     entrants = competition.submissions.filter(team__model="")
-    queue, failures = rows.filter(status__in=Submission.PENDING), mendable_failures(competition)
+    queue, failures = rows.filter(status__in=Submission.PENDING), moderation.mendable_failures(competition)
     return show(
         request,
         visit,

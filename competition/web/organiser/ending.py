@@ -6,9 +6,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from competition.models import State, Submission
-from competition.services import bundles, deletion, flags, lifecycle, reveal, rules
+from competition.services import bundles, deletion, flags, lifecycle, moderation, reveal, rules
 from competition.services.access import Visit
-from competition.web.organiser.entries import mendable_failures
 from competition.web.organiser.pages import for_organisers, go_to, posted, show, signed_in
 from competition.web.organiser.rule_forms import DeadlineForm
 from competition.web.refusals import shown_on
@@ -47,7 +46,7 @@ def start_reveal(request: HttpRequest, visit: Visit) -> HttpResponse:
         request,
         visit,
         "reveal",
-        failed=mendable_failures(competition).count(),
+        failed=moderation.mendable_failures(competition).count(),
         queued=competition.submissions.filter(status__in=Submission.PENDING).count(),
         flags=len(flags.flags(competition)),
     )

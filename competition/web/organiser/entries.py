@@ -62,15 +62,9 @@ def score_again(request: HttpRequest, visit: Visit, submission_id: int) -> HttpR
     return redirect(reverse("organiser:submissions", args=[visit.competition.slug], query=request.GET))
 
 
-def mendable_failures(competition: Competition) -> QuerySet[Submission]:
-    """Failed submissions that can still be scored again: after a reveal starts, only late ones."""
-    failed = competition.submissions.filter(status=Submission.Status.FAILED)
-    return failed.filter(late=True) if competition.reveal_started_at else failed
-
-
 @for_organisers("POST")
 def score_failed_again(request: HttpRequest, visit: Visit) -> HttpResponse:
-    _queue_again(request, visit, mendable_failures(visit.competition))
+    _queue_again(request, visit, moderation.mendable_failures(visit.competition))
     return go_to("dashboard", visit.competition)
 
 

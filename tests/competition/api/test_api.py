@@ -146,3 +146,9 @@ def test_every_error_is_a_detail_in_words(api, path, status):
         status,
         {"detail": str},
     )
+
+
+@pytest.mark.parametrize("body", ["a=1&" * 2000, "user,item,prediction"])
+def test_a_body_that_is_no_multipart_form_is_refused_in_words(api, body):
+    response = api.post(f"{PRIZE}/submissions", body, "application/x-www-form-urlencoded; charset=latin-1")
+    assert (response.status_code, "multipart" in response.json()["detail"]) == (400, True)

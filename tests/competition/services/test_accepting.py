@@ -154,3 +154,12 @@ def test_a_team_chooses_no_more_finals_than_the_rules_allow():
         submissions.choose_final(second, player, chosen=True)
     submissions.choose_final(first, player, chosen=False)
     assert submissions.choose_final(second, player, chosen=True).chosen
+
+
+def test_a_retry_after_the_close_is_told_that_the_file_arrived():
+    contest = cast.competition()
+    player, content = cast.join(contest, "player"), cast.predictions(contest)
+    first = cast.send(contest, player, content)
+    cast.close(contest)
+    with pytest.raises(WrongState, match=f"arrived in time, as submission {first.pk}"):
+        cast.send(contest, player, content)

@@ -101,6 +101,7 @@ def test_a_plan_that_cannot_work_is_refused_and_leaves_no_competition(plan, mess
     [
         {"daily_limit": -1},
         {"max_finals": 0},
+        {"max_team_size": 99_999},
         {"time_zone": "Mars/Olympus"},
         {"closes_at": datetime(2001, 1, 1, tzinfo=UTC)},
         {"closes_at": datetime(9999, 12, 31, 23, 59, tzinfo=UTC)},

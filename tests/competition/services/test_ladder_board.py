@@ -80,3 +80,27 @@ def test_a_merged_team_climbs_on_from_the_better_of_the_two_steps(contest):
     teams.accept(contest, guest, invitation.pk)
     assert cast.submit(contest, host, content=off_by(contest, 0.7)).held_back
     assert cast.submit(contest, host, content=off_by(contest, 0.4)).quiz_score == 0.4
+
+
+def test_verdicts_from_before_a_merge_cannot_be_replayed(contest):
+    host, guest = cast.join(contest, "host"), cast.join(contest, "guest")
+    before = cast.submit(contest, host, content=off_by(contest, 0.5))
+    cast.submit(contest, guest, content=off_by(contest, 0.9))
+    cast.merge(contest, host, guest)
+    after = cast.submit(contest, host, content=off_by(contest, 0.4))
+    with pytest.raises(WrongState, match="verdict stands"):
+        moderation.score_again(contest, "organiser", Submission.objects.filter(pk=before.pk))
+    assert moderation.score_again(contest, "organiser", Submission.objects.filter(pk=after.pk)) == 1
+
+
+def test_leaving_and_returning_cannot_bring_a_held_back_score_to_the_board(contest):
+    host, guest = cast.join(contest, "host"), cast.join(contest, "guest")
+    cast.merge(contest, host, guest)
+    cast.submit(contest, host, content=off_by(contest, 1))
+    teams.leave(contest, guest)
+    cast.merge(contest, host, guest)
+    teams.leave(contest, guest)
+    cast.submit(contest, guest, content=barely_better_than_one(contest))
+    for inviter, invited in ((host, guest), (guest, host)):
+        with pytest.raises(WrongState, match="cannot return"):
+            cast.merge(contest, inviter, invited)

@@ -6,7 +6,18 @@ import pytest
 
 from competition import storage
 from competition.models import Competition, Event, Submission, User
-from competition.services import audit, boards, deletion, flags, folders, grading, moderation, rules, teams
+from competition.services import (
+    accounts,
+    audit,
+    boards,
+    deletion,
+    flags,
+    folders,
+    grading,
+    moderation,
+    rules,
+    teams,
+)
 from competition.services.errors import WrongState
 from tests import cast
 
@@ -112,3 +123,25 @@ def test_deleting_an_account_removes_the_name_and_leaves_the_final_board():
 def test_the_last_administrator_cannot_be_deleted():
     with pytest.raises(WrongState, match="only administrator"):
         deletion.delete_account(cast.user("administrator", is_superuser=True))
+
+
+def test_a_deleted_name_leaves_a_team_that_its_owner_had_left_and_organisers_are_told():
+    contest = cast.competition()
+    founder = cast.join(contest, "a.founder+1")
+    cast.merge(contest, founder, cast.join(contest, "mate"))
+    teams.leave(contest, founder)
+    cast.submit(contest, founder)
+    deletion.delete_account(founder)
+    assert not contest.teams.filter(name__contains="founder").exists()
+    assert audit.events(contest, for_organiser=True)[0].action == "account deleted"
+
+
+def test_a_past_administrator_is_unranked_and_entrants_see_why_a_team_was():
+    contest = cast.competition()
+    cast.user("administrator", is_superuser=True)
+    entrant, outsider = cast.join(contest, "entrant"), cast.user("outsider")
+    for person in (entrant, outsider):
+        accounts.set_role(person, accounts.ADMINISTRATOR)
+        accounts.set_role(person, accounts.PARTICIPANT)
+    assert cast.team_of(contest, cast.join(contest, outsider)).standing == "unranked"
+    assert audit.events(contest, for_organiser=False)[0].detail == "entrant now has an organiser in it."

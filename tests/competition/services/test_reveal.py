@@ -171,3 +171,13 @@ def test_the_bundle_of_an_eventful_competition_verifies(task, leaderboard):
             "secret/test.csv",
         }
         assert any(b"Two accounts" in bundle.read(name) for name in bundle.namelist())
+
+
+def test_one_lost_file_does_not_cost_the_others_their_test_scores():
+    contest = cast.competition(max_finals=1)
+    player = cast.join(contest, "player")
+    lost, kept, _ = (cast.submit(contest, player, noise) for noise in (0.9, 0.6, 0.3))
+    storage.discard(lost.file)
+    cast.close_and_reveal(contest)
+    assert cast.fresh(kept).test_score == pytest.approx(0.6, abs=0.1)
+    assert jobs.latest(contest, Job.Kind.REPORTS).error.endswith(f"are lost: {lost.pk}.")

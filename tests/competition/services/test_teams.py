@@ -123,8 +123,9 @@ def test_a_name_is_taken_whatever_its_case_and_a_newcomer_gets_a_free_one():
     teams.rename(contest, host, "Newcomer")
     with pytest.raises(Refusal, match="Another team"):
         teams.rename(contest, guest, "  NEWCOMER ")
-    with pytest.raises(Refusal, match="control"):
-        teams.rename(contest, guest, "abc\u202edef")
+    for disguised in ("abc\u202edef", "bias\u200b", "bias\u200d", "\u2060", "\u200d"):
+        with pytest.raises(Refusal):
+            teams.rename(contest, guest, disguised)
     assert cast.team_of(contest, cast.join(contest, "newcomer")).name == "newcomer 2"
     assert cast.team_of(contest, cast.join(contest, "bias")).name == "bias 2"
 
