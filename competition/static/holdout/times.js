@@ -4,6 +4,7 @@
 // A page brought back from the browser's cache carries an old time, so the last fresh measure is kept.
 function clockSkew() {
   const [load] = performance.getEntriesByType("navigation");
+  if (!load) return 0; // the browser does not say when the page arrived
   const measured = Date.parse(document.documentElement.dataset.now) - performance.timeOrigin - load.responseStart;
   try {
     if (load.type !== "back_forward") sessionStorage.setItem("skew", measured);
