@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from competition.cli import flags
 from scoring.errors import InputError
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ def add_commands(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser
     demo.add_argument(
         "--ratings", type=Path, metavar="FILE", help="your own ratings instead of generated ones"
     )
+    flags.add_read_flags(demo)
     serve = command("serve", _serve, "run the site, the workers and the scheduler")
     web = command("web", _web, "run the site alone")
     worker = command("worker", _worker, "run the workers and the scheduler alone")
@@ -83,7 +85,8 @@ def _demo(options: argparse.Namespace) -> int:
 
     if options.ratings:
         options.ratings.stat()  # a mistyped name is refused before anything starts
-    return launch.run(site=_site(options), scorers=options.workers, demo=True, ratings=options.ratings)
+    demo = launch.Demo(options.ratings, flags.read_settings(vars(options)))
+    return launch.run(site=_site(options), scorers=options.workers, demo=demo)
 
 
 def _web(options: argparse.Namespace) -> int:

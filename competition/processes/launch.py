@@ -1,17 +1,19 @@
 """Which processes each command runs, and what it says once they are up."""
 
+import json
 import os
 import socket
 import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from competition.monitoring import logs
 from competition.processes import listening
 from competition.processes.supervisor import Stop, Supervisor
+from scoring.settings import ReadSettings
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,13 @@ class Site:
     processes: int
 
 
-def run(*, site: Site | None, scorers: int, demo: bool = False, ratings: Path | None = None) -> int:
+@dataclass(frozen=True)
+class Demo:
+    ratings: Path | None
+    read: ReadSettings
+
+
+def run(*, site: Site | None, scorers: int, demo: Demo | None = None) -> int:
     """Run the site, or the workers and the scheduler, or both, until told to stop."""
     if not sys.stderr.isatty():
         # At a terminal, a line for each score would scroll the address and the login away.
@@ -37,7 +45,7 @@ def run(*, site: Site | None, scorers: int, demo: bool = False, ratings: Path | 
             for role in [*["scores"] * scorers, "jobs", "scheduler"] if scorers else []:
                 supervisor.start(role)
             if demo:
-                facts |= supervisor.ask("demo", ratings or "")
+                facts |= supervisor.ask("demo", demo.ratings or "", json.dumps(asdict(demo.read)))
             if listener:
                 supervisor.watch(until=lambda: listening.answers(listener))
             _say(_welcome(listener, facts) if listener else ["Holdout's workers are running."])

@@ -9,6 +9,7 @@ from django.conf import settings
 from competition import bootstrap, storage
 from competition.services.errors import Refusal
 from scoring.errors import InputError
+from scoring.settings import ReadSettings
 
 
 def _migrate() -> dict[str, str | None]:
@@ -27,12 +28,14 @@ def _migrate() -> dict[str, str | None]:
     }
 
 
-def _demo(ratings: str = "") -> dict[str, str | None]:
+def _demo(ratings: str, read: str) -> dict[str, str | None]:
     from competition.cli.progress import progress_bar
     from competition.services import demo
 
     with progress_bar() as progress:
-        made = demo.prepare(Path(ratings) if ratings else None, progress)
+        made = demo.prepare(
+            Path(ratings) if ratings else None, progress, read=ReadSettings(**json.loads(read))
+        )
     return {"path": made.path, "username": made.username, "password": made.password}
 
 

@@ -43,5 +43,11 @@ def test_a_missing_ratings_file_is_named(tmp_path):
     assert "absent.csv" in refusal(tmp_path, "demo", "--ratings", "absent.csv")
 
 
+def test_the_demo_reads_its_ratings_as_told(tmp_path):
+    (tmp_path / "ratings.csv").write_text("1,2,3\n1,3,4\n")
+    arguments = ("demo", "--port", 0, "--web-processes", 1, "--ratings", "ratings.csv")
+    assert "colour" in refusal(tmp_path, *arguments, "--columns", "user,item,colour")
+
+
 def test_web_servers_on_s3_need_a_shared_secret_key(tmp_path):
     assert "HOLDOUT_SECRET_KEY" in refusal(tmp_path, "web", HOLDOUT_S3_URL="http://a:hunter2@127.0.0.1:1/b")
