@@ -1,6 +1,5 @@
 """The administrator's pages: everyone's role, reset links and deletion."""
 
-from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
@@ -14,6 +13,7 @@ from competition.models import User
 from competition.services import accounts
 from competition.services.errors import Forbidden, Refusal
 from competition.web.accounts.profile import DeleteForm
+from competition.web.pages import site_url
 
 _ROLES = {
     accounts.PARTICIPANT: "Can enter competitions.",
@@ -69,10 +69,7 @@ def person(request: HttpRequest, user_id: int) -> HttpResponse:
 @require_POST
 def reset_link(request: HttpRequest, user_id: int) -> HttpResponse:
     user = _person(request, user_id)
-    path = accounts.reset_path(user)
-    return _show(
-        request, user, settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
-    )
+    return _show(request, user, site_url(request) + accounts.reset_path(user))
 
 
 @login_required

@@ -15,6 +15,7 @@ from competition.models import User
 from competition.services import deletion, tokens
 from competition.services.errors import Refusal
 from competition.web.accounts.signup import FOR_ORGANISERS
+from competition.web.pages import site_url
 
 
 class ProfileForm(forms.ModelForm):
@@ -72,7 +73,7 @@ def list_tokens(request: HttpRequest) -> HttpResponse:
         "form": form,
         "secret": tokens.issue(_me(request), form.cleaned_data["name"]) if form.is_valid() else None,
         "tokens": _me(request).tokens.order_by("-pk"),
-        "site_url": settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/"),
+        "site_url": site_url(request),
     }
     return render(request, "account/tokens.html", context)
 
