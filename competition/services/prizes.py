@@ -49,7 +49,7 @@ def add_progress_prize(competition: Competition, actor: audit.Actor, name: str, 
 
 def remove_progress_prize(prize: ProgressPrize, actor: audit.Actor) -> None:
     with locked(prize.competition_id) as competition:
-        if prize.at <= timezone.now():
+        if prize.at <= timezone.now() or competition.revealed_at:
             raise WrongState("This prize has been decided.")
         prize.delete()
         audit.record(competition, actor, "removed progress prize", prize.name)
@@ -58,7 +58,7 @@ def remove_progress_prize(prize: ProgressPrize, actor: audit.Actor) -> None:
 @dataclass(frozen=True)
 class Award:
     prize: ProgressPrize
-    # Its date has passed and everything sent by then has been scored.
+    # Its date or the reveal has come, and everything sent by then has been scored.
     decided: bool
     submission: Submission | None
 
@@ -68,7 +68,8 @@ def progress_awards(competition: Competition) -> list[Award]:
     awards = []
     for prize in competition.progress_prizes.order_by("at"):
         in_time = competition.submissions.filter(created_at__lt=prize.at)
-        decided = prize.at <= timezone.now() and not in_time.filter(status__in=Submission.PENDING).exists()
+        due = prize.at <= timezone.now() or competition.revealed_at is not None
+        decided = due and not in_time.filter(status__in=Submission.PENDING, late=False).exists()
         leader = (
             in_time.filter(is_record=True).select_related("team").order_by("pk").last() if decided else None
         )

@@ -60,3 +60,10 @@ def test_there_is_a_winner_only_if_the_target_holds_on_test(test_noise, winner):
     cast.submit(contest, cast.join(contest, "player"), 0.3, test_noise=test_noise)
     found = prizes.winner(cast.close_and_reveal(contest))
     assert (found and found.name) == winner
+
+
+def test_a_progress_prize_dated_after_an_early_reveal_is_decided_by_it():
+    contest = cast.competition()
+    prizes.add_progress_prize(contest, "organiser", "First year", START + 365 * DAY)
+    best = cast.submit(contest, cast.join(contest, "player"))
+    assert prizes.progress_awards(cast.close_and_reveal(contest))[0].submission == best
