@@ -36,7 +36,11 @@ def _refused(request: HttpRequest, error: Any) -> JsonResponse:
 
 @api.exception_handler(AuthenticationError)
 def _unknown_caller(request: HttpRequest, error: Any) -> JsonResponse:
-    detail = "Send a valid token as `Authorization: Bearer TOKEN`. Make one on the site, under API tokens."
+    sent = request.headers.get("Authorization", "").lower().startswith("bearer ")
+    cause = (
+        "That token is wrong or has been revoked" if sent else "Send a token as `Authorization: Bearer TOKEN`"
+    )
+    detail = f"{cause}. Make one on the site, under API tokens."
     return _error(401, detail, {"WWW-Authenticate": "Bearer"})
 
 

@@ -2,13 +2,21 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 from django.db import OperationalError
 
 from competition import bootstrap
-from competition.models import Competition
+from competition.models import Competition, User
 from competition.services.errors import Refusal
 from scoring.errors import InputError
+
+
+def _where() -> str:
+    """A command that is run from another folder meets a new, empty server."""
+    if Competition.objects.exists() or User.objects.exists():
+        return ""
+    return f" Nothing is stored in {settings.DATA_DIR} yet. Is HOLDOUT_DATA_DIR the server's?"
 
 
 class HoldoutCommand(BaseCommand):
@@ -21,7 +29,8 @@ class HoldoutCommand(BaseCommand):
             bootstrap.migrate()
             return super().execute(*args, **options)
         except (Refusal, InputError) as error:
-            raise CommandError(str(error)) from None
+            about_a_user = getattr(error, "field", None) == "username"
+            raise CommandError(f"{error}{_where() if about_a_user else ''}") from None
         except OperationalError as error:
             raise CommandError(f"The database cannot be used: {error}") from None
 
@@ -30,5 +39,7 @@ class HoldoutCommand(BaseCommand):
         found = Competition.objects.filter(slug=slug).first()
         if found is None:
             known = ", ".join(Competition.objects.order_by("slug").values_list("slug", flat=True))
-            raise CommandError(f"There is no competition named {slug}. There are: {known or 'none'}")
+            raise CommandError(
+                f"There is no competition named {slug}. There are: {known or 'none'}.{_where()}"
+            )
         return found

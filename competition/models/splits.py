@@ -38,5 +38,6 @@ class Split(models.Model):
     submission_limit = models.BigIntegerField()
     list_length = models.IntegerField(null=True)
     sample_digest = models.CharField(max_length=64)
-    # The smallest difference in the headline metric that the test set can tell apart, estimated on probe.
+    # The smallest difference in the headline metric that the test set can tell apart, estimated on probe
+    # while it is a draft.
     resolution = models.FloatField(null=True)

@@ -62,6 +62,9 @@ def _listen(site: Site) -> socket.socket:
         names += f",{site.host},{listening.local_host(listener)}"
     elif not names and not os.environ.get("HOLDOUT_PUBLIC_URL"):
         names = "*"  # nothing here can know every name and address by which a network reaches this machine
+        os.environ["HOLDOUT_NETWORK_URL"] = (
+            f"http://{listening.network_host(listener)}:{listener.getsockname()[1]}"
+        )
     os.environ["HOLDOUT_ALLOWED_HOSTS"] = names
     return listener
 
@@ -71,9 +74,7 @@ def _welcome(listener: socket.socket, facts: dict[str, Any]) -> list[str]:
     url = facts["public_url"] or f"http://{listening.local_host(listener)}:{port}"
     lines = [f"Holdout is running at {url}/"]
     if host in ("0.0.0.0", "::") and not facts["public_url"]:
-        lines.append(
-            f"Other machines use this one's address or name, as in http://{socket.gethostname()}:{port}/"
-        )
+        lines.append(f"Other machines reach it at http://{listening.network_host(listener)}:{port}/")
     if "password" in facts:
         lines += [
             "",
@@ -86,6 +87,11 @@ def _welcome(listener: socket.socket, facts: dict[str, Any]) -> list[str]:
             "",
             "Open this link to make the administrator. It works once:",
             f"  {url}{facts['setup_path']}",
+        ]
+    else:
+        lines += [
+            "",
+            f"Log in as {facts['administrator']}. `holdout manage reset_link` replaces a lost password.",
         ]
     return [*lines, "", f"Its data directory is {facts['data_dir']}. Ctrl-C stops it."]
 

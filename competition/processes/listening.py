@@ -57,6 +57,18 @@ def local_host(listener: socket.socket) -> str:
     return "[::1]" if address.is_unspecified else f"[{address}]"
 
 
+def network_host(listener: socket.socket) -> str:
+    """The likeliest way for other machines to reach the site: this one's address or, failing that, its name."""
+    if not _address(listener).is_unspecified:
+        return local_host(listener)
+    name = socket.gethostname()
+    with suppress(OSError, UnicodeError):
+        for address in socket.gethostbyname_ex(name)[2]:
+            if not ipaddress.ip_address(address).is_loopback:
+                return address
+    return name
+
+
 def answers(listener: socket.socket) -> bool:
     site = http.client.HTTPConnection(f"{local_host(listener)}:{listener.getsockname()[1]}", timeout=0.5)
     with closing(site), suppress(OSError, http.client.HTTPException):

@@ -25,6 +25,7 @@ def _migrate() -> dict[str, str | None]:
         "public_url": settings.PUBLIC_URL,
         "data_dir": str(settings.DATA_DIR),
         "setup_path": accounts.setup_path(),
+        "administrator": accounts.first_administrator(),
     }
 
 

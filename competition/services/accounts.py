@@ -12,8 +12,12 @@ from competition.services.errors import NotFound, Refusal, WrongState
 PARTICIPANT, ORGANISER, ADMINISTRATOR = ROLES = ("participant", "organiser", "administrator")
 
 
+def first_administrator() -> str | None:
+    return User.objects.filter(is_superuser=True).order_by("pk").values_list("username", flat=True).first()
+
+
 def has_administrator() -> bool:
-    return User.objects.filter(is_superuser=True).exists()
+    return first_administrator() is not None
 
 
 def _setup_code() -> str:

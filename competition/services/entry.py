@@ -14,7 +14,7 @@ def join(visit: access.Visit) -> Team | None:
     """
     user = visit.user
     if not isinstance(user, User):
-        raise Forbidden("Sign in first.")
+        raise Forbidden("Log in first.")
     with locked(visit.competition.pk) as competition:
         if competition.is_draft:
             raise WrongState("The competition has not opened yet.")

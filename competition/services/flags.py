@@ -38,7 +38,11 @@ def _identical(competition: Competition) -> list[Flag]:
     rows = scored.filter(digest__in=shared.values("digest")).select_related("team").order_by("digest", "pk")
     groups = [list(group) for _, group in groupby(rows, key=lambda row: row.digest)]
     return [
-        Flag("identical", "Different teams sent the same predictions.", group)
+        Flag(
+            "identical",
+            "Different teams sent the same predictions, as copies of one file or one stock model do.",
+            group,
+        )
         for group in sorted(groups, key=lambda group: group[0].pk)
     ]
 

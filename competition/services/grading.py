@@ -3,7 +3,7 @@
 import csv
 import io
 
-from competition.models import Competition
+from competition.models import Competition, Team
 from competition.services import boards
 from scoring.formats.spreadsheet import text_cell
 
@@ -29,7 +29,8 @@ def results_csv(competition: Competition) -> str:
     writer.writerow(_COLUMNS.split(","))
     for member in competition.memberships.select_related("user", "team").order_by("user__username"):
         user, team = member.user, member.team
-        texts = (user.username, user.full_name, user.student_id, user.email, team.name, team.standing)
+        standing = "no entry" if team.standing == Team.Standing.RANKED and not team.entries else team.standing
+        texts = (user.username, user.full_name, user.student_id, user.email, team.name, standing)
         writer.writerow(
             [*map(text_cell, texts), team.entries, *place(quiz.get(team.pk)), *place(test.get(team.pk))]
         )

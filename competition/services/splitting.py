@@ -19,13 +19,14 @@ from competition import celery, storage
 from competition.models import Competition, Split, Submission, Team
 from competition.services import uploads
 from competition.services.plans import Plan
-from scoring.baselines import write_baseline
+from scoring.baselines import MODELS, write_baseline
 from scoring.folder import SplitFolder, submission_limit
 from scoring.progress import Progress, part
 from scoring.significance import resolution
 from scoring.splits.folder import make_split
 
 _COMPRESSIBLE = (".csv", ".txt")
+_QUICK_TO_FIT = 500_000  # training rows
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,8 @@ def build(
     name = competition.new_file_name("splits")
     try:
         with storage.scratch() as scratch:
-            built = _build(name, plan, sources, seed, scratch, progress)
+            # Only a stored draft is looked at before it opens.
+            built = _build(name, plan, sources, seed, scratch, progress, is_draft=competition.pk is not None)
     except BaseException:
         storage.discard(name)
         raise
@@ -58,7 +60,9 @@ def build(
         yield built
 
 
-def _build(name: str, plan: Plan, sources: Sources, seed: str, scratch: Path, progress: Progress) -> Built:
+def _build(
+    name: str, plan: Plan, sources: Sources, seed: str, scratch: Path, progress: Progress, *, is_draft: bool
+) -> Built:
     root = scratch / "split"
     made = make_split(
         sources.ratings,
@@ -82,8 +86,11 @@ def _build(name: str, plan: Plan, sources: Sources, seed: str, scratch: Path, pr
         submission_limit=submission_limit(made.manifest),
         list_length=folder.list_length,
         sample_digest=sample.digest,
-        resolution=_resolution(folder, made.report, plan, scratch, part(progress, 0.4, 0.6)),
     )
+    # A metric that lacks what it needs, such as genres, should fail now and not on the first upload.
+    folder.score(sample, "quiz", [plan.metric, *plan.extra_metrics])
+    if is_draft:
+        split.resolution = _resolution(folder, made.report, plan, scratch, part(progress, 0.4, 0.6))
     references = {}
     for index, model in enumerate(plan.references):
         progress(f"Fitting the {model} reference", 0.6 + 0.2 * index / len(plan.references))
@@ -99,17 +106,17 @@ def _build(name: str, plan: Plan, sources: Sources, seed: str, scratch: Path, pr
 def _resolution(
     folder: SplitFolder, report: dict[str, Any], plan: Plan, scratch: Path, progress: Progress
 ) -> float | None:
-    """Compare two reference models on probe, and scale the noise of their difference to the test set."""
-    totals = []
-    for index, model in enumerate((plan.references[0], plan.references[-1])):
-        progress(f"Trying the {model} reference on probe", index / 2)
+    """Compare two models on probe, and scale the noise of their difference to the test set."""
+    counts, totals = folder.manifest.counts, []
+    # The floor model differs from the reference far more than entries do from each other, and so overstates it.
+    rival = plan.references[-1]
+    if counts["training"] <= _QUICK_TO_FIT:
+        rival = next(name for name in ("mf", "knn") if folder.task.name in MODELS[name].tasks)
+    for index, model in enumerate((plan.references[0], rival)):
+        progress(f"Trying the {model} model on probe", index / 2)
         write_baseline(folder, model, scratch / "probe.csv", on="probe")
         evaluation = folder.evaluation(folder.read_submission(scratch / "probe.csv", on="probe"), "probe")
         totals.append(evaluation.by_user(plan.metric))
-        # A metric that lacks what it needs, such as genres, should fail now and not on the first upload.
-        for metric in plan.extra_metrics:
-            evaluation.value(metric)
-    counts = folder.manifest.counts
     by_user = folder.task.unit == "users"
     probe_size = report["sizes"]["probe_users"] if by_user else counts["probe"]
     found = resolution(totals[0], totals[1], size_ratio=counts["test"] / max(probe_size, 1))

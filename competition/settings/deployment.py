@@ -108,6 +108,8 @@ SECRET_KEY = _text("HOLDOUT_SECRET_KEY") or _secret_key()
 LOGGING = logs.configuration()
 
 PUBLIC_URL = _public_url()
+# Set by `serve` when it listens on the network with no public address.
+NETWORK_URL = _text("HOLDOUT_NETWORK_URL")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_text("HOLDOUT_ALLOWED_HOSTS").replace(",", " ").split()]
 if PUBLIC_URL:
     _host = urlsplit(PUBLIC_URL).hostname or ""

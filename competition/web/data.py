@@ -70,6 +70,9 @@ def data(request: HttpRequest, slug: str) -> HttpResponse:
         visit,
         "data",
         manifest=manifest,
+        awaiting_approval=competition.join_requests.filter(
+            user__pk=request.user.pk or 0, declined=False
+        ).exists(),
         protocol=protocol,
         protocol_settings=_changed(protocol.defaults, manifest["settings"]),
         files=_described(files),

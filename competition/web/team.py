@@ -8,7 +8,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from competition.models import Team
 from competition.services import access, teams
-from competition.services.errors import Refusal
+from competition.services.errors import Refusal, WrongState
 from competition.web.pages import member, show
 from competition.web.refusals import shown_on
 
@@ -59,7 +59,15 @@ def team(request: HttpRequest, slug: str) -> HttpResponse:
 def answer(request: HttpRequest, slug: str, invitation_id: int) -> HttpResponse:
     visit = access.visit(slug, request.user)
     if request.POST.get("action") == "accept":
-        host = teams.accept(visit.competition, member(visit), invitation_id)
+        try:
+            host = teams.accept(visit.competition, member(visit), invitation_id)
+        except WrongState as refusal:
+            messages.error(request, str(refusal))
+            page = _page(
+                request, visit, RenameForm(initial={"name": visit.require_team().name}), InviteForm()
+            )
+            page.status_code = refusal.status
+            return page
         return _done(request, slug, f"You are now part of {host.name}.")
     teams.drop_invitation(visit.competition, member(visit), invitation_id)
     return _done(request, slug, "The invitation is gone.")

@@ -160,7 +160,7 @@ def test_an_organiser_mends_a_bad_file_and_changes_the_plan(site, organiser_page
     organiser.sees("Line 42")
     page.get_by_label("Skip bad rows").check()
     organiser.press("Read again")
-    organiser.sees("Bad rows skipped: 1")
+    organiser.sees("Skipped 1 bad row")
     page.get_by_label("Item metadata").set_input_files(tmp_path / "titles.csv")
     organiser.sees("titles.csv was added")
 

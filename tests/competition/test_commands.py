@@ -89,7 +89,7 @@ def test_an_export_never_overwrites(tmp_path):
 
 
 def test_a_token_is_not_issued_to_an_unknown_user_unless_asked():
-    with pytest.raises(CommandError, match="Nobody has the username"):
+    with pytest.raises(CommandError, match=r"Nobody has the username.*HOLDOUT_DATA_DIR"):
         manage("issue_token", "nobody")
 
 

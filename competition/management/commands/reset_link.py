@@ -14,4 +14,7 @@ class Command(HoldoutCommand):
         parser.add_argument("username")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        self.stdout.write(settings.PUBLIC_URL + accounts.reset_path(teams.find_user(options["username"])))
+        path = accounts.reset_path(teams.find_user(options["username"]))
+        if not settings.PUBLIC_URL:
+            self.stderr.write("Put the site's address, such as http://127.0.0.1:8000, before this:", str)
+        self.stdout.write(settings.PUBLIC_URL + path)

@@ -5,7 +5,9 @@ from django.http import HttpRequest
 
 from competition.models import User
 
-FOR_ORGANISERS = "Seen only by the organisers of competitions that you join."
+FOR_ORGANISERS = (
+    "Organisers see it; other participants do not. It is shown on competitions that you organise."
+)
 
 
 class DetailsForm(forms.Form):

@@ -22,8 +22,14 @@ def extend(request: HttpRequest, visit: Visit) -> HttpResponse:
     form = DeadlineForm(visit.competition, posted(request))
     if form.is_valid():
         with shown_on(form):
-            rules.change(visit.competition, signed_in(request), **form.changes)
-            messages.success(request, "The deadline has moved." if form.changes else "Nothing was changed.")
+            before = visit.competition.closes_at
+            after = rules.change(visit.competition, signed_in(request), **form.changes).closes_at
+            if before and after and after < before:
+                messages.warning(request, "The deadline has moved, and is now earlier than it was.")
+            else:
+                messages.success(
+                    request, "The deadline has moved." if form.changes else "Nothing was changed."
+                )
             return go_to("dashboard", visit.competition)
     return show(request, visit, "extend", form=form)
 

@@ -19,7 +19,7 @@ _Row = TypeVar("_Row", bound=Model)
 
 def signed_in(request: HttpRequest) -> User:
     if not isinstance(request.user, User):
-        raise Forbidden("Sign in first.")
+        raise Forbidden("Log in first.")
     return request.user
 
 

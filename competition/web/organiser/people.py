@@ -1,6 +1,7 @@
 """Who gets in: the invitation link, requests to join, and co-organisers."""
 
 from django import forms
+from django.conf import settings
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
@@ -22,8 +23,16 @@ class _OrganiserForm(forms.Form):
     )
 
 
+def _is_local(url: str) -> bool:
+    return url.split("/")[2].startswith(("localhost", "127.", "[::1]", "0.0.0.0"))
+
+
 def invitation_link(request: HttpRequest, competition: Competition) -> str:
-    return site_url(request) + reverse("invitation", args=[competition.invite_code])
+    """It is for other machines, even when the organiser sits at the server."""
+    site = site_url(request)
+    if _is_local(site) and settings.NETWORK_URL:
+        site = settings.NETWORK_URL
+    return site + reverse("invitation", args=[competition.invite_code])
 
 
 @for_organisers("GET")
@@ -31,8 +40,8 @@ def invite(request: HttpRequest, visit: Visit) -> HttpResponse:
     if visit.competition.is_draft:
         return go_to("dashboard", visit.competition)
     link = invitation_link(request, visit.competition)
-    is_local = link.split("/")[2].startswith(("localhost", "127.", "[::1]", "0.0.0.0"))
-    return show(request, visit, "invite", link=link, is_local=is_local)
+    is_guess = not link.startswith(f"{site_url(request)}/")
+    return show(request, visit, "invite", link=link, is_local=_is_local(link), is_guess=is_guess)
 
 
 @for_organisers("POST")

@@ -68,6 +68,7 @@ def report(request: HttpRequest, visit: Visit) -> HttpResponse:
     models = competition.submissions.filter(team__standing=Team.Standing.REFERENCE)
     references = list(models.select_related("team").order_by("pk"))
     warnings = dict.fromkeys([*(draft.warnings if draft else ()), *split.report["warnings"]])
+    warnings.pop(TASKS[competition.task].caveat, None)  # the page shows it apart
     return show(
         request,
         visit,

@@ -96,7 +96,7 @@ def test_the_grading_table_has_a_row_a_member_and_no_formula():
     first, mate, silent = csv.DictReader(io.StringIO(table.removeprefix("\ufeff")))
     assert (first["name"], first["student_id"], first["team"]) == ('\'=HYPERLINK("x")', "007", "'@SUM(A1)")
     assert (mate["final_rank"], float(mate["test_score"])) == ("1", cast.fresh(scored).test_score)
-    assert (silent["submissions"], silent["final_rank"]) == ("0", "")
+    assert (silent["standing"], silent["submissions"], silent["final_rank"]) == ("no entry", "0", "")
 
 
 def test_deleting_a_competition_removes_its_files_and_no_others(django_capture_on_commit_callbacks):

@@ -183,3 +183,9 @@ def test_more_teams_take_no_more_queries(site, contest, ann):
     for name in ("bob", "cy", "di"):
         cast.submit(contest, cast.join(contest, name))
     assert queries() == few
+
+
+def test_the_invitation_is_for_other_machines_when_the_server_listens_on_the_network(site, contest, settings):
+    settings.NETWORK_URL = "http://lectern:8000"
+    page = site.get(address("invite", contest), headers={"Host": "127.0.0.1:8000"}).text
+    assert f"http://lectern:8000/join/{contest.invite_code}/" in page

@@ -76,7 +76,7 @@ def test_a_bad_row_is_named_by_its_line_and_can_be_skipped(site):
     page = site.get(address("ratings", draft))
     assert "Line 3" in words(page)
     assert "<b>good" not in page.text
-    assert "Bad rows skipped: 1" in words(correct(site, draft, skip_bad_rows="on"))
+    assert "Skipped 1 bad row" in words(correct(site, draft, skip_bad_rows="on"))
 
 
 def test_columns_that_cannot_be_guessed_can_be_named(site):
