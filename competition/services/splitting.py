@@ -4,7 +4,6 @@
 fails or is killed leaves no half-made competition.
 """
 
-import gzip
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from django.db import transaction
+from isal import igzip
 
 from competition import celery, storage
 from competition.models import Competition, Split, Submission, Team
@@ -128,8 +128,8 @@ def _compress(public: Path, progress: Progress) -> dict[str, int]:
     texts = [path for path in sorted(public.iterdir()) if path.suffix in _COMPRESSIBLE]
     total, done = sum(path.stat().st_size for path in texts), 0
     for path in texts:
-        # Level 1 is several times faster than the default and nearly as small on rows of digits.
-        with path.open("rb") as plain, gzip.GzipFile(f"{path}.gz", "wb", compresslevel=1, mtime=0) as packed:
+        # The standard library's gzip would take longer than the split itself.
+        with path.open("rb") as plain, igzip.IGzipFile(f"{path}.gz", "wb", mtime=0) as packed:
             while chunk := plain.read(8 * storage.CHUNK):
                 packed.write(chunk)
                 done += len(chunk)
