@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from scoring.errors import InputError
 
 if TYPE_CHECKING:
-    from scoring.api.evaluating import cross_validate, evaluate
+    from scoring.api.evaluating import cross_validate, curves, evaluate
     from scoring.api.models import ReferenceModel
     from scoring.api.reading import read_ratings
     from scoring.api.splitting import Fold, Split, k_folds, sample_negatives, split
@@ -21,6 +21,7 @@ __all__ = [
     "ReferenceModel",
     "Split",
     "cross_validate",
+    "curves",
     "evaluate",
     "k_folds",
     "read_ratings",
@@ -33,6 +34,7 @@ _HOMES = {
     "ReferenceModel": "models",
     "Split": "splitting",
     "cross_validate": "evaluating",
+    "curves": "evaluating",
     "evaluate": "evaluating",
     "k_folds": "splitting",
     "read_ratings": "reading",

@@ -6,13 +6,16 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from scoring.baselines.lists import top_lists
 from scoring.baselines.model import Model, Training
 from scoring.baselines.registry import find_model
+from scoring.companions import fitted_table
 from scoring.errors import InputError
 from scoring.metrics import Context, Evaluation, Scores, Truth, check_metric_settings, parse_metric
 from scoring.metrics.checks import fitting_metric
+from scoring.metrics.registry import ALL, asked_names
 from scoring.progress import Progress, part, silent
 from scoring.ratings import Ratings
 from scoring.settings import MetricSettings, SplitSettings
@@ -36,6 +39,7 @@ def cross_validate_ratings(
     metrics: Sequence[str],
     settings: MetricSettings,
     scale: tuple[float, float] | None = None,
+    items: pl.DataFrame | None = None,
     progress: Progress = silent,
 ) -> dict[str, Any]:
     """Hold out every entry once. Each metric and time comes with its `mean`, `std` and `folds`."""
@@ -47,10 +51,12 @@ def cross_validate_ratings(
     if task == "rating" and ratings.rating is None:
         raise InputError("the rating task needs ratings, and there are none. Use topn and a ranking metric")
     check_metric_settings(settings)
-    wanted = [fitting_metric(task, name) for name in metrics or [TASKS[task].default_metric]]
-    length = max(_SHORTEST_LIST, *(metric.k or 0 for metric in wanted))
+    names = asked_names(metrics) or [TASKS[task].default_metric]
+    length = max([_SHORTEST_LIST, *(fitting_metric(task, name).k or 0 for name in names if name != ALL)])
+    notes: list[str] = []
+    items = None if items is None else fitted_table(items, ratings, "the items", notes.append)
 
-    values: dict[str, list[float]] = {metric.name: [] for metric in wanted}
+    values: dict[str, list[float]] = {}
     fit_seconds, predict_seconds = [], []
     for number, fold in enumerate(k_folds(ratings, folds, seed=seed)):
         known = take_rows(ratings, fold.training)
@@ -64,15 +70,16 @@ def cross_validate_ratings(
         )
         fit_seconds.append(fitted - started)
         predict_seconds.append(time.perf_counter() - fitted)
-        evaluation = Evaluation(task, truth, predictions, _context(known, scale), settings=settings)
-        for name, found in values.items():
-            found.append(evaluation.value(name))
+        evaluation = Evaluation(task, truth, predictions, _context(known, scale, items), settings=settings)
+        for name, value in evaluation.measure(names)[0].items():
+            values.setdefault(name, []).append(value)
     return {
         "task": task,
         "metrics": {name: _summary(found) for name, found in values.items()},
         "fit_seconds": _summary(fit_seconds),
         "predict_seconds": _summary(predict_seconds),
         "peak_memory_mib": _peak_memory_mib(),
+        "notes": notes,
     }
 
 
@@ -83,8 +90,25 @@ def reference_fit(name: str) -> Fit:
 
 def natural_task(ratings: Ratings, model: str | None, metrics: Sequence[str]) -> str:
     """`topn` if there are no ratings or the reference model only ranks, and the metrics allow it."""
-    only_ranks = ratings.rating is None or (model is not None and "rating" not in find_model(model).tasks)
-    return "topn" if only_ranks and all("topn" in parse_metric(m).tasks for m in metrics) else "rating"
+    return "topn" if _only_ranks(ratings, model) and not _rating_metrics(metrics) else "rating"
+
+
+def task_warnings(ratings: Ratings, model: str | None, metrics: Sequence[str]) -> list[str]:
+    """Says so if a metric, and not the model, decided the natural task."""
+    if not (_only_ranks(ratings, model) and (deciding := _rating_metrics(metrics))):
+        return []
+    return [
+        f"{deciding[0]} needs the rating task, so {model} ran on that and not on topn. Ranking metrics then "
+        "order only each user's held-out items, and come out far higher. Give --task to choose"
+    ]
+
+
+def _only_ranks(ratings: Ratings, model: str | None) -> bool:
+    return ratings.rating is None or (model is not None and "rating" not in find_model(model).tasks)
+
+
+def _rating_metrics(metrics: Sequence[str]) -> list[str]:
+    return [name for name in asked_names(metrics) if name != ALL and "topn" not in parse_metric(name).tasks]
 
 
 def rating_range(ratings: Ratings) -> tuple[float, float]:
@@ -99,8 +123,14 @@ def _in_fold(progress: Progress, number: int, folds: int) -> Progress:
     return lambda stage, share: step(f"Fold {number + 1} of {folds}", share)
 
 
-def _context(known: Ratings, scale: tuple[float, float]) -> Context:
-    return Context(scale=scale, user_ids=known.user_ids, item_ids=known.item_ids, training=lambda: known)
+def _context(known: Ratings, scale: tuple[float, float], items: pl.DataFrame | None) -> Context:
+    return Context(
+        scale=scale,
+        user_ids=known.user_ids,
+        item_ids=known.item_ids,
+        training=lambda: known,
+        items=lambda: items,
+    )
 
 
 def _truth(ratings: Ratings, fold: Fold, task: str) -> Truth:

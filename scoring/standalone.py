@@ -9,13 +9,16 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from scoring.companions import fitted_table, fitted_training, own_settings
 from scoring.errors import InputError, require_choice
 from scoring.formats import limits
 from scoring.formats.items import read_items
+from scoring.formats.publishing.metadata import read_weights
 from scoring.formats.ratings import read_ratings
 from scoring.formats.submissions import Expected, Rows, read_rows, rows_of_frame
 from scoring.formats.submissions.rows import EXAMPLES, counted, id_text
 from scoring.metrics import Context, Evaluation, Scores, Truth, parse_metric
+from scoring.metrics.registry import ALL, asked_names
 from scoring.ratings import Ratings
 from scoring.settings import MetricSettings, ReadSettings
 from scoring.splits.duplicates import drop_repeats
@@ -37,6 +40,34 @@ class Result:
     metrics: dict[str, float]  # NaN where no user qualifies
     left_out: dict[str, int]  # users that a metric is not defined for
     notes: list[str]
+    curves: dict[str, dict[str, list[float]]]  # empty unless asked for
+
+
+@dataclass(frozen=True)
+class _Companions:
+    training: Ratings | None
+    items: pl.DataFrame | None
+    weights: pl.DataFrame | None
+
+    def fitted(self, truth: Ratings, note: Callable[[str], None]) -> "_Companions":
+        training, items, weights = self.training, self.items, self.weights
+        return _Companions(
+            None if training is None else fitted_training(drop_repeats(training)[0], truth, note),
+            None if items is None else fitted_table(items, truth, "the items", note),
+            None if weights is None else fitted_table(weights, truth, "the weights", note),
+        )
+
+    def context(self, question: Pairs | Lists, scale: tuple[float, float]) -> Context:
+        side = None if self.weights is None else self.weights.columns[0]
+        return Context(
+            scale=scale,
+            user_ids=question.users.text,
+            item_ids=question.items.text,
+            training=lambda: self.training,
+            items=lambda: self.items,
+            user_weights=lambda: self.weights if side == "user" else None,
+            item_weights=lambda: self.weights if side == "item" else None,
+        )
 
 
 def evaluate_files(
@@ -50,28 +81,38 @@ def evaluate_files(
     read: ReadSettings = _READ_DEFAULTS,
     scale: tuple[float, float] | None = None,
     items: str | Path | None = None,
+    weights: str | Path | None = None,
+    curves: bool = False,
 ) -> Result:
     """Score a file in any form of a submission against a file in any form of ratings.
 
-    `read` applies to the truth and the training ratings. The scale is the range of the truth unless given.
+    `read` applies to the truth and the training ratings, though its columns give way to a header of their
+    own. The scale is the range of the truth unless given.
     """
     names = _metric_names(task, metrics)
     notes: list[str] = []
 
-    def ratings(role: str, path: str | Path) -> Ratings:
-        found, reading = _named(role, lambda: read_ratings(Path(path), read))
+    def ratings(role: str, path: str | Path, how: ReadSettings) -> Ratings:
+        found, reading = _named(role, lambda: read_ratings(Path(path), how))
         notes.extend(f"{role}: {note}" for note in (*reading.assumptions, *reading.warnings))
         return found
 
+    reads = (
+        (read, read) if training is None else own_settings(Path(truth), Path(training), read, notes.append)
+    )
     result = _evaluate(
         task,
-        ratings(_TRUTH, truth),
+        ratings(_TRUTH, truth, reads[0]),
         lambda expected: read_rows(Path(predictions), expected, max_bytes=limits.MAX_BYTES),
-        None if training is None else ratings("the training ratings", training),
+        _Companions(
+            None if training is None else ratings("the training ratings", training, reads[1]),
+            None if items is None else _named("the items", lambda: read_items(Path(items))),
+            None if weights is None else _named("the weights", lambda: read_weights(Path(weights))),
+        ),
         names,
         settings,
         scale,
-        None if items is None else _named("the items", lambda: read_items(Path(items))),
+        curves=curves,
     )
     return replace(result, notes=notes + result.notes)
 
@@ -86,6 +127,8 @@ def evaluate_tables(
     settings: MetricSettings = _METRIC_DEFAULTS,
     scale: tuple[float, float] | None = None,
     items: pl.DataFrame | None = None,
+    weights: pl.DataFrame | None = None,
+    curves: bool = False,
 ) -> Result:
     """As `evaluate_files`, in memory. `predictions` has the columns of a submission."""
     names = _metric_names(task, metrics)
@@ -93,17 +136,17 @@ def evaluate_tables(
         task,
         truth,
         lambda expected: rows_of_frame(predictions, expected),
-        training,
+        _Companions(training, items, weights),
         names,
         settings,
         scale,
-        items,
+        curves=curves,
     )
 
 
 def _metric_names(task: str, metrics: Iterable[str]) -> list[str]:
     require_choice("task", task, TASKS)
-    return [parse_metric(name).name for name in metrics] or [TASKS[task].default_metric]
+    return asked_names(metrics) or [TASKS[task].default_metric]
 
 
 def _named(role: str, work: Callable[[], Any]) -> Any:
@@ -118,18 +161,22 @@ def _evaluate(
     task: str,
     held_out: Ratings,
     read: Callable[[Expected], Rows],
-    training: Ratings | None,
+    companions: _Companions,
     names: list[str],
     settings: MetricSettings,
     scale: tuple[float, float] | None,
-    metadata: pl.DataFrame | None,
+    *,
+    curves: bool,
 ) -> Result:
     if not len(held_out):
         raise InputError("the truth has no rows")
     if task == "rating" and held_out.rating is None:
         raise InputError("the truth has no ratings. For a ranking, choose --task topn or --task sampled")
+    if curves and task == "topn" and companions.training is None:
+        raise InputError("curves for topn need the catalogue. Give the training ratings with --training")
+    notes: list[str] = []
     held_out, repeats = drop_repeats(held_out)
-    training = None if training is None else drop_repeats(training)[0]
+    companions = companions.fitted(held_out, notes.append)
     scale = _scale(held_out, scale)
     user, item = held_out.user_ids.gather(held_out.user), held_out.item_ids.gather(held_out.item)
     given: NDArray[Any] | Scores
@@ -137,7 +184,7 @@ def _evaluate(
     if task == "rating":
         question = pairs = Pairs.of(user, item, name=_TRUTH, scale=scale, clip=settings.clip)
         rows = _named("the predictions", lambda: read(pairs.expected))
-        given = _named("the predictions", lambda: pairs.answer(rows)).score
+        given = _named("the predictions", lambda: _ratings(pairs, rows, names))
     else:
         expected = Expected(max_rows=limits.MAX_ROWS, lists=True, ranked=True)
         rows = _named("the predictions", lambda: read(expected))
@@ -145,25 +192,57 @@ def _evaluate(
             raise InputError(
                 "the predictions have no column of scores. Write the columns user,item,prediction"
             )
-        question = lists = _open_lists(rows, user, item, training, drop_public=task == "topn")
+        question = lists = _open_lists(rows, user, item, companions.training, drop_public=task == "topn")
         given = _named("the predictions", lambda: lists.answer(rows))
     truth = Truth(question.users.find(user), question.items.find(item), held_out.rating)
     if isinstance(given, Scores):
         _check_lists(rows, truth, given, question, sampled=task == "sampled")
-    context = Context(
-        scale=scale,
-        user_ids=question.users.text,
-        item_ids=question.items.text,
-        training=lambda: training,
-        items=lambda: metadata,
-    )
-    evaluation = Evaluation(task, truth, given, context, settings=settings)
-    result = Result({}, {}, list(rows.table.notes))
+    evaluation = Evaluation(task, truth, given, companions.context(question, scale), settings=settings)
+    values, left_out = evaluation.measure(names)
+    notes += rows.table.notes
     if repeats:
-        result.notes.append(f"the truth repeats {counted(repeats, 'pair')}; the latest rating was kept")
-    for name in names:
-        result.metrics[name], result.left_out[name] = evaluation.value(name), evaluation.left_out(name)
-    return result
+        notes.append(f"the truth repeats {counted(repeats, 'pair')}; the latest rating was kept")
+    if task != "rating" or any(parse_metric(name).uses_threshold for name in values):
+        notes += _relevance_notes(evaluation, truth, labels=task != "rating" and settings.relevant is None)
+    if (weights := companions.weights) is not None:
+        side = weights.columns[0]
+        if not any(name.startswith(f"{side}_") for name in values):
+            notes.append(f"the weights were not used: they count only in {side}_rmse and {side}_mae")
+    return Result(values, left_out, notes, evaluation.curves() if curves else {})
+
+
+def _ratings(pairs: Pairs, rows: Rows, names: list[str]) -> NDArray[Any]:
+    try:
+        return pairs.answer(rows).score
+    except InputError as error:
+        ranks = any(name != ALL and "sampled" in parse_metric(name).tasks for name in names)
+        if rows.user is None or rows.item is None or len(rows) < (1 if ranks else 2) * len(pairs) + 1:
+            raise
+        # More pairs than the truth has, and all for its users, are candidates or lists.
+        user, item = pairs.users.match(rows.user)[0], pairs.items.match(rows.item)[0]
+        places = pairs.find(user, item)
+        if (user < 0).mean() > 0.5 or places.min() >= 0:
+            raise
+        complete = len(np.unique(places[places >= 0])) == len(pairs)
+        advice = "candidates, give --task sampled" if complete else "lists, give --task topn"
+        stop = "" if str(error).endswith("?") else "."
+        raise InputError(f"{error}{stop} If these are {advice}") from None
+
+
+def _relevance_notes(evaluation: Evaluation, truth: Truth, *, labels: bool) -> list[str]:
+    """`labels` says that every row of the truth counts as relevant, even one that is labelled 0."""
+    notes = []
+    if evaluation.lists_only_relevant():
+        notes.append(
+            "no user has an irrelevant item among their predictions, so even a constant can score perfectly. "
+            "Score each user's negatives, or the whole catalogue, too"
+        )
+    if labels and truth.values.min() in (0, -1) and np.array_equal(np.unique(truth.values)[1:], [1]):
+        notes = [
+            f"every row of the truth counts as relevant, even those labelled {truth.values.min():g}. "
+            "If they are negatives, give --relevant 1"
+        ]
+    return notes
 
 
 def _scale(truth: Ratings, given: tuple[float, float] | None) -> tuple[float, float]:

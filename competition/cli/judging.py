@@ -27,22 +27,23 @@ def check(options: Namespace) -> None:
 
 def score(options: Namespace) -> None:
     from scoring.metrics.checks import fitting_metric
+    from scoring.metrics.registry import ALL, asked_names
 
     folder = open_folder(options.folder)
     if options.on != "probe" and not folder.path(f"secret/{options.on}.csv").exists():
         raise InputError(
             f"{options.folder} has no secret/{options.on}.csv. Public files can score --on probe"
         )
-    asked = options.metric or [folder.task.default_metric]
-    names = [fitting_metric(folder.task.name, name).name for name in asked if name.lower() != "all"]
+    asked = asked_names(options.metric) or [folder.task.default_metric]
+    names = [name if name == ALL else fitting_metric(folder.task.name, name).name for name in asked]
     predictions = folder.read_submission(
         options.submission, "probe" if options.on == "probe" else "qualifying"
     )
     evaluation = folder.evaluation(predictions, options.on)
-    report = evaluation.report() if len(names) < len(asked) else {"metrics": {}, "left_out": {}}
-    for name in names:
-        report["metrics"][name], report["left_out"][name] = evaluation.value(name), evaluation.left_out(name)
-    _print_metrics(options, report["metrics"], report["left_out"], predictions.notes)
+    metrics, left_out = evaluation.measure(names)
+    _print_metrics(
+        options, metrics, left_out, predictions.notes, evaluation.curves() if options.curves else {}
+    )
 
 
 def evaluate(options: Namespace) -> None:
@@ -58,21 +59,33 @@ def evaluate(options: Namespace) -> None:
         read=flags.read_settings(vars(options)),
         scale=options.scale,
         items=options.items,
+        weights=options.weights,
+        curves=options.curves,
     )
-    _print_metrics(options, result.metrics, result.left_out, result.notes)
+    _print_metrics(options, result.metrics, result.left_out, result.notes, result.curves)
 
 
 def _print_metrics(
-    options: Namespace, metrics: dict[str, float], left_out: dict[str, int], notes: list[str]
+    options: Namespace,
+    metrics: dict[str, float],
+    left_out: dict[str, int],
+    notes: list[str],
+    curves: dict[str, dict[str, list[float]]],
 ) -> None:
+    if options.curves and "roc" not in curves:
+        notes = [*notes, "there is no ROC curve: no user has both a relevant and an irrelevant candidate"]
     remark("note", notes)
     if options.json:
-        print_json({"metrics": metrics, "left_out": left_out, "notes": notes})
+        asked = {"curves": curves} if options.curves else {}
+        print_json({"metrics": metrics, "left_out": left_out, "notes": notes, **asked})
         return
     print_table(
         (name, value, f"users left out: {left_out[name]:,}" if left_out.get(name) else "")
         for name, value in metrics.items()
     )
+    for name, points in curves.items():
+        print(f"\n{name}")
+        print_table(zip(*points.values(), strict=True), header=list(points))
 
 
 def compare(options: Namespace) -> None:
@@ -80,6 +93,8 @@ def compare(options: Namespace) -> None:
     from scoring.metrics.checks import fitting_metric
 
     folder = open_folder(options.folder)
+    if options.metric and (options.metric.lower() == "all" or "," in options.metric):
+        raise InputError("compare tests one metric. Run it once for each, or see them all with `score`")
     metric = fitting_metric(folder.task.name, options.metric or folder.task.default_metric)
     a, b = (_probe_totals(folder, path, metric.name) for path in (options.a, options.b))
     test = significance.compare(a, b, metric.higher_is_better, seed="compare")
@@ -109,7 +124,8 @@ def _probe_totals(folder: "SplitFolder", path: Path, metric: str) -> "UserTotals
 
 
 def crossval(options: Namespace) -> None:
-    from scoring.crossval import cross_validate_ratings, natural_task, reference_fit
+    from scoring.crossval import cross_validate_ratings, natural_task, reference_fit, task_warnings
+    from scoring.formats.items import read_items
     from scoring.formats.ratings import read_ratings
     from scoring.progress import part
 
@@ -126,10 +142,13 @@ def crossval(options: Namespace) -> None:
             metrics=options.metric,
             settings=flags.metric_settings(vars(options)),
             scale=options.scale,
+            items=options.items and read_items(options.items),
             progress=part(progress, 0.1, 1),
         )
-    remark("note", reading.assumptions)
+    remark("note", [*reading.assumptions, *result["notes"]])
     remark("warning", reading.warnings)
+    if not options.task:
+        remark("warning", task_warnings(ratings, options.model, options.metric))
     if options.json:
         print_json({"model": options.model, **result})
         return

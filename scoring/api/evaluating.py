@@ -5,21 +5,23 @@ import warnings
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-import numpy as np
 import pandas as pd
 import polars as pl
 from numpy.typing import ArrayLike
 
-from scoring.api.frames import column_names, id_texts, own_ids, settings_from, to_ratings, to_series
+from scoring.api.frames import column_names, id_texts, own_ids, settings_from, to_ratings
 from scoring.api.models import ReferenceModel
+from scoring.api.predictions import one_value_a_row, submission
 from scoring.baselines.model import Codes, Model, Scores, Training
-from scoring.crossval import Fit, cross_validate_ratings, natural_task, reference_fit
+from scoring.crossval import Fit, cross_validate_ratings, natural_task, reference_fit, task_warnings
 from scoring.errors import InputError
+from scoring.formats.cells import Origin, Table
+from scoring.formats.publishing.metadata import weights_of
 from scoring.progress import Progress
 from scoring.ratings import Ratings
 from scoring.settings import MetricSettings
 from scoring.splits import Fold
-from scoring.standalone import evaluate_tables
+from scoring.standalone import Result, evaluate_tables
 
 
 class Predictor(Protocol):
@@ -36,6 +38,7 @@ def evaluate(
     task: str = "rating",
     training: pd.DataFrame | None = None,
     items: pd.DataFrame | None = None,
+    weights: pd.DataFrame | None = None,
     scale: tuple[float, float] | None = None,
     **settings: Any,
 ) -> dict[str, float]:
@@ -43,28 +46,57 @@ def evaluate(
 
     `predictions` has the columns of a submission, in any row order. In the rating task it may instead be one
     value for each row of `truth`. Metrics of popularity need `training`; diversity by genre needs `items`,
-    with `item` and `genres`. `settings` are `relevant`, `neutral`, `half_life`, `gain`, `clip`, `diversity`.
+    with `item` and `genres`. `weights` has `item` or `user`, and `weight`. `settings` are `relevant`,
+    `neutral`, `half_life`, `gain`, `clip`, `diversity`.
+
+    A Series is matched by label if it has the index of `truth`, or an index of users and items, and
+    otherwise by position.
     """
-    chosen = settings_from(MetricSettings, settings)
-    if not isinstance(predictions, pd.DataFrame):
-        if task != "rating":
-            raise InputError(f"the {task} task needs a frame of users and items, with a score or a rank")
-        names = column_names(truth)
-        values = _one_value_a_row(predictions, truth)
-        predictions = truth[[names["user"], names["item"]]].assign(prediction=values)
-    result = evaluate_tables(
-        to_ratings(truth),
-        _submission(predictions),
-        training=None if training is None else to_ratings(training),
-        task=task,
+    return _evaluated(
+        truth,
+        predictions,
+        task,
+        training,
         metrics=_listed(metrics),
-        settings=chosen,
+        settings=settings_from(MetricSettings, settings),
         scale=scale,
         items=None if items is None else _genres(items),
+        weights=None if weights is None else _weights(weights),
+    ).metrics
+
+
+def curves(
+    truth: pd.DataFrame,
+    predictions: pd.DataFrame | ArrayLike,
+    *,
+    task: str = "rating",
+    training: pd.DataFrame | None = None,
+    scale: tuple[float, float] | None = None,
+    **settings: Any,
+) -> dict[str, pd.DataFrame]:
+    """`roc` (`k`, `fpr`, `tpr`) and `precision_recall` (`k`, `recall`, `precision`), as means over users.
+
+    The arguments are those of `evaluate`, and `topn` needs `training`. A curve that no user qualifies for is
+    absent.
+    """
+    chosen = settings_from(MetricSettings, settings)
+    result = _evaluated(truth, predictions, task, training, settings=chosen, scale=scale, curves=True)
+    return {name: pd.DataFrame(points) for name, points in result.curves.items()}
+
+
+def _evaluated(
+    truth: pd.DataFrame, predictions: Any, task: str, training: pd.DataFrame | None, **options: Any
+) -> Result:
+    result = evaluate_tables(
+        to_ratings(truth),
+        submission(predictions, truth, task),
+        training=None if training is None else to_ratings(training),
+        task=task,
+        **options,
     )
     for note in result.notes:
-        warnings.warn(note, stacklevel=2)
-    return result.metrics
+        warnings.warn(note, stacklevel=3)
+    return result
 
 
 def cross_validate(
@@ -75,6 +107,7 @@ def cross_validate(
     metrics: str | Sequence[str] = (),
     task: str | None = None,
     seed: str | int = 0,
+    items: pd.DataFrame | None = None,
     scale: tuple[float, float] | None = None,
     **settings: Any,
 ) -> pd.DataFrame:
@@ -84,19 +117,26 @@ def cross_validate(
     fits a fresh copy. For `topn`, `predict` is asked for every user with every item, a block at a time.
     """
     coded, names = to_ratings(ratings), _listed(metrics)
+    name = model if isinstance(model, str) else None
     if isinstance(model, ReferenceModel):
-        task = task or model.task or natural_task(coded, model.name, names)
+        name, task = model.name, task or model.task
+    doubts = [] if task else task_warnings(coded, name, names)
+    task = task or natural_task(coded, name, names)
+    if isinstance(model, ReferenceModel):
         model = ReferenceModel(model.name, task=task, seed=model.seed)
     result = cross_validate_ratings(
         coded,
         reference_fit(model) if isinstance(model, str) else _frame_fit(model, ratings, coded),
-        task=task or natural_task(coded, model if isinstance(model, str) else None, names),
+        task=task,
         folds=folds,
         seed=str(seed),
         metrics=names,
         settings=settings_from(MetricSettings, settings),
         scale=scale,
+        items=None if items is None else _genres(items),
     )
+    for note in (*doubts, *result["notes"]):
+        warnings.warn(note, stacklevel=2)
     columns = result["metrics"] | {name: result[name] for name in ("fit_seconds", "predict_seconds")}
     table = pd.DataFrame({name: column["folds"] for name, column in columns.items()})
     table.index = pd.RangeIndex(1, folds + 1, name="fold")
@@ -145,46 +185,11 @@ class _FrameModel(Model):
         return self._ask(pd.DataFrame({users.name: users.take(user), items.name: items.take(item)}))
 
     def _ask(self, pairs: pd.DataFrame) -> Scores:
-        return _one_value_a_row(self._model.predict(pairs.copy()), pairs)
-
-
-def _one_value_a_row(given: Any, rows: pd.DataFrame) -> Scores:
-    if isinstance(given, pd.Series) and _is_reordered(given.index, rows.index):
-        given = given.loc[rows.index]
-    try:
-        values = np.array(given, dtype=np.float64)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"the predictions are not numbers: {error}") from error
-    if values.shape not in ((len(rows),), (len(rows), 1)):
-        raise InputError(
-            f"expected one prediction for each of {len(rows):,} rows, but got shape {values.shape}"
-        )
-    bad = np.flatnonzero(~np.isfinite(values))
-    if len(bad):
-        names = column_names(rows)
-        user, item = (rows[names[role]].iloc[bad[0]] for role in ("user", "item"))
-        raise InputError(
-            f"the prediction for user {user}, item {item} is {values.flat[bad[0]]} ({len(bad):,} such rows). "
-            "Does the model have a fallback for users and items that are not in training?"
-        )
-    return values.ravel()
-
-
-def _is_reordered(index: pd.Index, wanted: pd.Index) -> bool:
-    """Whether a series has the rows' own labels in another order. A fresh 0, 1, 2, ... is no such thing."""
-    fresh = index.equals(pd.RangeIndex(len(index)))
-    return not fresh and len(index) == len(wanted) and index.is_unique and bool(index.isin(wanted).all())
+        return one_value_a_row(self._model.predict(pairs.copy()), pairs)
 
 
 def _listed(metrics: str | Sequence[str]) -> list[str]:
     return [metrics] if isinstance(metrics, str) else list(metrics)
-
-
-def _submission(frame: pd.DataFrame) -> pl.DataFrame:
-    names = column_names(frame)
-    ids = {role: id_texts(frame[names[role]]) for role in ("user", "item")}
-    others = frame.drop(columns=[names[role] for role in ("user", "item", "time") if role in names])
-    return pl.DataFrame(ids | {str(name): to_series(column) for name, column in others.items()})
 
 
 def _genres(items: pd.DataFrame) -> pl.DataFrame:
@@ -192,3 +197,11 @@ def _genres(items: pd.DataFrame) -> pl.DataFrame:
         raise InputError("items needs an item column, and a genres column such as 'Comedy|Drama'")
     item = items[column_names(items.assign(user=0))["item"]]
     return pl.DataFrame({"item": id_texts(item), "genres": id_texts(items["genres"].fillna(""))})
+
+
+def _weights(weights: pd.DataFrame) -> pl.DataFrame:
+    if not isinstance(weights, pd.DataFrame) or weights.empty:
+        raise InputError("weights must be a frame of item and weight, or of user and weight")
+    columns = [id_texts(column) for _, column in weights.items()]
+    header = [str(name) for name in weights.columns]
+    return weights_of(Table(header, columns, range(len(weights)), Origin("frame", unit="row")))

@@ -56,11 +56,15 @@ class ReferenceModel:
             _codes(pairs[names["user"]], self._user_ids), _codes(pairs[names["item"]], self._item_ids)
         )
 
-    def recommend(self, users: Iterable[Any], k: int = 10) -> pd.DataFrame:
+    def recommend(self, users: Iterable[Any] | int | str, k: int = 10) -> pd.DataFrame:
         """`user`, `item` and `rank` of each user's `k` best training items that they have not had."""
         model = self._fitted()
         if k < 1:
             raise InputError(f"k must be 1 or more, not {k}")
+        if isinstance(users, pd.DataFrame):
+            users = users[column_names(users.assign(item=0))["user"]]
+        elif isinstance(users, str) or not isinstance(users, Iterable):
+            users = [users]
         asked = pd.DataFrame({"user": pd.Series(list(users)).drop_duplicates()})
         if asked.empty:
             return asked.assign(item=[], rank=[])

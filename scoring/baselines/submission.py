@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,15 +24,22 @@ from scoring.tasks.published import PublishedFile, PublishedRatings
 # The starter script is given these too.
 DECIMALS = 6
 LONG_LIST, SHORT_LIST, MANY_USERS = 100, 20, 50_000
+_OTHER_FORMATS = re.compile(r"\.(xlsx?|jsonl?|tsv|feather|npy|pkl|zip|tar|tgz|bz2|xz|zst|parquet\.gz)$")
 
 
 def write_baseline(
     folder: SplitFolder, model: str, out: Path, *, on: str = "qualifying", progress: Progress = silent
 ) -> None:
-    """Fit on training to predict probe, or on training and probe to predict qualifying, and write a CSV."""
+    """Fit on training to predict probe, or on training and probe to predict qualifying, and write the answer.
+
+    It is CSV, unless the name ends in `.parquet`.
+    """
+    out = Path(out)
+    if _OTHER_FORMATS.search(out.name.lower()):
+        raise InputError(f"cannot write {out.name} in that format. End the name in .csv, .csv.gz or .parquet")
     kind = find_model(model)
     require_choice("set to predict", on, ("probe", "qualifying"))
-    with _whole_or_not_at_all(Path(out)) as file:
+    with _whole_or_not_at_all(out) as file:
         public = _PublicFiles(folder)
         known = [public.rated("training", part(progress, 0, 0.35))]
         if on == "qualifying":
@@ -40,11 +48,21 @@ def write_baseline(
         data = public.training(known)
         fitted = kind(data, progress=part(progress, 0.4, 0.85))
         answer = _lists if folder.task.name == "topn" else _predictions
+        frames = (
+            pl.DataFrame(
+                [public.users.ids.gather(users), public.items.ids.gather(items), pl.Series(values)],
+                schema=list(folder.task.submission_columns),
+            )
+            for users, items, values in answer(fitted, user, item, part(progress, 0.85, 1))
+        )
+        if out.suffix.lower() == ".parquet":
+            ids = pl.col("user", "item").cast(pl.String if folder.manifest.settings.keep_ids else pl.Int32)
+            pl.concat(frame.with_columns(ids) for frame in frames).write_parquet(file)
+            return
         file.write(f"{','.join(folder.task.submission_columns)}\n".encode())
-        for users, items, values in answer(fitted, user, item, part(progress, 0.85, 1)):
-            columns = {"user": public.users.ids.gather(users), "item": public.items.ids.gather(items)}
+        for frame in frames:
             # Written from here, so that a full disk or a closed pipe raises Python's usual error.
-            file.write(pl.DataFrame(columns | {"value": values}).write_csv(include_header=False).encode())
+            file.write(frame.write_csv(include_header=False).encode())
 
 
 def _predictions(model: Model, user: Codes, item: Codes, progress: Progress) -> Iterator[tuple[Any, ...]]:

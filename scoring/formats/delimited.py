@@ -13,6 +13,7 @@ from scoring.formats.layout import (
     SAMPLE_ROWS,
     SEPARATORS,
     Layout,
+    commented_header,
     find_layout,
     find_separator,
     split_line,
@@ -35,9 +36,11 @@ def read_delimited(pieces: Iterator[Piece], origin: Origin, separator: str | Non
     texts = [text for _, text in sample if not (blocks and _BLOCK_LINE.fullmatch(text))]
     if not texts:
         return
+    commented = None if blocks else commented_header(texts, separator)
     if separator is None:
-        separator = find_separator(texts)
+        separator = find_separator(texts[1:] if commented else texts)
     rows = [split_line(text, separator) or [text] for text in texts]
+    rows[0] = commented or rows[0]
     if blocks:
         layout, start = Layout(None, find_layout(rows).width, 0), sample[0][0]
     else:

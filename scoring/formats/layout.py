@@ -66,7 +66,7 @@ def find_separator(lines: list[str]) -> str:
             return mark
     for mark in ",;":
         # One column beside an empty one, as a spreadsheet may save it.
-        lone = not support[mark] and all(line.endswith(mark) for line in lines)
+        lone = not support[mark] and all(line.rstrip().endswith(mark) for line in lines[1:] or lines)
         if lone and (is_heading(lines[0]) or not any(support.values())):
             return mark
     if is_heading(lines[0]) and all(re.fullmatch(r'"?-?\d+(,\d+)?"?', line.strip()) for line in lines[1:]):
@@ -82,6 +82,17 @@ def find_separator(lines: list[str]) -> str:
     if not best or (2 * best < len(lines) and len(lines) - worded > best):
         return ""
     return next(mark for mark in support if support[mark] >= 0.6 * best)
+
+
+def commented_header(lines: list[str], separator: str | None) -> list[str] | None:
+    """The names in a first line such as `# user item rating`, which NumPy writes whatever the separator."""
+    if len(lines) < 2 or not lines[0].startswith(("# ", "% ")):
+        return None
+    names = re.split(r"[,;\s]+", lines[0][2:].strip())
+    if _headings(names) < max(2, len(names) - 1):
+        return None
+    below = split_line(lines[1], find_separator(lines[1:]) if separator is None else separator)
+    return names if len(below) == len(names) and _has_value(below) else None
 
 
 def find_layout(rows: list[list[str]], *, row_names: bool = False) -> Layout:

@@ -31,6 +31,11 @@ _USUAL_FILES = (
     r"\.(zip|tar|tgz|tar\.\w+)$",
 )
 _FIRST_PLAUSIBLE_SECOND = 10**8
+_YEAR_2100 = 4_102_444_800
+_INDEX_AS_USER = (
+    "the first column was read as the user, but no two rows share one. If it numbers the rows, as pandas' "
+    "index does, skip it with --columns, such as --columns _,user,item"
+)
 
 
 @dataclass(frozen=True)
@@ -73,6 +78,8 @@ def read_ratings(
         )
     ratings = assembly.finish()
     warnings = [*roles.warnings, *assembly.warnings, *_doubts(ratings, table)]
+    if not settings.columns and _users_number_rows(ratings, first, roles):
+        warnings.append(_INDEX_AS_USER)
     count = sum(bad.count for bad in skipped)
     if skipped:
         warnings.append(f"skipped {count:,} bad row(s); the first is {skipped[0].message}")
@@ -161,12 +168,19 @@ def _check_thousands(table: Table, roles: Roles, settings: ReadSettings) -> None
         raise ambiguous_number(table.where(row), cells[row])
 
 
+def _users_number_rows(ratings: Ratings, first: Table, roles: Roles) -> bool:
+    guessed = first.header is None and first.block is None and first.width > 2 and roles.columns[0] == "user"
+    return guessed and len(ratings.user_ids) == len(ratings) > 4 and first.integers(0) is not None
+
+
 def _doubts(ratings: Ratings, last: Table) -> list[str]:
     doubts = []
     if ratings.time is not None and 0 <= ratings.time.min() <= ratings.time.max() < _FIRST_PLAUSIBLE_SECOND:
         doubts.append(
             "all times fall in the early 1970s when read as seconds; if they are not times, give --columns"
         )
+    if ratings.time is not None and int(ratings.time.min()) > _YEAR_2100 * ratings.ticks_per_second:
+        doubts.append("all times fall after the year 2100; write them as ISO dates, or give --columns")
     if last.ends_mid_line and len(last) > 2 and last.separator is not None:
         cells = last.text(last.width - 1).tail(1000)
         lengths = cells.str.len_bytes().fill_null(0)

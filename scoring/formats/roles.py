@@ -1,6 +1,6 @@
 """Decides which column is the user, the item, the rating and the time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -12,6 +12,7 @@ from scoring.formats.names import is_heading, names_an_id, plain_name, ranked_ro
 ROLES = ("user", "item", "rating", "time")
 _SAMPLE_ROWS = 1000
 _HOW = "Name each column in order with --columns, such as --columns user,item,_,rating,time (_ skips one)"
+_MELT = "Write one row for each rating, as user,item,rating (pandas' melt does that)"
 _DATE = (
     r"^([A-Za-z]+,? )?(\d{1,4}[-/.](\d{1,2}|[A-Za-z]{3,9})[-/.]\d{1,4}"
     r"|\d{1,2} [A-Za-z]{3,9},? \d{4}|([A-Za-z]{3,9}\.?|\d\d) \d{1,2}, \d{4})([ T,]|$)"
@@ -48,6 +49,8 @@ def find_roles(table: Table, given: str | None) -> Roles:
     if sample.block is not None:
         return _by_position(sample, ["user"])
     if sample.width < 2:
+        if _share(sample, 0, r"[,;\t]{3}") > 0.5:
+            raise InputError(f"this looks like a user-by-item matrix, with many empty cells. {_MELT}")
         raise InputError(
             f"{sample.where(0)}: {shown(sample.text(0)[0])} is a single column, but ratings need a user "
             "and an item. Separate the fields by commas, tabs, semicolons, spaces or ::"
@@ -62,6 +65,20 @@ def find_roles(table: Table, given: str | None) -> Roles:
     if _share(sample, 0, r"^(B[0-9A-Z]{9}|\d{9}[\dX])$") > 0.9 < _share(sample, 1, r"^A[0-9A-Z]{8,}$"):
         return _by_position(sample, ["item", "user"])
     return _by_position(sample, [*index, "user", "item"])
+
+
+def has_clear_header(sample: Table) -> bool:
+    """Whether the names alone tell the columns."""
+    try:
+        return bool(sample.header and _by_name(sample, sample.header))
+    except InputError:
+        return False
+
+
+def contradicts_header(sample: Table, roles: Sequence[str]) -> bool:
+    """Whether the roles take a column that is named as the user for the item, or the reverse."""
+    pairs = zip(roles, sample.header or (), strict=False)
+    return any({role, role_of(name)} == {"user", "item"} for role, name in pairs)
 
 
 def _given(sample: Table, roles: list[str]) -> Roles:
@@ -79,6 +96,8 @@ def _given(sample: Table, roles: list[str]) -> Roles:
     )
     if sample.header and not any(map(is_heading, sample.header)):
         notes += (f"the first row, which starts {shown(sample.header[0])}, was read as a header",)
+    if contradicts_header(sample, roles):
+        notes += ("--columns swaps the user and the item that the header names",)
     return Roles((*roles, *["_"] * unnamed), notes)
 
 
@@ -168,8 +187,8 @@ def _refuse_matrix(sample: Table) -> None:
     if jester or (sample.width > 5 and len(rated) and gaps.any() and (rated.abs() <= 10).all()):
         raise InputError(
             f"this looks like a user-by-item matrix of {sample.width} columns"
-            f"{', with 99 for not rated' if jester else ''}. Write one row for each rating, as "
-            "user,item,rating (pandas' melt does that). If it is no matrix, name its columns with --columns"
+            f"{', with 99 for not rated' if jester else ''}. {_MELT}. "
+            "If it is no matrix, name its columns with --columns"
         )
 
 

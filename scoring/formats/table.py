@@ -19,6 +19,11 @@ from scoring.formats.records import read_json_array, read_json_lines
 
 __all__ = ["Table", "read_table", "stream_table"]
 
+# How pandas' to_json starts in its forms "columns", "index", "split" and "table".
+_WHOLE_FRAME = re.compile(
+    rb"""\s*\{\s*("[^"]*"\s*:\s*\{\s*"\d+"\s*:|"\d+"\s*:\s*\{|"columns"\s*:\s*\[|"schema"\s*:\s*\{)"""
+)
+
 
 def read_table(
     path: str | os.PathLike[str],
@@ -91,6 +96,11 @@ def _read_text(
 ) -> Iterator[Table]:
     if re.match(rb"(\xef\xbb\xbf)?\s*\[\s*[{\[\]]", first.head) and not first.one_of_several:
         return read_json_array(first.stream, origin)
+    if _WHOLE_FRAME.match(first.head) and not re.search(rb"\}\s*\n\s*\{", first.head):
+        raise InputError(
+            "the file is one JSON object, and not an object for each row. "
+            "In pandas, write it with to_json(orient='records', lines=True), or with to_csv"
+        )
     text = pieces(parts, encoding, origin)
     start = next((piece for piece in text if not piece.data.isspace()), None)
     if start is None:

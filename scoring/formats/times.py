@@ -13,7 +13,16 @@ from scoring.formats.numbers import NumberReader
 
 _MICRO = 1_000_000
 _PER_SECOND = {"seconds": 1, "milliseconds": 1000, "microseconds": _MICRO, "nanoseconds": 1000 * _MICRO}
-_SERIAL, _COMPACT = "spreadsheet day numbers", "dates like 20240131"
+_SERIAL = "spreadsheet day numbers"
+# A date and a clock written without marks, and how many digits that takes.
+_COMPACT = {
+    "dates like 20240131": 8,
+    "dates and hours like 2024013121": 10,
+    "dates and times like 202401312130": 12,
+    "dates and times like 20240131213059": 14,
+    "dates and times like 20240131213059250": 17,
+}
+_DAYS_OF_PROOF = 5
 _SERIAL_1970, _SERIAL_2100 = 25_569, 73_051
 # In seconds, the years 385 and 5138: far enough out to tell seconds from milliseconds after 1973.
 _EARLIEST, _LATEST = -(5 * 10**10), 10**11
@@ -65,11 +74,11 @@ class TimeReader:
         if not numbers.count():
             return Ticks(numbers.cast(pl.Int64), 1)
         if self.unit is None:
-            self.unit = _unit(numbers.drop_nulls())
+            self.unit = _unit(numbers.drop_nulls(), self._note)
             if self.unit != "seconds":
                 self._note(f"times were read as {self.unit}")
-        if self.unit == _COMPACT:
-            return Ticks(_compact_dates(numbers).cast(pl.Int64) * 86_400, 1)
+        if self.unit in _COMPACT:
+            return Ticks(_compact_times(numbers, _COMPACT[self.unit]), 1000)
         if self.unit == _SERIAL:
             days = numbers.set((~numbers.is_between(1, 3_000_000)).fill_null(False), None).cast(pl.Float64)
             # A spreadsheet's few decimals of a day mean the nearest second.
@@ -88,20 +97,33 @@ class TimeReader:
         return Ticks(whole * finer + ((numbers - whole) * finer).round().cast(pl.Int64), _MICRO)
 
 
-def _unit(numbers: pl.Series) -> str:
+def _unit(numbers: pl.Series, note: Callable[[str], None]) -> str:
     values = numbers.gather_every(1 + len(numbers) // 10_000).sort()
     # Not the very ends, so that one bad row is reported rather than changing the unit.
     low, middle, high = (values[int(len(values) * share)] for share in (0.05, 0.5, 0.95))
     if _SERIAL_1970 <= low <= high < _SERIAL_2100:
         return _SERIAL
-    if 19_000_101 <= low <= high <= 21_001_231 and _compact_dates(values).count() > 0.9 * len(values):
-        return _COMPACT
+    for name, digits in _COMPACT.items():
+        if not 1900 <= low // 10 ** (digits - 4) <= high // 10 ** (digits - 4) <= 2100:
+            continue
+        # Ten such digits are also seconds of the 2030s, a few of which spell an hour by chance.
+        tried = values.unique() if digits == 10 else values
+        valid = tried.filter(_compact_times(tried, digits).is_not_null())
+        if len(valid) > 0.9 * len(tried):
+            if digits != 10 or (valid // 100).n_unique() >= _DAYS_OF_PROOF:
+                return name
+            note(f"times were read as seconds, but could be {name}. If so, write them as 2024-01-31T21:00")
     return next((name for name, size in _PER_SECOND.items() if abs(middle) < _LATEST * size), "seconds")
 
 
-def _compact_dates(numbers: pl.Series) -> pl.Series:
-    digits = numbers.cast(pl.Int64, strict=False).cast(pl.String).str.extract(r"^([0-9]{8})$")
-    return digits.str.to_date("%Y%m%d", strict=False)
+def _compact_times(numbers: pl.Series, digits: int) -> pl.Series:
+    """Milliseconds since 1970, null where the digits spell no time."""
+    text = numbers.cast(pl.Int64, strict=False).cast(pl.String).str.extract(f"^([0-9]{{{digits}}})$")
+    if digits == 8:
+        return text.str.to_date("%Y%m%d", strict=False).cast(pl.Int64) * 86_400_000
+    text = text.str.pad_end(17, "0")
+    seconds = text.str.head(14).str.to_datetime("%Y%m%d%H%M%S", time_unit="ms", strict=False)
+    return seconds.cast(pl.Int64) + text.str.tail(3).cast(pl.Int64)
 
 
 def _in_range(ticks: Ticks) -> Ticks:

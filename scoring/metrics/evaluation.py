@@ -1,6 +1,7 @@
 """The one way into the metrics."""
 
 import math
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from scoring.metrics.checks import check_metric_settings, fitting_metric
 from scoring.metrics.context import Context, UnavailableError
 from scoring.metrics.curves import curves
 from scoring.metrics.inputs import Scores, Truth
-from scoring.metrics.registry import Metric, metric_names
+from scoring.metrics.registry import ALL, Metric, metric_names
 from scoring.metrics.terms import Terms, UserTotals
 from scoring.settings import MetricSettings
 
@@ -86,15 +87,30 @@ class Evaluation:
 
         A metric that the data at hand cannot give is None.
         """
-        values: dict[str, float | None] = {}
-        left_out = {}
-        for name in metric_names(self._case.task):
-            try:
-                value, left_out[name] = self.value(name), self.left_out(name)
-            except UnavailableError:
-                value, left_out[name] = math.nan, 0
-            values[name] = value if math.isfinite(value) else None
+        found, left_out = self.measure([ALL])
+        values = {name: value if math.isfinite(value) else None for name, value in found.items()}
         return {"metrics": values, "left_out": left_out, "curves": self.curves()}
+
+    def measure(self, names: Iterable[str]) -> tuple[dict[str, float], dict[str, int]]:
+        """Each metric's value, and the users that it leaves out.
+
+        `all` stands for every metric that fits, with NaN for one that the data at hand cannot give.
+        """
+        values, left_out = {}, {}
+        for asked in names:
+            for name in metric_names(self._case.task) if asked == ALL else [self._metric(asked).name]:
+                try:
+                    values[name], left_out[name] = self.value(name), self.left_out(name)
+                except UnavailableError:
+                    if asked != ALL:
+                        raise
+                    values[name], left_out[name] = math.nan, 0
+        return values, left_out
+
+    def lists_only_relevant(self) -> bool:
+        """Whether every item that the predictions rank is relevant, so that no order can be wrong."""
+        case = self._case
+        return bool(np.count_nonzero(case.relevant & case.placing.listed) == case.placing.length.sum() > 0)
 
     def _metric(self, name: str) -> Metric:
         return fitting_metric(self._case.task, name)

@@ -11,6 +11,7 @@ from scoring.metrics import beyond, correlation, curves, discounted, errors, hit
 from scoring.metrics.case import Case
 from scoring.metrics.terms import Terms
 
+ALL = "all"
 _TASKS = ("rating", "sampled", "topn")
 _LARGEST_K = 1_000_000
 
@@ -116,6 +117,11 @@ def parse_metric(name: str) -> Metric:
         raise InputError(f"metric {name!r} needs a cut-off from 1 to {_LARGEST_K:,}, as in {family}@10")
     k = int(cutoff)
     return replace(metric, name=f"{family}@{k}", label=f"{metric.label}@{k}", k=k)
+
+
+def asked_names(names: Iterable[str]) -> list[str]:
+    """The canonical names of some metrics, among which `all` may be."""
+    return [ALL if name.strip().lower() == ALL else parse_metric(name).name for name in names]
 
 
 def families(task: str) -> list[Metric]:

@@ -13,6 +13,7 @@ from scoring.formats.submissions.rows import EXAMPLES, counted, id_text
 from scoring.metrics import Scores
 from scoring.ratings import Ratings
 from scoring.tasks import faults
+from scoring.tasks.direction import note_direction
 from scoring.tasks.ids import Codes, Ids
 from scoring.tasks.keys import Keys, pair_keys, search, sort_keys
 
@@ -68,6 +69,7 @@ class Lists:
         if (keys[1:] == keys[:-1]).any():
             cause = faults.spelling_cause(rows, self.users, self.items) or "A list may hold an item only once"
             raise faults.repeats(rows, unsorted, cause)
+        note_direction(rows, user, rows.value)
         public = self._public_places(keys)
         kept = (keys >= 0) & ~public
         picked = kept if order is None else order[kept]

@@ -14,6 +14,7 @@ from scoring.formats.submissions import Expected, Rows
 from scoring.formats.submissions.rows import EXAMPLES, counted, id_text
 from scoring.metrics import Scores
 from scoring.tasks import faults
+from scoring.tasks.direction import note_direction
 from scoring.tasks.ids import Codes, Ids
 from scoring.tasks.keys import Keys, pair_keys, search, sort_keys, values_in_order
 
@@ -74,6 +75,8 @@ class Pairs:
             values = self._by_ids(rows, rows.user, rows.item)
         if self.scale is not None:
             faults.check_scale(rows, self.scale, clip=self.clip)
+        else:
+            note_direction(rows, self.user, values)
         if rows.is_rank:
             rows.note("the last column holds ranks, so its lowest value was taken as the best")
         return Scores(self.user, self.item, -values if rows.is_rank else values)

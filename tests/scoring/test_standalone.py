@@ -5,7 +5,7 @@ import pytest
 
 from scoring.errors import InputError
 from scoring.formats.ratings import ratings_from_columns
-from scoring.settings import MetricSettings
+from scoring.settings import MetricSettings, ReadSettings
 from scoring.standalone import evaluate_files, evaluate_tables
 
 TRUTH = "user,item,rating\n1,e,5\n1,b,3\n1,c,4\n1,d,1\n1,a,3\n"
@@ -96,3 +96,49 @@ def test_frames_are_scored_as_files_are():
     assert evaluate_tables(truth, frame, metrics=["mae"]).metrics == {"mae": 0.5}
     lists = pl.DataFrame({"user": [1, 2], "items": [[30, 10], [20]]})
     assert evaluate_tables(truth, lists, task="topn", metrics=["mrr@2"]).metrics == {"mrr@2": 0.75}
+
+
+@pytest.mark.parametrize(
+    ("truth", "training"),
+    [
+        ("e,1,5\nb,1,3\n", "user,item,rating\n1,x,1\n2,e,1\n3,e,1\n"),
+        ("user,item,rating\n1,e,5\n1,b,3\n", "x,1,1\ne,2,1\ne,3,1\n"),
+        ("e,1,5\nb,1,3\n", "x,1,1\ne,2,1\ne,3,1\n"),
+    ],
+)
+def test_columns_give_way_to_a_file_with_its_own_header(evaluate, truth, training):
+    read = ReadSettings(columns="item,user,rating")
+    result = evaluate(truth, "1,e,4.5\n1,b,1\n", training, metrics=["head_mae"], read=read)
+    assert result.metrics == {"head_mae": 0.5}
+
+
+@pytest.mark.parametrize(("held", "trained"), [("007", "7"), ("7", "007")])
+def test_training_ids_are_matched_across_lost_zeros(evaluate, held, trained):
+    truth, training = f"user,item,rating\n1,{held},5\n1,12,3\n", f"user,item,rating\n1,{trained},1\n"
+    result = evaluate(truth, "4\n3\n", training, metrics=["head_mae"])
+    assert result.metrics == {"head_mae": 1}
+    assert f"{trained} was taken for {held}" in result.notes[0]
+
+
+def test_training_that_has_few_of_the_truths_items_brings_a_note(evaluate):
+    notes = evaluate(TRUTH, PREDICTIONS, "user,item\n1,a\n1,z\n").notes
+    assert "only 20% of the truth's rows have their item in the training ratings" in notes[0]
+
+
+@pytest.mark.parametrize("task", ["sampled", "topn"])
+def test_predictions_for_the_positives_alone_bring_a_note(evaluate, task):
+    truth, scores = "user,item\n1,a\n2,b\n", "user,item,score\n1,a,0\n2,b,0\n"
+    assert "no user has an irrelevant item" in evaluate(truth, scores, task=task).notes[0]
+    assert not evaluate(truth, scores + "1,c,0\n", task=task).notes
+
+
+def test_labels_of_zero_need_a_threshold(evaluate):
+    files = "user,item,rating\n1,a,1\n1,b,0\n", "user,item,score\n1,a,0\n1,b,0\n"
+    assert "--relevant 1" in evaluate(*files, task="sampled").notes[0]
+    result = evaluate(*files, task="sampled", metrics=["hr@1"], settings=MetricSettings(relevant=1))
+    assert (result.metrics, result.notes) == ({"hr@1": 0.5}, [])
+
+
+def test_candidates_under_the_rating_task_are_pointed_to_sampled(evaluate):
+    with pytest.raises(InputError, match="give --task sampled"):
+        evaluate("user,item,rating\n1,a,3\n", PREDICTIONS, metrics=["hr@10"])

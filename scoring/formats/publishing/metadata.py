@@ -7,7 +7,7 @@ import polars as pl
 
 from scoring.errors import InputError
 from scoring.formats import limits
-from scoring.formats.cells import shown
+from scoring.formats.cells import Table, shown
 from scoring.formats.names import role_of
 from scoring.formats.publishing.columns import Columns, PublishedIds
 from scoring.formats.publishing.files import FolderWriter
@@ -16,7 +16,11 @@ from scoring.formats.table import read_table
 
 def read_weights(path: Path) -> pl.DataFrame:
     """A table of `item,weight` or `user,weight`, in either column order."""
-    table = read_table(path, max_bytes=limits.MAX_ITEMS_BYTES)
+    return weights_of(read_table(path, max_bytes=limits.MAX_ITEMS_BYTES))
+
+
+def weights_of(table: Table) -> pl.DataFrame:
+    """The ids, under the name `item` or `user`, and their weights."""
     roles = [role_of(name) for name in table.header or []]
     sides = [column for column, role in enumerate(roles) if role in ("user", "item")]
     if table.width != 2 or len(sides) != 1:

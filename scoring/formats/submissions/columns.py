@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
 from scoring.errors import InputError
 from scoring.formats.cells import Table, shown
@@ -71,6 +72,7 @@ def list_columns(table: Table) -> Columns:
     # The rank comes first: a model's scores may tie where its ranks do not.
     ranks = [column for column in rest if plain_name(names[column]) in _RANK]
     if ranks:
+        _note_other_order(table, names, user, ranks[0], rest)
         return Columns(user, item, ranks[0], "rank")
     value = _value_column(table, names, rest, wanted)
     known = _PREDICTION.search(plain_name(names[value])) or role_of(names[value]) == "rating"
@@ -120,7 +122,39 @@ def _value_column(table: Table, names: list[str], rest: list[int], wanted: str) 
     if len(candidates) > 1:
         choices = " or ".join(shown(names[column]) for column in candidates[:4])
         raise _unclear(table, f"the predictions could be in {choices}", wanted)
+    _note_placeholder(table, names, candidates[0], rest)
     return candidates[0]
+
+
+def _note_placeholder(table: Table, names: list[str], value: int, rest: list[int]) -> None:
+    """sample_submission.csv with a column added still has its constant under the surer name."""
+    others = [column for column in rest if column != value and _is_numeric(table, column)]
+    if others and _is_constant(table, value):
+        for column in (column for column in others if not _is_constant(table, column)):
+            table.origin.note(
+                f"the column {shown(names[value])} was scored, though it is the same in every row, and "
+                f"{shown(names[column])} was ignored. If that holds the predictions, keep it alone"
+            )
+
+
+def _is_constant(table: Table, column: int) -> bool:
+    cells = table.columns[column]
+    return bool(cells.eq_missing(cells[0]).all())
+
+
+def _note_other_order(table: Table, names: list[str], user: int, rank: int, rest: list[int]) -> None:
+    """The same for lists, where the placeholder is a rank that the added column does not follow."""
+    top = table.rows_from(0, 10_000)
+    for column in (column for column in rest if column != rank and _is_numeric(table, column)):
+        ranks, values = top.numbers(rank, decimal="."), top.numbers(column, decimal=".")
+        frame = pl.DataFrame({"user": top.text(user), "rank": ranks, "value": values}).sort("rank", "value")
+        step = pl.col("value").diff().filter(pl.col("rank").diff() > 0)
+        lists = frame.group_by("user").agg(rises=(step > 0).any(), falls=(step < 0).any())
+        if lists["rises"].any() and lists["falls"].any():
+            table.origin.note(
+                f"the lists follow the column {shown(names[rank])}, and {shown(names[column])}, which gives "
+                "another order, was ignored. If that holds the scores, keep it alone"
+            )
 
 
 def _pairs_by_position(table: Table) -> Columns:

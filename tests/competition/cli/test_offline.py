@@ -4,6 +4,7 @@ import shutil
 from dataclasses import fields
 
 import pandas as pd
+import polars as pl
 import pytest
 from sklearn.metrics import mean_absolute_error, root_mean_squared_error
 
@@ -155,3 +156,45 @@ def test_bad_input_exits_1_with_a_message_and_changes_nothing(here, command, mes
 @pytest.mark.parametrize("command", ["", "dance", "score s q.csv", "split r --out o --scale 5", "select one"])
 def test_wrong_usage_exits_2(command):
     assert "usage:" in holdout(*command.split(), status=2).err
+
+
+def test_score_and_evaluate_give_the_same_curves_and_every_metric(here):
+    flags = "--curves", "--metric", "all", "--json"
+    scored = holdout("score", "s", "bias.csv", "--on", "probe", *flags).json
+    alone = holdout("evaluate", "--truth", "s/public/probe.csv", "--predictions", "bias.csv", *flags).json
+    assert alone["curves"]["roc"]["tpr"] == pytest.approx(scored["curves"]["roc"]["tpr"])
+    assert alone["metrics"].keys() == scored["metrics"].keys()
+
+
+def test_evaluate_takes_weights(tmp_path):
+    files = {"truth": "1,a,5\n1,b,3\n", "predictions": "1,a,4\n1,b,3\n", "weights": "item,weight\na,3\n"}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    flags = [f"--{name}={tmp_path / name}" for name in files]
+    assert holdout("evaluate", *flags, "--metric", "item_mae", "--json").json["metrics"] == {"item_mae": 0.75}
+
+
+def test_crossval_warns_when_a_metric_changes_the_task():
+    command = "crossval", RATINGS, "--model", "popular", "--folds", 2, "--metric", "ndcg@10,rmse"
+    assert "rmse needs the rating task" in holdout(*command).err
+    assert "rmse needs" not in holdout(*command, "--task", "rating").err
+
+
+def test_crossval_takes_genres(tmp_path):
+    items = pd.read_csv(RATINGS).iloc[:, 1].drop_duplicates().to_frame("item")
+    items.assign(genres="Drama").to_csv(tmp_path / "items.csv", index=False)
+    flags = "--metric", "diversity@3", "--diversity", "genres", "--items", tmp_path / "items.csv"
+    found = holdout("crossval", RATINGS, "--model", "bias", "--folds", 2, *flags, "--json").json
+    assert found["metrics"]["diversity@3"]["mean"] == pytest.approx(0)
+
+
+def test_a_flag_that_takes_one_value_refuses_a_second(here):
+    assert "one --model" in holdout("crossval", RATINGS, "--model", "mean", "--model", "bias", status=2).err
+    twice = "--metric", "rmse", "--metric", "mae"
+    assert "one --metric" in holdout("compare", "s", "bias.csv", "mean.csv", *twice, status=2).err
+
+
+def test_a_baseline_has_the_format_of_its_name(here):
+    holdout("baseline", "s", "--model", "bias", "--out", "q.parquet")
+    assert pl.read_parquet("q.parquet").rows() == pl.read_csv("q.csv").rows()
+    assert ".parquet" in holdout("baseline", "s", "--model", "bias", "--out", "q.xlsx", status=1).err
