@@ -24,7 +24,9 @@ app.conf.update(
     # acknowledgement would add nothing: Redis returns such a message only after its visibility timeout,
     # an hour by default, and the filesystem transport never does.
     task_acks_late=False,
-    worker_prefetch_multiplier=1,
+    # No limit: a worker reads one message at a time anyway. With a limit, an acknowledgement that fails while
+    # Redis is down keeps its place for ever, and the worker never asks for another message.
+    worker_prefetch_multiplier=0,
     worker_enable_remote_control=False,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,

@@ -1,13 +1,17 @@
 """The real worker and the real queue, with one thing going wrong at a time."""
 
+import os
 import signal
+from contextlib import nullcontext
 
+import psutil
 import pytest
 
 from benchmarks.rig import ledger, messages, stage
 from benchmarks.rig.answers import Answers
 from benchmarks.rig.traps import Traps
-from tests.live import ROOT, Server
+from tests.backing import Redis, installed
+from tests.live import ROOT, Server, wait_for
 
 pytestmark = [pytest.mark.live, pytest.mark.services]
 
@@ -18,11 +22,17 @@ def traps(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory, traps):
+def broker():
+    """Where the tests run on Redis, one of our own, which can be stopped."""
+    with installed(Redis) if os.environ.get("REDIS_URL") else nullcontext() as own:
+        yield own
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory, traps, broker):
     """`holdout serve` with one scoring process, short leases and a count of every score written."""
-    with Server(
-        tmp_path_factory.mktemp("site"), env=traps.env | {"HOLDOUT_LEASE_SECONDS": 3}
-    ).start() as server:
+    env = traps.env | {"HOLDOUT_LEASE_SECONDS": 3, "REDIS_URL": broker.url if broker else ""}
+    with Server(tmp_path_factory.mktemp("site"), env=env).start() as server:
         ledger.count_scorings(server)
         yield server
         print(server.log())
@@ -32,7 +42,7 @@ def site(tmp_path_factory, traps):
 def answers(site):
     stage.manage(
         site,
-        ("create_competition", "cup", ROOT / "fixtures/synthetic-ratings.csv"),
+        ("create_competition", "cup", ROOT / "fixtures/synthetic-ratings.csv", "--daily-limit", 10),
         ("export_split", "cup", "--out", site.folder / "split"),
     )
     return Answers(site.folder / "split")
@@ -67,6 +77,22 @@ def test_a_lost_message_still_ends_in_one_score(site, ann, answers):
     finally:
         site.kill("scores")  # Redis may have handed it the message already
     assert outcome(site, ann, submission) == ("scored", attempt.quiz, 1)
+
+
+@pytest.mark.skipif(not os.environ.get("REDIS_URL"), reason="the embedded queue has no server to lose")
+def test_a_worker_that_could_not_acknowledge_a_message_takes_the_next(site, broker, traps, ann, answers):
+    during, after = answers.attempt(5), answers.attempt(6)
+    traps.set(during.content, signal.SIGSTOP)
+    submission = site.submit(ann, "cup", during.content)
+    [worker] = wait_for(lambda: [p for p in site.processes("scores") if p.status() == psutil.STATUS_STOPPED])
+    broker.stop(signal.SIGKILL)
+    worker.resume()
+    try:
+        wait_for(lambda: "Couldn't ack" in site.log(), "the worker to miss Redis")
+    finally:
+        broker.start()
+    assert outcome(site, ann, submission) == ("scored", during.quiz, 1)
+    assert outcome(site, ann, site.submit(ann, "cup", after.content)) == ("scored", after.quiz, 1)
 
 
 def test_a_file_that_always_kills_its_worker_fails_uses_no_quota_and_blocks_nobody(site, traps, ann, answers):
