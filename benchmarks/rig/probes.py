@@ -1,6 +1,5 @@
 """Timing single requests and scores, and counting their queries. This runs inside `holdout manage shell`."""
 
-import statistics
 import time
 from collections.abc import Callable
 from functools import partial
@@ -16,7 +15,7 @@ from competition.services import boards, judging, sweep, tokens
 
 _REPEATS = 21
 
-Cost = tuple[float, int]  # the median seconds, and the queries
+Cost = tuple[float, int]  # the seconds of the fastest call, and its queries
 
 
 def _cost(action: Callable[[], object]) -> Cost:
@@ -28,7 +27,7 @@ def _cost(action: Callable[[], object]) -> Cost:
         start = time.perf_counter()
         action()
         times.append(time.perf_counter() - start)
-    return statistics.median(times), count
+    return min(times), count
 
 
 def _client(user: User) -> Client:
