@@ -9,6 +9,7 @@ the turn up while it waits for its client.
 import io
 import queue
 import threading
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -24,8 +25,31 @@ _SMALL_BODY = 64 * 1024
 _request = threading.local()
 
 
+class _Free:
+    """First come, first served. A plain queue lets newcomers pass those who wait, some of them for minutes."""
+
+    def __init__(self, turns: Iterable[BaseDatabaseWrapper]) -> None:
+        self._idle = list(turns)
+        self._waiting: deque[queue.SimpleQueue[BaseDatabaseWrapper]] = deque()
+        self._lock = threading.Lock()
+
+    def get(self) -> BaseDatabaseWrapper:
+        with self._lock:
+            if self._idle:
+                return self._idle.pop()
+            self._waiting.append(mine := queue.SimpleQueue[BaseDatabaseWrapper]())
+        return mine.get()
+
+    def put(self, turn: BaseDatabaseWrapper) -> None:
+        with self._lock:
+            if self._waiting:
+                self._waiting.popleft().put(turn)
+            else:
+                self._idle.append(turn)
+
+
 class _Turn:
-    def __init__(self, free: queue.SimpleQueue[BaseDatabaseWrapper]) -> None:
+    def __init__(self, free: _Free) -> None:
         self._free = free
         self._held: BaseDatabaseWrapper | None = None
 
@@ -85,9 +109,7 @@ class TakingTurns:
 
     def __init__(self, application: WSGIApplication, *, turns: int = TURNS) -> None:
         self._application = application
-        self._free: queue.SimpleQueue[BaseDatabaseWrapper] = queue.SimpleQueue()
-        for _ in range(turns):
-            self._free.put(_lasting_connection())
+        self._free = _Free(_lasting_connection() for _ in range(turns))
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         turn = _Turn(self._free)

@@ -6,6 +6,7 @@ import pytest
 from django.db import connections
 
 from competition.turns import TakingTurns, standing_aside
+from tests.live import wait_for
 
 LARGE = 100_000
 
@@ -44,6 +45,22 @@ def test_many_requests_share_a_few_connections_and_never_the_same_one_at_once():
     site = TakingTurns(application, turns=3)
     with ThreadPoolExecutor(30) as pool:
         assert len(set(pool.map(lambda _: site({}, None), range(30)))) == 3
+
+
+def test_a_newcomer_does_not_pass_those_who_wait():
+    served = []
+
+    def application(environ, _):
+        served.append(environ["name"])
+        for place, name in enumerate(environ.get("others", ()), 1):
+            pool.submit(site, {"name": name}, None)
+            wait_for(lambda place=place: len(site._free._waiting) == place)
+
+    site = TakingTurns(application, turns=1)
+    with ThreadPoolExecutor(3) as pool:
+        site({"name": "a", "others": "bcd"}, None)
+        site({"name": "e"}, None)
+    assert served == list("abcde")
 
 
 @pytest.mark.parametrize("length", [10, LARGE])
