@@ -1,5 +1,6 @@
 """A split folder, as validation and scoring see it."""
 
+import json
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +14,7 @@ from scoring.errors import InputError, require_choice
 from scoring.formats.manifest import Manifest
 from scoring.formats.submissions import read_rows
 from scoring.metrics import Context, Evaluation, Truth, check_metric_settings, parse_metric
-from scoring.tasks import TASKS, Task
+from scoring.tasks import TASKS, Task, faults
 from scoring.tasks.ids import Ids
 from scoring.tasks.lists import Lists, list_limit
 from scoring.tasks.pairs import Pairs
@@ -85,6 +86,8 @@ class SplitFolder:
         limit = max(submission_limit(self.manifest), _byte_limit(self.task.name, asked) * (on == "probe"))
         rows = read_rows(Path(path), question.expected, max_bytes=limit)
         scores = question.answer(rows)
+        if self.task.name == "rating" and self._training_mean is not None:
+            faults.check_mean(rows, self.manifest.scale, self._training_mean)
         return Predictions(on, list(rows.table.notes), scores, isinstance(question, Lists))
 
     def evaluation(self, predictions: Predictions, on: str) -> Evaluation:
@@ -110,6 +113,16 @@ class SplitFolder:
     def report(self, predictions: Predictions, on: str) -> dict[str, Any]:
         """Every metric that fits, ready for JSON: `metrics`, `left_out` and `curves`."""
         return self.evaluation(predictions, on).report()
+
+    @cached_property
+    def _training_mean(self) -> float | None:
+        if "report.json" not in self.manifest.checksums:
+            return None
+        try:
+            report = json.loads(self.path("public/report.json").read_bytes())
+            return float(report["drift"]["training_mean_rating"])
+        except Exception:  # It serves only a note, and a locator may raise anything for a file that it lacks.
+            return None
 
     def _file(self, name: str) -> PublishedFile:
         return PublishedFile(name, self.path, mapped_ids=not self.manifest.settings.keep_ids)

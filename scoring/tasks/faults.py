@@ -69,6 +69,16 @@ def check_scale(rows: Rows, scale: tuple[float, float], *, clip: bool) -> None:
     rows.note(f"{counted(count, 'prediction')} outside {named} (first on {first}): {treatment}")
 
 
+def check_mean(rows: Rows, scale: tuple[float, float], training_mean: float) -> None:
+    """Predictions on another scale may all lie inside this one, so that `check_scale` passes them."""
+    mean = rows.value.mean()
+    if abs(mean - training_mean) > (scale[1] - scale[0]) / 4 > 0:
+        rows.note(
+            f"the predictions average {mean:.3g}, but the training ratings {training_mean:.3g}. "
+            f"Are they on the rating scale of {scale[0]:g} to {scale[1]:g}?"
+        )
+
+
 def repeats(rows: Rows, keys: NDArray[Any], cause: str) -> InputError:
     """The error for rows of which some have the same key."""
     again = np.flatnonzero(~pl.Series(keys).is_first_distinct().to_numpy())

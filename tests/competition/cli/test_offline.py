@@ -198,3 +198,11 @@ def test_a_baseline_has_the_format_of_its_name(here):
     holdout("baseline", "s", "--model", "bias", "--out", "q.parquet")
     assert pl.read_parquet("q.parquet").rows() == pl.read_csv("q.csv").rows()
     assert ".parquet" in holdout("baseline", "s", "--model", "bias", "--out", "q.xlsx", status=1).err
+
+
+def test_predictions_on_another_scale_bring_a_note_if_the_report_is_at_hand(here, tmp_path):
+    pl.read_csv("q.csv").with_columns(pl.col("prediction") / 5 + 1).write_csv("fifth.csv")
+    assert "but the training ratings" in holdout("check", "s", "fifth.csv").err
+    assert "but the training ratings" not in holdout("check", "s", "q.csv").err
+    shutil.copytree("downloaded", tmp_path / "few", ignore=shutil.ignore_patterns("report.json"))
+    assert holdout("check", tmp_path / "few", "fifth.csv", "--json").json["notes"] == []

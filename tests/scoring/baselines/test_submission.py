@@ -46,7 +46,9 @@ def test_every_model_writes_a_valid_submission_from_public_files(public, tmp_pat
     for on in ("probe", "qualifying"):
         write_baseline(folder, model, tmp_path / "p.csv", on=on)
         assert tuple(frame(tmp_path / "p.csv").columns) == TASKS[task].submission_columns
-        assert folder.read_submission(tmp_path / "p.csv", on).notes == []
+        notes = folder.read_submission(tmp_path / "p.csv", on).notes
+        # A model that is meant for ranking may predict ratings far from their mean.
+        assert all("rating" not in MODELS[model].tasks and "predictions average" in note for note in notes)
 
 
 def test_probe_is_learned_from_only_when_qualifying_is_predicted(public, tmp_path):
