@@ -32,3 +32,13 @@ def member(visit: Visit) -> User:
 
 def site_url(request: HttpRequest) -> str:
     return settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
+
+
+def is_local(url: str) -> bool:
+    return url.split("/")[2].startswith(("localhost", "127.", "[::1]", "0.0.0.0"))
+
+
+def url_for_others(request: HttpRequest) -> str:
+    """The site's address in a link that is handed on, even by someone who sits at the server."""
+    site = site_url(request)
+    return settings.NETWORK_URL if settings.NETWORK_URL and is_local(site) else site

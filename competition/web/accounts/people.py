@@ -13,7 +13,7 @@ from competition.models import User
 from competition.services import accounts
 from competition.services.errors import Forbidden, Refusal
 from competition.web.accounts.profile import DeleteForm
-from competition.web.pages import site_url
+from competition.web.pages import url_for_others
 
 _ROLES = {
     accounts.PARTICIPANT: "Can enter competitions.",
@@ -69,7 +69,7 @@ def person(request: HttpRequest, user_id: int) -> HttpResponse:
 @require_POST
 def reset_link(request: HttpRequest, user_id: int) -> HttpResponse:
     user = _person(request, user_id)
-    return _show(request, user, site_url(request) + accounts.reset_path(user))
+    return _show(request, user, url_for_others(request) + accounts.reset_path(user))
 
 
 @login_required

@@ -1,7 +1,6 @@
 """Who gets in: the invitation link, requests to join, and co-organisers."""
 
 from django import forms
-from django.conf import settings
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
@@ -13,7 +12,7 @@ from competition.services import access, entry
 from competition.services.access import Visit
 from competition.services.errors import Refusal
 from competition.web.organiser.pages import find, for_organisers, go_to, posted, show, signed_in
-from competition.web.pages import site_url
+from competition.web.pages import is_local, site_url, url_for_others
 from competition.web.refusals import shown_on
 
 
@@ -23,16 +22,8 @@ class _OrganiserForm(forms.Form):
     )
 
 
-def _is_local(url: str) -> bool:
-    return url.split("/")[2].startswith(("localhost", "127.", "[::1]", "0.0.0.0"))
-
-
 def invitation_link(request: HttpRequest, competition: Competition) -> str:
-    """It is for other machines, even when the organiser sits at the server."""
-    site = site_url(request)
-    if _is_local(site) and settings.NETWORK_URL:
-        site = settings.NETWORK_URL
-    return site + reverse("invitation", args=[competition.invite_code])
+    return url_for_others(request) + reverse("invitation", args=[competition.invite_code])
 
 
 @for_organisers("GET")
@@ -41,7 +32,7 @@ def invite(request: HttpRequest, visit: Visit) -> HttpResponse:
         return go_to("dashboard", visit.competition)
     link = invitation_link(request, visit.competition)
     is_guess = not link.startswith(f"{site_url(request)}/")
-    return show(request, visit, "invite", link=link, is_local=_is_local(link), is_guess=is_guess)
+    return show(request, visit, "invite", link=link, is_local=is_local(link), is_guess=is_guess)
 
 
 @for_organisers("POST")
