@@ -10,6 +10,7 @@ from typing import Any
 import httpx
 
 from benchmarks.rig.answers import Attempt
+from benchmarks.rig.entrants import PATIENCE
 from tests.live import Server, wait_for
 
 WINDOW_SECONDS = 10
@@ -27,8 +28,8 @@ class Crowd:
 
     def run(self, uploads: list[tuple[str, Attempt]], cookies: list[str]) -> list[float | None]:
         """Each upload is a token and a file. Returns the quiz scores that the senders were shown."""
-        senders = [self._server.client(headers={"Authorization": f"Bearer {token}"}) for token, _ in uploads]
-        readers = [self._server.client(headers={"Cookie": cookie}) for cookie in cookies]
+        senders = [self._client({"Authorization": f"Bearer {token}"}) for token, _ in uploads]
+        readers = [self._client({"Cookie": cookie}) for cookie in cookies]
         with ThreadPoolExecutor(len(senders) + len(readers)) as pool:
             try:
                 reading = [
@@ -47,6 +48,9 @@ class Crowd:
             for future in reading:
                 future.result()
         return scores
+
+    def _client(self, headers: dict[str, str]) -> httpx.Client:
+        return self._server.client(headers=headers, timeout=PATIENCE)
 
     def _request(self, kind: str, client: httpx.Client, path: str, **options: Any) -> httpx.Response:
         start = time.perf_counter()
@@ -75,7 +79,9 @@ class Crowd:
             return None
         path = f"/api/v1/submissions/{response.json()['id']}"
         score = wait_for(
-            lambda: self._request("status", client, path).json().get("quiz_score"), timeout=240, interval=1
+            lambda: self._request("status", client, path).json().get("quiz_score"),
+            timeout=PATIENCE,
+            interval=1,
         )
         with self._counting:
             self.seconds["from sending to seeing the score"].append(time.perf_counter() - start)
