@@ -40,10 +40,18 @@ def slug_taken(slug: str) -> Refusal:
     return Refusal(f"There is already a competition named {slug}. Choose another name.", field="slug")
 
 
+def already_open() -> WrongState:
+    return WrongState("The competition has opened, so its data and judging rules can no longer change.")
+
+
+def require_creator(user: User) -> None:
+    if not user.can_create:
+        raise Forbidden("To create a competition, ask an administrator to make you an organiser.")
+
+
 def create(user: User, slug: str, title: str, ratings: Upload) -> Competition:
     """Make a draft from an uploaded ratings file, and start reading it."""
-    if not user.can_create:
-        raise Forbidden("Only administrators and those they name can create competitions.")
+    require_creator(user)
     check_slug(slug)
     competition = Competition(slug=slug, title=title)
     source = uploads.keep(competition.new_file_name("sources"), ratings.path)
@@ -63,7 +71,7 @@ def create(user: User, slug: str, title: str, ratings: Upload) -> Competition:
 
 def _draft_of(competition: Competition) -> Draft:
     if not competition.is_draft:
-        raise WrongState("The competition has opened, so its data and judging rules can no longer change.")
+        raise already_open()
     return Draft.objects.get(competition=competition)
 
 

@@ -14,7 +14,7 @@ from competition import receiving
 from competition.models import Competition, Draft, Job, User
 from competition.services import drafts, jobs, rules
 from competition.services.access import Visit
-from competition.services.errors import Forbidden, NotFound, WrongState
+from competition.services.errors import NotFound
 from competition.web.organiser.pages import for_organisers, go_to, organised, posted, show, signed_in
 from competition.web.organiser.read_form import NewForm, ReadForm
 from competition.web.organiser.rule_forms import zone_names
@@ -29,8 +29,7 @@ _OPTIONAL_FILES = {
 
 def _creator(request: HttpRequest) -> User:
     user = signed_in(request)
-    if not user.can_create:
-        raise Forbidden("Only administrators and those they name can create competitions.")
+    drafts.require_creator(user)
     return user
 
 
@@ -63,7 +62,7 @@ def draft_of(request: HttpRequest, competition: Competition) -> Draft | None:
     """None once the competition has opened, when a page of the set-up should lead to the dashboard."""
     draft = Draft.objects.filter(competition=competition).first()
     if draft is None and request.method == "POST":
-        raise WrongState("The competition has opened, so its data and judging rules can no longer change.")
+        raise drafts.already_open()
     return draft
 
 
