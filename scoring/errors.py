@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 
 class InputError(ValueError):
-    """A file or a setting cannot be used. The message says what is wrong, where, and what to do."""
+    """A file or a setting cannot be used. The message gives the place, the cause and a remedy."""
 
 
 def require_choice(what: str, value: str, choices: Iterable[str]) -> None:

@@ -1,1 +1,1 @@
-"""Every change of state, one verb a function. Pages, the API, commands and workers all come here."""
+"""The operations that write to a competition. Pages, the API, commands and workers all come here."""

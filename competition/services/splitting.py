@@ -1,7 +1,7 @@
 """From a ratings file to a stored split with its reference models.
 
-`build` does the file work and touches no row; `attach` writes the rows in one transaction. So a split that
-fails or is killed leaves no half-made competition.
+`build` does the file work and touches no row; `attach` writes the rows in one transaction. So the
+competition is unchanged if the work stops part-way.
 """
 
 import math

@@ -32,7 +32,7 @@ def row_products(left: Scores, left_rows: Codes, right: Scores, right_rows: Code
 class Factors(Model):
     """r ≈ μ + b_u + b_i + p_u·q_i. `strength` is the regularisation that did best on the validation rows."""
 
-    summary = "Latent factors, with the regularisation chosen on probe or an inner validation set"
+    summary = "Latent factors, with the regularisation tuned on probe or on part of training"
     tasks = ("rating",)
 
     def _fit(self, progress: Progress) -> None:

@@ -128,7 +128,7 @@ def _in_catalogue(entries: Entries, labels: Labels) -> NDArray[np.bool_]:
 
 
 def _cold(entries: Entries, labels: Labels) -> NDArray[np.bool_]:
-    """Marks the rows whose user or item has no training row."""
+    """Marks the rows with a user or an item that training lacks."""
     known_user = gather(tally(entries.user, entries.n_users, labels == TRAINING) > 0, entries.user)
     return ~(known_user & _in_catalogue(entries, labels))
 

@@ -1,4 +1,4 @@
-"""Of the rows that repeat a user and an item, the latest stays: the last in the file if times cannot tell."""
+"""One row for each user and item: the newest by time, and then by position in the file."""
 
 from dataclasses import replace
 

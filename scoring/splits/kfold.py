@@ -30,7 +30,7 @@ def _label(entries: Entries, settings: SplitSettings) -> Iterator[Labels]:
 
 KFOLD = Protocol(
     name="kfold",
-    summary="Disjoint folds for cross-validation, one folder a fold. Not for a competition.",
+    summary="Disjoint folds for cross-validation, each in its own folder. Offline only.",
     label=_label,
     advice="Try fewer --folds, or another --validation share",
     defaults={"folds": 10, "validation": None},

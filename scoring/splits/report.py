@@ -19,7 +19,7 @@ _CURVE_POINTS = 100
 
 
 def split_report(division: Division, ratings: PublicRatings | None = None) -> Report:
-    """Sizes, cold users and items, the long tail, training against probe, warnings and data for plots."""
+    """The contents of report.json: figures that describe the split, its warnings and points for plots."""
     ratings = ratings or public_ratings(division)
     report = {
         "task": division.settings.task,

@@ -75,8 +75,8 @@ PRESETS = {
     ),
     "netflix": Preset(
         "Netflix Prize",
-        "Predict ratings. One submission a day, a 10% target, a 30-day last call, and a winner only if the "
-        "target holds on test.",
+        "Predict ratings. One submission a day, a 10% target, a 30-day last call, and no winner unless "
+        "the test score meets the target too.",
         Plan(metric="rmse"),
         {"daily_limit": 1, "target_improvement": 0.1, "last_call_days": 30, "winner_needs_target": True},
     ),

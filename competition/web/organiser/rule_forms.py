@@ -130,10 +130,10 @@ class SettingsForm(ChangeForm):
         label="Last call (days)",
         required=False,
         min_value=1,
-        help_text="Begun by the first quiz score that reaches the target.",
+        help_text="The countdown starts when a team first meets the target on quiz.",
     )
     winner_needs_target = forms.BooleanField(
-        label="Name a winner only if the target holds on test", required=False
+        label="The winner must also meet the target on test", required=False
     )
 
     def dates(self) -> list[forms.BoundField]:

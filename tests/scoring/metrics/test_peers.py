@@ -1,4 +1,4 @@
-"""Agreement with scikit-learn, SciPy and pytrec_eval wherever they define a metric as we do."""
+"""Metrics that scikit-learn, SciPy or pytrec_eval define as we do must have their values."""
 
 from itertools import combinations
 from statistics import fmean
