@@ -1,4 +1,4 @@
-"""One whole competition at the size of the Netflix Prize, on the embedded default, from the file to the reveal."""
+"""100 million ratings on SQLite and the file queue: create, download, fit, submit, reveal and verify."""
 
 import time
 from collections.abc import Iterator

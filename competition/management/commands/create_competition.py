@@ -3,6 +3,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.core.management.base import CommandError
 
 from competition.cli import flags
@@ -63,8 +64,8 @@ class Command(HoldoutCommand):
         for warning in warnings:
             if warning not in report:
                 self.stderr.write(f"Warning: {warning}")
-        self.stdout.write(f"{competition.slug} is open, at /c/{competition.slug}/")
-        self.stdout.write(f"Invitation link: /join/{competition.invite_code}/")
+        self.stdout.write(f"{competition.slug} is open, at {settings.PUBLIC_URL}/c/{competition.slug}/")
+        self.stdout.write(f"Invitation link: {settings.PUBLIC_URL}/join/{competition.invite_code}/")
         self.stdout.write(f"Commitment: {competition.commitment}")
 
 
@@ -82,10 +83,10 @@ def _plan(options: dict[str, Any]) -> Plan:
 
 
 def _settings(options: dict[str, Any]) -> dict[str, Any]:
-    settings = {name: options[name] for name in (*_SETTINGS, "time_zone") if options[name] is not None}
+    given = {name: options[name] for name in (*_SETTINGS, "time_zone") if options[name] is not None}
     if options["closes"] is not None:
-        settings["closes_at"] = _deadline(options["closes"], options["time_zone"])
-    return settings
+        given["closes_at"] = _deadline(options["closes"], options["time_zone"])
+    return given
 
 
 def _deadline(text: str, time_zone: str) -> datetime:
