@@ -10,7 +10,7 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from benchmarks.rig.population import answers_of
-from competition.models import Competition, Team, User
+from competition.models import Competition, User
 from competition.services import boards, judging, sweep, tokens
 
 _REPEATS = 21
@@ -42,9 +42,9 @@ def _get(client: Client, path: str) -> None:
 
 
 def _last_team(competition: Competition) -> Client:
-    """The visitor whose own rank takes longest to find."""
-    team = boards.quiz_order(competition).filter(standing=Team.Standing.RANKED).last()
-    return _client(User.objects.get(memberships__team=team))
+    """The visitor whose own row takes longest to find: it is on none of the pages that are timed."""
+    rows = boards.page(competition, offset=boards.page(competition).total - 3).rows
+    return _client(User.objects.get(memberships__team=[row.team_id for row in rows if row.rank][-1]))
 
 
 def board(slug: str) -> dict[str, Cost]:
