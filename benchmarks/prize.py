@@ -4,9 +4,11 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from benchmarks.finals import peak_mib
 from benchmarks.harness import Bench
-from tests.live import Server
+from tests.live import Server, wait_for
 
+_TOKEN = "benchmark"
 _API = "/api/v1/competitions/prize"
 
 
@@ -20,7 +22,7 @@ def run(bench: Bench) -> None:
         yield
         bench.note(label, f"{time.perf_counter() - start:.1f} s")
 
-    with Server(bench.scratch).start() as server:
+    with Server(bench.scratch, env={"HOLDOUT_METRICS_TOKEN": _TOKEN}).start() as server:
         ours = ("HOLDOUT_", "PYTHONPATH", "DATABASE_URL", "REDIS_URL")
         settings = [f"{name}={value}" for name, value in server.env.items() if name.startswith(ours)]
         create = ["env", *settings, *server.holdout, "manage", "create_competition", "prize", source]
@@ -38,6 +40,13 @@ def run(bench: Bench) -> None:
         server.manage("close_competition", "prize")
         with timed("Reveal and bundle"):
             server.manage("reveal_competition", "prize", "--publish-bundle", timeout=900)
+        with timed("Then, in the background, three full reports"):
+            monitor = server.client(headers={"Authorization": f"Bearer {_TOKEN}"})
+            idle = [f'holdout_queue_{name}{{queue="jobs"}} 0.0' for name in ("depth", "active", "failed")]
+            wait_for(
+                lambda: {*idle} <= {*monitor.get("/metrics").text.splitlines()}, timeout=1800, interval=1
+            )
+        bench.note("Peak memory of the worker that wrote them", f"{peak_mib(server, 'jobs'):,.0f} MiB")
         with timed("Download the bundle and verify it"):
             (bench.scratch / "bundle.zip").write_bytes(
                 client.get(f"{_API}/bundle").raise_for_status().content
