@@ -1,5 +1,7 @@
 """Schemathesis sends generated requests, valid and not, and checks every answer against the API's schema."""
 
+from contextlib import closing
+
 import pytest
 import schemathesis
 from django.core import signals
@@ -26,7 +28,14 @@ def application():
     # As Django's own test client does: the test's transaction must outlive each request.
     for signal in (signals.request_started, signals.request_finished):
         signal.disconnect(close_old_connections)
-    yield get_wsgi_application()
+    django = get_wsgi_application()
+
+    def closing_each_response(environ, start_response):
+        """As a real server does. Schemathesis leaves them open, and their uploads to the garbage collector."""
+        with closing(django(environ, start_response)) as response:
+            return list(response)
+
+    yield closing_each_response
     for signal in (signals.request_started, signals.request_finished):
         signal.connect(close_old_connections)
 
