@@ -110,11 +110,12 @@ def test_simultaneous_uploads_and_readers_all_succeed(site, ann, constant):
     assert "locked" not in site.log()
 
 
-def test_every_child_is_started_again_when_it_dies(site, ann, constant):
+def test_every_child_is_started_again_when_it_dies(site, constant):
     before = site.processes()
     for role in ("web", "scores", "jobs", "scheduler"):
         site.kill(role)
     wait_for(lambda: not any(map(is_running, before)), "gunicorn's worker to follow its master")
+    ann = site.client("ann")  # a connection kept from before may still lead to the dying process
     assert site.scored(ann, site.submit(ann, "cup", constant(4)))["status"] == "scored"
     assert [len(site.pids(role)) for role in ("web", "scores", "jobs", "scheduler")] == [1, 1, 1, 1]
 
