@@ -39,7 +39,7 @@ def run(bench: Bench) -> None:
         bench.target(
             "Slowest of them, as a share of the script's time", max(waits) / shuffled.seconds, at_most=1
         )
-        bench.target("Peak memory of the worker", peak_mib(server, "scores"), at_most=500, unit=" MiB")
+        bench.target("Peak memory of the worker", _peak_mib(server, "scores"), at_most=500, unit=" MiB")
         for client in clients[6:]:
             _wait(server, client, data / "ordered.csv")
         server.manage("close_competition", "finals")
@@ -66,7 +66,7 @@ def _wait(server: Server, client: Any, path: Path) -> float:
     return time.perf_counter() - accepted
 
 
-def peak_mib(server: Server, role: str) -> float:
+def _peak_mib(server: Server, role: str) -> float:
     """The most resident memory that a server's process has held. Where only its present size is known, that."""
     [process] = server.processes(role)
     if sys.platform != "linux":

@@ -4,7 +4,6 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from benchmarks.finals import peak_mib
 from benchmarks.harness import Bench
 from tests.live import Server, wait_for
 
@@ -46,7 +45,6 @@ def run(bench: Bench) -> None:
             wait_for(
                 lambda: {*idle} <= {*monitor.get("/metrics").text.splitlines()}, timeout=1800, interval=1
             )
-        bench.note("Peak memory of the worker that wrote them", f"{peak_mib(server, 'jobs'):,.0f} MiB")
         with timed("Download the bundle and verify it"):
             (bench.scratch / "bundle.zip").write_bytes(
                 client.get(f"{_API}/bundle").raise_for_status().content
