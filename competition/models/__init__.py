@@ -1,7 +1,8 @@
 """Data and constraints. The rules for changing them are in `competition.services`."""
 
-from competition.models.accounts import Token, User
+from competition.models.accounts import Attempt, Token, User
 from competition.models.competitions import Competition, Entry, Leaderboard, State
+from competition.models.mail import OutgoingMail
 from competition.models.notices import Announcement, Event, ProgressPrize
 from competition.models.results import Standing
 from competition.models.splits import Draft, Split
@@ -10,6 +11,7 @@ from competition.models.work import Job, Leased, Submission
 
 __all__ = [
     "Announcement",
+    "Attempt",
     "Competition",
     "Draft",
     "Entry",
@@ -20,6 +22,7 @@ __all__ = [
     "Leaderboard",
     "Leased",
     "Membership",
+    "OutgoingMail",
     "ProgressPrize",
     "Split",
     "Standing",

@@ -1,8 +1,21 @@
-"""People and their API tokens."""
+"""People, their API tokens, and the attempts that rate limits count."""
+
+from typing import Any
 
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.utils import timezone
+
+from competition.models.folding import fold
+
+
+class FoldedUsername(models.TextField):
+    """A column that follows the username. Unlike `save`, this also runs in `bulk_create`."""
+
+    def pre_save(self, model_instance: Any, add: bool) -> str:
+        folded = fold(model_instance.username)
+        setattr(model_instance, self.attname, folded)
+        return folded
 
 
 class User(AbstractUser):
@@ -11,6 +24,18 @@ class User(AbstractUser):
     full_name = models.CharField(max_length=150, blank=True)
     student_id = models.CharField(max_length=50, blank=True)
     may_create = models.BooleanField("may create competitions", default=False)
+    folded_username = FoldedUsername(default="", editable=False)
+    # Version 0.1.0 let `Émile` and `émile` both sign up. Such accounts are numbered; every other has 0.
+    namesake_number = models.PositiveIntegerField(default=0, editable=False)
+    # Reset links are signed with this count, so a new one ends those before it.
+    reset_links_made = models.PositiveIntegerField(default=0, editable=False)
+
+    class Meta:
+        verbose_name = "user"
+        verbose_name_plural = "users"
+        constraints = [
+            models.UniqueConstraint(fields=["folded_username", "namesake_number"], name="one_account_a_name")
+        ]
 
     @property
     def can_create(self) -> bool:
@@ -24,3 +49,13 @@ class Token(models.Model):
     name = models.CharField(max_length=60)
     digest = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField(default=timezone.now)
+
+
+class Attempt(models.Model):
+    """One use of a rate limit. `key` is a hash of the limit's name and of whom it counts."""
+
+    key = models.CharField(max_length=64)
+    expires_at = models.DateTimeField()
+
+    class Meta:
+        indexes = [models.Index(fields=["key", "expires_at"], name="attempts_by_key")]

@@ -13,7 +13,14 @@ from django.db.models import AutoField, Model
 from competition.services.backups.contents import Table
 
 # Migrating makes the first two afresh. A session is of no use without the secret key, which stays behind.
-_LEFT_OUT = {"contenttypes.contenttype", "auth.permission", "sessions.session"}
+# Unsent mail holds reset links, and would be stale after a restore, as would the rate limits' counts.
+_LEFT_OUT = {
+    "contenttypes.contenttype",
+    "auth.permission",
+    "sessions.session",
+    "competition.outgoingmail",
+    "competition.attempt",
+}
 _BATCH = 2000
 
 
