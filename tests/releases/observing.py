@@ -99,3 +99,12 @@ def about(record):
     if isinstance(record, list):
         return [about(value) for value in record]
     return pytest.approx(record, rel=1e-9) if isinstance(record, float) else record
+
+
+def within(found, record):
+    """Leave out of an answer the fields that have been added since its record was made."""
+    if isinstance(found, dict) and isinstance(record, dict):
+        return {key: within(value, record[key]) for key, value in found.items() if key in record}
+    if isinstance(found, list) and isinstance(record, list) and len(found) == len(record):
+        return [within(*pair) for pair in zip(found, record, strict=True)]
+    return found
