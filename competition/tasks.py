@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 
 from competition.celery import JOBS, SCORES, app, wake
-from competition.services import judging, work
+from competition.services import judging, mail, mail_delivery, work
 
 # A worker that is asked to stop finishes its task first, so no task drains a long queue in one go.
 _TURN_SECONDS = 2
@@ -26,3 +26,8 @@ def score_submissions() -> None:
 @app.task(name=f"holdout.{JOBS}")
 def run_jobs() -> None:
     _drain(JOBS, work.run_next)
+
+
+@app.task(name=f"holdout.{mail.QUEUE}")
+def deliver_mail() -> None:
+    _drain(mail.QUEUE, mail_delivery.deliver_next)

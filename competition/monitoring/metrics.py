@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import timedelta
+from typing import Any
 
 from django.conf import settings
 from django.db.models import Count, F, Min, Q, Sum
@@ -15,9 +16,31 @@ from prometheus_client.core import GaugeMetricFamily, HistogramMetricFamily, Met
 from prometheus_client.registry import Collector
 
 from competition.celery import JOBS, SCORES
-from competition.models import Job, Submission
+from competition.models import Job, OutgoingMail, Submission
+from competition.services import mail
 
 _BUCKETS = (0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0, 120.0)
+
+
+def _leased(model: type[Submission] | type[Job]) -> dict[str, Any]:
+    return model.objects.filter(status__in=(*model.PENDING, "failed")).aggregate(
+        depth=Count("pk", filter=Q(status="queued")),
+        active=Count("pk", filter=Q(status=model.ACTIVE)),
+        failed=Count("pk", filter=Q(status="failed")),
+        oldest=Min("created_at", filter=Q(status="queued")),
+    )
+
+
+def _outbox() -> dict[str, Any]:
+    unsent = Q(next_attempt_at__isnull=False)
+    held = Q(sending=True, next_attempt_at__gt=timezone.now())
+    return OutgoingMail.objects.aggregate(
+        depth=Count("pk", filter=unsent & ~held),
+        active=Count("pk", filter=held),
+        failed=Count("pk", filter=~unsent),
+        # With the one being tried, or a hanging server would hide it.
+        oldest=Min("created_at", filter=unsent),
+    )
 
 
 def _queues() -> Iterator[Metric]:
@@ -27,13 +50,7 @@ def _queues() -> Iterator[Metric]:
     wait = GaugeMetricFamily(
         "holdout_queue_oldest_wait_seconds", "Age of the oldest work that waits", labels=["queue"]
     )
-    for queue, model in ((SCORES, Submission), (JOBS, Job)):
-        found = model.objects.filter(status__in=(*model.PENDING, "failed")).aggregate(
-            depth=Count("pk", filter=Q(status="queued")),
-            active=Count("pk", filter=Q(status=model.ACTIVE)),
-            failed=Count("pk", filter=Q(status="failed")),
-            oldest=Min("created_at", filter=Q(status="queued")),
-        )
+    for queue, found in ((SCORES, _leased(Submission)), (JOBS, _leased(Job)), (mail.QUEUE, _outbox())):
         depth.add_metric([queue], found["depth"])
         active.add_metric([queue], found["active"])
         failed.add_metric([queue], found["failed"])

@@ -42,7 +42,7 @@ def run(*, site: Site | None, scorers: int, demo: Demo | None = None) -> int:
             facts = supervisor.ask("migrate")
             if site and listener:
                 supervisor.start("web", listener.fileno(), site.processes, descriptors=[listener.fileno()])
-            for role in [*["scores"] * scorers, "jobs", "scheduler"] if scorers else []:
+            for role in _background_roles(scorers):
                 supervisor.start(role)
             if demo:
                 facts |= supervisor.ask("demo", demo.ratings or "", json.dumps(asdict(demo.read)))
@@ -53,6 +53,16 @@ def run(*, site: Site | None, scorers: int, demo: Demo | None = None) -> int:
     except Stop as stop:
         return stop.status
     return 0
+
+
+def _background_roles(scorers: int) -> list[str]:
+    if not scorers:
+        return []
+    roles = [*["scores"] * scorers, "jobs", "scheduler"]
+    # Mail has a process of its own, so that neither it nor the other work ever waits for the other.
+    if os.environ.get("HOLDOUT_EMAIL_URL", "").strip():
+        roles.append("mail")
+    return roles
 
 
 def _listen(site: Site) -> socket.socket:

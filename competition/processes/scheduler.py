@@ -11,7 +11,7 @@ from django.core.management import call_command
 from django.db import InterfaceError, OperationalError, connection
 
 from competition import storage
-from competition.services import sweep
+from competition.services import mail_delivery, rate_limits, sweep
 
 log = logging.getLogger(__name__)
 
@@ -52,11 +52,13 @@ def _sweep() -> None:
 def keep_house() -> None:
     storage.clear_stale_scratch()
     call_command("clearsessions")
+    rate_limits.delete_expired()
 
 
 def run() -> None:
     chores = [
         Chore("the sweep", _sweep, sweep.INTERVAL_SECONDS),
+        Chore("the sweep of the outbox", mail_delivery.sweep, sweep.INTERVAL_SECONDS),
         Chore("housekeeping", keep_house, 3600),
     ]
     while True:

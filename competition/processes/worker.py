@@ -21,10 +21,14 @@ from celery.worker.consumer import Consumer
 from kombu import Connection
 
 from competition.celery import JOBS, SCORES, app
-from competition.services import judging, work
+from competition.services import judging, mail, mail_delivery, work
 
 # A hung task loses its lease at the time limit. A little later it must also let go of the worker.
-_TIME_LIMITS = {SCORES: judging.TIME_LIMIT + 30, JOBS: work.TIME_LIMIT + 30}
+_TIME_LIMITS = {
+    SCORES: judging.TIME_LIMIT + 30,
+    JOBS: work.TIME_LIMIT + 30,
+    mail.QUEUE: mail_delivery.TIME_LIMIT + 30,
+}
 _LARGE_BYTES = 2**30
 
 

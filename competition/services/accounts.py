@@ -1,15 +1,24 @@
-"""Making accounts and giving them roles."""
+"""Finding and making accounts, and giving them roles."""
 
+from typing import Any
+
+from allauth.account.utils import user_pk_to_url_str
+from django.conf import settings
+from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.core.exceptions import ValidationError
-from django.db import transaction
+from django.db import IntegrityError, transaction
+from django.db.models import F, QuerySet
 from django.urls import reverse
 from django.utils.crypto import constant_time_compare, salted_hmac
 
 from competition.models import Competition, User
+from competition.models.folding import fold
 from competition.services import entry
 from competition.services.errors import NotFound, Refusal, WrongState
 
 PARTICIPANT, ORGANISER, ADMINISTRATOR = ROLES = ("participant", "organiser", "administrator")
+_LONGEST_NAME = 150
+_TAKEN = "Somebody has that username already. Capital and small letters count as the same."
 
 
 def first_administrator() -> str | None:
@@ -34,17 +43,74 @@ def require_setup_code(code: str) -> None:
         raise NotFound("This set-up link is wrong or has been used. The server prints it until it is used.")
 
 
+def matching(username: str) -> list[User]:
+    """Return the accounts that a typed name could mean, whatever its case.
+
+    There are several only if version 0.1.0 let namesakes sign up, and the name is spelt as neither is.
+    """
+    username = username.replace("\0", "").strip()
+    namesakes = list(User.objects.filter(folded_username=fold(username)).order_by("pk"))
+    return [user for user in namesakes if user.username == username] or namesakes
+
+
+def find_user(username: str) -> User:
+    """Return the active account of that name, whatever its case, or refuse."""
+    found = [user for user in matching(username) if user.is_active]
+    if not found:
+        raise Refusal(f"Nobody has the username {username}.", field="username")
+    if len(found) > 1:
+        spellings = " or ".join(user.username for user in found)
+        raise Refusal(f"{username} could be {spellings}. Type one of them exactly.", field="username")
+    return found[0]
+
+
+def search(text: str) -> QuerySet[User] | list[User]:
+    """Return the accounts with this text in their username or full name, or as their student id."""
+    everyone = User.objects.order_by("-is_superuser", "-may_create", "folded_username", "pk")
+    if not text:
+        return everyone
+    folded = fold(text)
+    return [
+        user
+        for user in everyone.iterator()
+        if folded in user.folded_username or folded in fold(user.full_name) or text == user.student_id
+    ]
+
+
+def require_free_name(username: str) -> None:
+    folded = fold(username)
+    if folded in settings.ACCOUNT_USERNAME_BLACKLIST:
+        raise Refusal("The server keeps that username for itself. Choose another.", field="username")
+    if len(folded) > _LONGEST_NAME:
+        raise Refusal(f"A username can have at most {_LONGEST_NAME} characters.", field="username")
+    if matching(username):
+        raise Refusal(_TAKEN, field="username")
+
+
+def save_new(user: User) -> None:
+    """Store a new account, or refuse if its name was taken since it was checked."""
+    try:
+        with transaction.atomic():
+            user.save()
+    except IntegrityError:
+        raise Refusal(_TAKEN, field="username") from None
+
+
 def find_or_create(username: str) -> User:
-    user = User.objects.filter(username__iexact=username).first()
-    if user is None:
+    """Return the account of that name. A new one has no password."""
+    if not matching(username):
         user = User(username=username)
         user.set_unusable_password()
         try:
-            user.full_clean(validate_unique=False)
+            user.full_clean(validate_unique=False, validate_constraints=False)
+            require_free_name(user.username)
+            save_new(user)
         except ValidationError as error:
             raise Refusal(" ".join(error.messages)) from None
-        user = User.objects.get_or_create(username=user.username, defaults={"password": user.password})[0]
-    return user
+        except Refusal:
+            if not matching(username):  # otherwise another process has just made it
+                raise
+    return find_user(username)
 
 
 def role_of(user: User) -> str:
@@ -74,11 +140,17 @@ def set_role(user: User, role: str) -> None:
         user.save(update_fields=["is_superuser", "may_create"])
 
 
-def reset_path(user: User) -> str:
-    """The link that a reset e-mail would hold. It works once, and expires."""
-    # allauth's forms cannot be imported before the applications have loaded.
-    from allauth.account.forms import default_token_generator
-    from allauth.account.utils import user_pk_to_url_str
+class ResetKeys(PasswordResetTokenGenerator):
+    """Django's keys for reset links, which also end when a newer link is made."""
 
-    key = {"uidb36": user_pk_to_url_str(user), "key": default_token_generator.make_token(user)}
-    return reverse("account_reset_password_from_key", kwargs=key)
+    def _make_hash_value(self, user: Any, timestamp: int) -> str:
+        return f"{user.reset_links_made} {super()._make_hash_value(user, timestamp)}"
+
+
+def reset_path(user: User) -> str:
+    """Make a link that sets a new password. It works once, expires, and ends any earlier link."""
+    with transaction.atomic():
+        account = User.objects.filter(pk=user.pk)
+        account.update(reset_links_made=F("reset_links_made") + 1)
+        key = ResetKeys().make_token(account.get())
+    return reverse("account_reset_password_from_key", kwargs={"uidb36": user_pk_to_url_str(user), "key": key})

@@ -19,10 +19,14 @@ def issue(user: User, name: str) -> str:
 
 
 def revoke(user: User, token_id: int) -> None:
-    token = user.tokens.filter(pk=token_id).first()
-    if token is None:
-        raise NotFound("You have no such token. It may have been revoked already.")
-    token.delete()
+    """Revoke one of the user's tokens. One that is gone already is no error."""
+    if Token.objects.filter(pk=token_id).exclude(user=user).exists():
+        raise NotFound(f"{user.username} has no such token.")
+    user.tokens.filter(pk=token_id).delete()
+
+
+def revoke_all(user: User) -> None:
+    user.tokens.all().delete()
 
 
 def owner(secret: str) -> User | None:

@@ -1,30 +1,81 @@
 """Accounts, by django-allauth. Mail is optional: without it, administrators hand out reset links."""
 
+import os
+from email.utils import parseaddr
+from typing import Any
+
 import environ
+from django.core.exceptions import ImproperlyConfigured
 
 from competition.settings import deployment, site
 from scoring.errors import InputError
 
-_env = environ.Env()
+_NO = ("", "false", "off", "n", "no", "0")
+
+
+def _text(name: str) -> str:
+    return os.environ.get(name, "").strip()
+
+
+def _switch(name: str) -> bool:
+    value = _text(name).lower()
+    if value not in (*environ.Env.BOOLEAN_TRUE_STRINGS, *_NO):
+        raise InputError(f"{name} must be true or false, not {_text(name)!r}")
+    return value not in _NO
+
+
+def _trusted_proxies() -> int:
+    value = _text("HOLDOUT_TRUSTED_PROXIES") or "0"
+    if not value.isdecimal():
+        raise InputError(
+            f"HOLDOUT_TRUSTED_PROXIES must be the number of proxies in front of Holdout, such as 1, not {value!r}"
+        )
+    return int(value)
+
+
+def _mail_server() -> dict[str, Any]:
+    """Return Django's EMAIL_ settings. The message never quotes the value, which may hold a password."""
+    url = _text("HOLDOUT_EMAIL_URL")
+    try:
+        server = environ.Env.email_url_config(url)
+    except (ImproperlyConfigured, ValueError):
+        server = {}
+    if not server or (url.startswith("smtp") and not server["EMAIL_HOST"]):
+        raise InputError(
+            "HOLDOUT_EMAIL_URL must look like smtp+tls://USER:PASSWORD@HOST:587, with special characters "
+            "percent-encoded"
+        )
+    return server
+
+
+def _sender() -> str:
+    sender = _text("HOLDOUT_EMAIL_FROM") or "holdout@localhost"
+    mailbox, _, domain = parseaddr(sender)[1].partition("@")
+    if not mailbox or not domain or "\n" in sender:
+        raise InputError(f"HOLDOUT_EMAIL_FROM must be an address such as holdout@example.org, not {sender!r}")
+    return sender
+
 
 INSTALLED_APPS = [*site.INSTALLED_APPS, "allauth", "allauth.account"]
 MIDDLEWARE = [*site.MIDDLEWARE, "allauth.account.middleware.AccountMiddleware"]
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
 AUTH_PASSWORD_VALIDATORS = [
-    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
-    for name in ("MinimumLength", "CommonPassword", "NumericPassword")
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+    {"NAME": "django.contrib.auth.password_validation.NumericPasswordValidator"},
+    {"NAME": "competition.services.passwords.EndOldAccess"},
 ]
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
 
-HAS_MAIL = bool(_env.str("HOLDOUT_EMAIL_URL", ""))
-_verify = _env.bool("HOLDOUT_VERIFY_EMAIL", False)
+HAS_MAIL = bool(_text("HOLDOUT_EMAIL_URL"))
+_verify = _switch("HOLDOUT_VERIFY_EMAIL")
 if HAS_MAIL:
     if not deployment.PUBLIC_URL:
         # Otherwise the links in a message would name whatever host the request claimed.
         raise InputError("HOLDOUT_EMAIL_URL needs HOLDOUT_PUBLIC_URL, for the links in messages.")
-    globals().update(_env.email_url("HOLDOUT_EMAIL_URL"))
-    DEFAULT_FROM_EMAIL = _env.str("HOLDOUT_EMAIL_FROM", "") or "holdout@localhost"
+    globals().update(_mail_server())
+    DEFAULT_FROM_EMAIL = _sender()
     EMAIL_TIMEOUT = 20
 elif _verify:
     raise InputError("HOLDOUT_VERIFY_EMAIL needs a mail server. Set HOLDOUT_EMAIL_URL.")
@@ -44,23 +95,16 @@ if HAS_MAIL:
     ACCOUNT_SIGNUP_FIELDS.append("email*" if _verify else "email")
 ACCOUNT_LOGIN_METHODS = {"username"}
 ACCOUNT_EMAIL_VERIFICATION = "mandatory" if _verify else "none"
-ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Holdout] "
-ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_PREVENT_ENUMERATION = "strict"  # two accounts may give one address, though only one can confirm it
 ACCOUNT_CHANGE_EMAIL = True
+ACCOUNT_LOGIN_ON_EMAIL_CONFIRMATION = True  # only in the browser that has just given the password
 ACCOUNT_LOGIN_ON_PASSWORD_RESET = True
+ACCOUNT_PASSWORD_RESET_TOKEN_GENERATOR = "competition.services.accounts.ResetKeys"
 ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_USERNAME_BLACKLIST = ["automatic"]  # the audit log's name for the server itself
-# A lecture hall shares one address, so the limits by address leave room for several hundred people at once.
-# Guessing a password meets the limit by account.
-ACCOUNT_RATE_LIMITS = {
-    "signup": "600/10m/ip",
-    "login": "1000/5m/ip",
-    "login_failed": "500/5m/ip,8/5m/key",
-    "reset_password": "200/5m/ip,3/5m/key",
-    "reset_password_from_key": "400/5m/ip",
-}
-ALLAUTH_TRUSTED_PROXY_COUNT = _env.int("HOLDOUT_TRUSTED_PROXIES", 0)
-# The counts live in the database, so that all web processes share them and Redis may be lost.
+ACCOUNT_RATE_LIMITS = False  # competition.services.rate_limits has ours, and says why
+ALLAUTH_TRUSTED_PROXY_COUNT = _trusted_proxies()
+# In the database, so that all web processes share it and Redis may be lost.
 CACHES = {
     "default": {
         "BACKEND": "django.core.cache.backends.db.DatabaseCache",

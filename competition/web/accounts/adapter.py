@@ -3,9 +3,22 @@
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
+from allauth.account.models import EmailAddress
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.http import HttpRequest
+from django.urls import reverse
 
-# Arriving on the next page says it already.
-_UNSAID = ("account/messages/logged_in.txt", "account/messages/logged_out.txt")
+from competition.models import User
+from competition.services import accounts, addresses, passwords
+from competition.services.errors import OverLimit, Refusal
+from competition.web.accounts.network import network_of
+
+# Arriving on the next page says the first two, and `set_password` the others.
+_UNSAID = {
+    f"account/messages/{name}.txt" for name in ("logged_in", "logged_out", "password_changed", "password_set")
+}
 
 
 class Adapter(DefaultAccountAdapter):
@@ -14,3 +27,45 @@ class Adapter(DefaultAccountAdapter):
     ) -> None:
         if message_template not in _UNSAID:
             super().add_message(request, level, message_template, *args, **kw)
+
+    def clean_username(self, username: str, shallow: bool = False) -> str:
+        super().clean_username(username, shallow=True)
+        try:
+            accounts.require_free_name(username)
+        except Refusal as refusal:
+            raise ValidationError(str(refusal)) from None
+        return username
+
+    def save_user(self, request: HttpRequest, user: User, form: Any, commit: bool = True) -> User:
+        super().save_user(request, user, form, commit=False)
+        if commit:
+            accounts.save_new(user)
+        return user
+
+    def authenticate(self, request: HttpRequest, **credentials: str) -> User | None:
+        try:
+            return passwords.authenticate(
+                credentials["username"], credentials["password"], network_of(request)
+            )
+        except OverLimit as refusal:
+            raise ValidationError(str(refusal)) from None
+
+    def get_login_stages(self) -> list[str]:
+        return ["competition.web.accounts.address.ConfirmationStage"]
+
+    def set_password(self, user: User, password: str) -> None:
+        news = f"The new password of {user.username} is set."
+        if passwords.change(user, password):
+            news += " Your API tokens are revoked: make a new one for each script that used them."
+        messages.success(self.request, news)
+
+    def get_password_change_redirect_url(self, request: HttpRequest) -> str:
+        return reverse("profile")
+
+    @transaction.atomic
+    def confirm_email(self, request: HttpRequest, email_address: EmailAddress) -> bool:
+        former = email_address.user.email
+        confirmed = super().confirm_email(request, email_address)
+        if confirmed:
+            addresses.tell_former_address(email_address.user, former)
+        return confirmed

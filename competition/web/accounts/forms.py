@@ -1,9 +1,14 @@
-"""allauth's forms with shorter help, and without placeholders that repeat the labels."""
+"""allauth's forms, with shorter help and Holdout's checks, and a form that asks for the password again."""
 
 from typing import Any
 
 from allauth.account import forms as allauth_forms
 from django import forms
+from django.http import HttpRequest
+
+from competition.models import User
+from competition.services import passwords, rate_limits
+from competition.services.errors import Refusal
 
 _HELP = {
     "username": "Letters, digits and @ . + - _. It is your team's name until you choose another.",
@@ -11,7 +16,17 @@ _HELP = {
 }
 
 
+def _checked(user: User, password: str) -> str:
+    try:
+        passwords.require(user, password)
+    except Refusal as refusal:
+        raise forms.ValidationError(str(refusal)) from None
+    return password
+
+
 class _Plain:
+    """Replaces the help, and drops placeholders that repeat the labels."""
+
     fields: dict[str, forms.Field]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -22,11 +37,19 @@ class _Plain:
 
 
 class SignupForm(_Plain, allauth_forms.SignupForm):
-    pass
+    def validate_unique_email(self, value: str) -> str:
+        """Accept any address: a refusal, or a pretended sign-up, would show that it has an account."""
+        return value
 
 
 class ChangePasswordForm(_Plain, allauth_forms.ChangePasswordForm):
-    pass
+    def clean_oldpassword(self) -> str:
+        return _checked(self.user, self.cleaned_data["oldpassword"])
+
+    def save(self) -> None:
+        # Limited, because each change sends a notice.
+        rate_limits.count({rate_limits.PASSWORD_CHANGES_BY_ACCOUNT: self.user.pk})
+        super().save()
 
 
 class SetPasswordForm(_Plain, allauth_forms.SetPasswordForm):
@@ -35,3 +58,21 @@ class SetPasswordForm(_Plain, allauth_forms.SetPasswordForm):
 
 class ResetPasswordKeyForm(_Plain, allauth_forms.ResetPasswordKeyForm):
     pass
+
+
+class PasswordCheckForm(forms.Form):
+    """A base for acts that a borrowed session must not be enough for. `actor` types their own password."""
+
+    password = forms.CharField(
+        label="Your password",
+        strip=False,
+        widget=forms.PasswordInput(attrs={"autocomplete": "current-password"}),
+    )
+
+    def __init__(self, request: HttpRequest, actor: User) -> None:
+        super().__init__(request.POST or None)
+        self.actor = actor
+        self.fields["password"] = self.fields.pop("password")  # last on the page
+
+    def clean_password(self) -> str:
+        return _checked(self.actor, self.cleaned_data["password"])

@@ -1,16 +1,15 @@
-"""The administrator's pages: everyone's role, reset links and deletion."""
+"""The administrator's pages: everyone's role, reset links, API tokens and deletion."""
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
-from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from competition.models import User
-from competition.services import accounts
+from competition.services import accounts, mail_delivery, tokens
 from competition.services.errors import Forbidden, Refusal
 from competition.web.accounts.profile import DeleteForm
 from competition.web.pages import url_for_others
@@ -37,15 +36,25 @@ def _person(request: HttpRequest, user_id: int) -> User:
 def people(request: HttpRequest) -> HttpResponse:
     _require_administrator(request)
     query = request.GET.get("q", "").replace("\0", "").strip()
-    matches = Q(username__icontains=query) | Q(full_name__icontains=query) | Q(student_id=query)
-    found = User.objects.filter(matches).order_by("-is_superuser", "-may_create", "username")
-    page = Paginator(found, 50).get_page(request.GET.get("page"))
-    rows = [(person, accounts.role_of(person)) for person in page]
-    return render(request, "account/people.html", {"page": page, "rows": rows, "query": query})
+    page = Paginator(accounts.search(query), 50).get_page(request.GET.get("page"))
+    context = {
+        "page": page,
+        "rows": [(person, accounts.role_of(person)) for person in page],
+        "query": query,
+        "unsent_count": mail_delivery.troubled().count(),
+        "unsent": mail_delivery.troubled()[:10],
+    }
+    return render(request, "account/people.html", context)
 
 
 def _show(request: HttpRequest, person: User, reset_link: str = "") -> HttpResponse:
-    context = {"person": person, "role": accounts.role_of(person), "roles": _ROLES, "reset_link": reset_link}
+    context = {
+        "person": person,
+        "role": accounts.role_of(person),
+        "roles": _ROLES,
+        "reset_link": reset_link,
+        "tokens": person.tokens.order_by("-pk"),
+    }
     return render(request, "account/person.html", context)
 
 
@@ -70,6 +79,23 @@ def person(request: HttpRequest, user_id: int) -> HttpResponse:
 def reset_link(request: HttpRequest, user_id: int) -> HttpResponse:
     user = _person(request, user_id)
     return _show(request, user, url_for_others(request) + accounts.reset_path(user))
+
+
+@login_required
+@require_POST
+def revoke_tokens(request: HttpRequest, user_id: int) -> HttpResponse:
+    """Revoke the token whose id is in `token`, or all of the person's if that says "all"."""
+    user = _person(request, user_id)
+    choice = request.POST.get("token", "")
+    if choice == "all":
+        tokens.revoke_all(user)
+        messages.success(request, f"No token of {user.username} works any more.")
+    elif choice.isdecimal() and len(choice) < 19:
+        tokens.revoke(user, int(choice))
+        messages.success(request, "The token no longer works.")
+    else:
+        raise Refusal("Choose a token to revoke.")
+    return redirect("person", user.pk)
 
 
 @login_required

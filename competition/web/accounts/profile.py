@@ -12,8 +12,9 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
 from competition.models import User
-from competition.services import deletion, tokens
+from competition.services import addresses, deletion, tokens
 from competition.services.errors import Refusal
+from competition.web.accounts.forms import PasswordCheckForm
 from competition.web.accounts.signup import FOR_ORGANISERS
 from competition.web.pages import site_url
 
@@ -29,11 +30,11 @@ class TokenForm(forms.Form):
     name = forms.CharField(max_length=60, initial="My laptop", help_text="Where you will use it.")
 
 
-class DeleteForm(forms.Form):
+class DeleteForm(PasswordCheckForm):
     confirm = forms.CharField(label="Type the username to confirm")
 
     def __init__(self, request: HttpRequest, user: User) -> None:
-        super().__init__(request.POST or None)
+        super().__init__(request, _me(request))
         self.user = user
 
     def deletes(self) -> bool:
@@ -44,6 +45,11 @@ class DeleteForm(forms.Form):
             if self.cleaned_data["confirm"] != self.user.username:
                 raise Refusal(f"Type {self.user.username} exactly.")
             deletion.delete_account(self.user)
+            addresses.tell(
+                self.user,
+                "Your account was deleted",
+                f"The account {self.user.username} was deleted by {self.actor.username}.",
+            )
         except Refusal as refusal:
             self.add_error("confirm", str(refusal))
         return not self.errors

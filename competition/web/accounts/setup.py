@@ -1,7 +1,5 @@
-"""The one-time page that makes the first administrator, and password resets where there is no mail."""
+"""The one-time page that makes the first administrator."""
 
-from allauth.account import views as allauth_views
-from django.conf import settings
 from django.contrib import auth, messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
@@ -26,9 +24,3 @@ def setup(request: HttpRequest, code: str) -> HttpResponse:
         messages.success(request, "You are the administrator. Next, make a competition from a ratings file.")
         return redirect("home")
     return render(request, "account/setup.html", {"form": form})
-
-
-def reset_password(request: HttpRequest) -> HttpResponse:
-    if settings.HAS_MAIL:
-        return allauth_views.password_reset(request)
-    return render(request, "account/no_mail.html")

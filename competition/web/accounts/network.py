@@ -1,0 +1,38 @@
+"""Which network a request comes from, for the rate limits."""
+
+import ipaddress
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from allauth.account.adapter import get_adapter
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from competition.services import rate_limits
+from competition.services.errors import OverLimit
+
+View = Callable[..., HttpResponse]
+
+
+def network_of(request: HttpRequest) -> str:
+    """Return the client's IPv4 address, or its IPv6 /64, since one machine can use all of that."""
+    address = ipaddress.ip_address(get_adapter().get_client_ip(request))
+    if isinstance(address, ipaddress.IPv4Address):
+        return str(address)
+    return str(address.ipv4_mapped or ipaddress.IPv6Network((int(address), 64), strict=False))
+
+
+def limited(limit: rate_limits.Limit, view: View) -> View:
+    """Count each POST to the view against a limit by network."""
+
+    @wraps(view)
+    def counting(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        if request.method == "POST":
+            try:
+                rate_limits.count({limit: network_of(request)})
+            except OverLimit:
+                return render(request, "429.html", status=429)
+        return view(request, *args, **kwargs)
+
+    return counting
