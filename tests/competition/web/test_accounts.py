@@ -1,36 +1,21 @@
 import re
 
 import pytest
-from django.core import mail
 from django.urls import reverse
 
 from competition.models import User
 from competition.services import accounts, tokens
 from tests import cast
+from tests.competition.web.visits import NEW_PASSWORD, TWICE, sign_up
+from tests.mailing import inbox, with_mail  # noqa: F401
 
 pytestmark = pytest.mark.django_db
-NEW = {"password1": "another long password", "password2": "another long password"}
-
-
-def sign_up(name, address=None, **fields):
-    return cast.browser().post(address or reverse("account_signup"), {"username": name, **NEW, **fields})
-
-
-def log_in(name, password):
-    return cast.browser().post(reverse("account_login"), {"login": name, "password": password})
-
-
-def set_password_through(link):
-    client = cast.browser()
-    page = client.get(link, follow=True)
-    client.post(page.request["PATH_INFO"], NEW)
-    return "expired" not in page.text
 
 
 def test_signing_up_needs_no_mail_and_gives_no_powers():
     assert sign_up("student", student_id="007").status_code == 302
     student = User.objects.get()
-    assert (student.student_id, student.can_create, mail.outbox) == ("007", False, [])
+    assert (student.student_id, student.can_create) == ("007", False)
 
 
 def test_the_set_up_link_makes_one_administrator_and_is_then_dead():
@@ -39,53 +24,6 @@ def test_the_set_up_link_makes_one_administrator_and_is_then_dead():
     assert [sign_up(name, link).status_code for name in ("first", "second")] == [302, 404]
     assert list(User.objects.values_list("username", "is_superuser")) == [("first", True)]
     assert accounts.setup_path() is None
-
-
-def test_a_class_behind_one_address_can_sign_up_mistype_and_log_in():
-    names = [f"student{n}" for n in range(60)]
-    assert {sign_up(name).status_code for name in names} == {302}
-    assert {log_in(name, "mistyped").status_code for name in names} == {200}
-    assert {log_in(name, NEW["password1"]).status_code for name in names} == {302}
-
-
-def test_guessing_one_accounts_password_is_stopped():
-    cast.user("target")
-    for guess in range(8):
-        log_in("target", f"guess {guess}")
-    assert "Too many failed login attempts" in log_in("target", cast.PASSWORD).text
-
-
-def test_a_flood_of_sign_ups_is_stopped(settings):
-    settings.ACCOUNT_RATE_LIMITS = settings.ACCOUNT_RATE_LIMITS | {"signup": "2/10m/ip"}
-    assert [sign_up(f"robot{n}").status_code for n in range(3)] == [302, 302, 429]
-
-
-def test_without_mail_an_administrator_issues_a_reset_link_that_works_once():
-    student = cast.user("student")
-    assert "Ask its administrator" in cast.browser().get(reverse("account_reset_password")).text
-    page = cast.browser(cast.user("administrator", is_superuser=True)).post(
-        reverse("reset_link", args=[student.pk])
-    )
-    link = re.search(r"http://testserver(/accounts/password/reset/key/[^<]+)", page.text)[1]
-    assert [set_password_through(link), set_password_through(link)] == [True, False]
-    assert cast.fresh(student).check_password(NEW["password1"])
-
-
-def test_with_mail_the_reset_link_is_sent(settings):
-    settings.HAS_MAIL = True
-    student = cast.user("student", email="student@example.org")
-    cast.browser().post(reverse("account_reset_password"), {"email": student.email})
-    assert set_password_through(re.search(r"http://testserver(/\S+)", mail.outbox[0].body)[1])
-    assert cast.fresh(student).check_password(NEW["password1"])
-
-
-def test_with_verification_on_an_account_works_only_once_its_address_is_confirmed(settings):
-    settings.ACCOUNT_EMAIL_VERIFICATION = "mandatory"
-    settings.ACCOUNT_SIGNUP_FIELDS = [*settings.ACCOUNT_SIGNUP_FIELDS, "email*"]
-    sign_up("student", email="student@example.org")
-    assert log_in("student", NEW["password1"]).url == reverse("account_email_verification_sent")
-    cast.browser().post(re.search(r"http://testserver(/\S+)", mail.outbox[0].body)[1])
-    assert log_in("student", NEW["password1"]).url == reverse("home")
 
 
 def test_a_token_is_shown_once_and_only_its_owner_can_revoke_it():
@@ -110,8 +48,55 @@ def test_an_administrator_names_organisers_but_cannot_leave_the_server_without_o
     ]
 
 
-def test_an_account_is_deleted_only_after_its_name_is_typed():
-    client = cast.browser(cast.user("student"))
-    for typed, remaining in (("yes", 1), ("student", 0)):
-        client.post(reverse("delete_account"), {"confirm": typed})
-        assert User.objects.count() == remaining
+def test_revoking_a_token_twice_is_no_error():
+    student = cast.user("student")
+    tokens.issue(student, "laptop")
+    client, revoke = cast.browser(student), reverse("revoke_token", args=[student.tokens.get().pk])
+    assert [client.post(revoke, follow=True).status_code for _ in range(2)] == [200, 200]
+
+
+def test_an_administrator_lists_and_revokes_a_persons_tokens_and_nobody_elses():
+    student, rival = cast.user("student"), cast.user("rival")
+    secrets = [tokens.issue(student, name) for name in ("stolen", "laptop", "cluster")]
+    secrets.append(tokens.issue(rival, "other"))
+    client = cast.browser(cast.user("administrator", is_superuser=True))
+    page = client.get(reverse("person", args=[student.pk])).text
+    assert re.findall(r'aria-label="Revoke (\w+)"', page) == ["cluster", "laptop", "stolen"]
+
+    def owners_after_revoking(choice):
+        client.post(reverse("revoke_tokens_of_person", args=[student.pk]), {"token": choice})
+        return [tokens.owner(secret) for secret in secrets]
+
+    for wrong in ("", "9" * 30, rival.tokens.get().pk):
+        assert owners_after_revoking(wrong) == [student, student, student, rival]
+    assert owners_after_revoking(student.tokens.get(name="stolen").pk) == [None, student, student, rival]
+    assert owners_after_revoking("all") == [None, None, None, rival]
+
+
+@pytest.mark.usefixtures("with_mail")
+def test_an_account_is_deleted_only_with_its_name_and_password_and_its_address_is_told():
+    client = cast.browser(cast.user("student", email="student@example.org"))
+    attempts = [("student", ""), ("student", "a guess"), ("yes", cast.PASSWORD), ("student", cast.PASSWORD)]
+    remaining = []
+    for name, password in attempts:
+        client.post(reverse("delete_account"), {"confirm": name, "password": password})
+        remaining.append(User.objects.count())
+    assert remaining == [1, 1, 1, 0]
+    assert ["deleted" in message.subject for message in inbox("student@example.org")] == [True]
+
+
+def test_an_administrator_deletes_an_account_with_their_own_password():
+    student = User.objects.create_user("student", password=NEW_PASSWORD)
+    client = cast.browser(cast.user("administrator", is_superuser=True))
+    for password, remains in ((NEW_PASSWORD, True), (cast.PASSWORD, False)):
+        client.post(reverse("delete_person", args=[student.pk]), {"confirm": "student", "password": password})
+        assert User.objects.filter(pk=student.pk).exists() == remains
+
+
+@pytest.mark.usefixtures("with_mail")
+@pytest.mark.parametrize("route", ["delete_account", "account_email"])
+def test_an_account_without_a_password_is_led_to_set_one_and_back(route):
+    client = cast.browser(accounts.find_or_create("robot"))
+    way_through = re.search(r'href="([^"]+)">Set a password', client.get(reverse(route)).text)[1]
+    page = client.post(way_through, TWICE, follow=True)
+    assert (page.request["PATH_INFO"], "Your password" in page.text) == (reverse(route), True)
