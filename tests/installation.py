@@ -1,74 +1,136 @@
-"""Holdout as users install it, run outside the checkout from `holdout demo` to a score.
+"""Holdout as users install it, at both ends of what it supports, run from `holdout demo` to a score.
 
 These download packages, so they run only when named: `./run test tests/installation.py`.
-The git install takes the last commit.
 """
 
+import os
 import re
+import shutil
 import subprocess
 import sys
+import tomllib
 
 import pytest
+from packaging.requirements import Requirement
+from uv import find_uv_bin
 
 from tests.live import ROOT, Server, wait_for
 
 pytestmark = [pytest.mark.live, pytest.mark.timeout(900)]
 
 DEMO = "/api/v1/competitions/demo"
+PYTHONS = ["3.11", "3.12", "3.13", "3.14", "3.15"]
+# What the demo leaves out: workbooks, pandas, Markdown, S3 and SOCKS.
+TESTS_OF_OTHER_LIBRARIES = [
+    "tests/scoring/tasks/test_forms.py",
+    "tests/scoring/api/test_predictions.py",
+    "tests/competition/web/test_prose.py",
+    "tests/competition/storage/test_strict_bucket.py",
+    "tests/competition/cli/test_network.py",
+]
+
+
+def uv(*arguments):
+    subprocess.run([find_uv_bin(), "--quiet", *arguments], check=True, stdout=subprocess.DEVNULL)
+
+
+def floors():
+    """Each dependency of pyproject.toml, held at its lower bound."""
+    for line in tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]:
+        requirement = Requirement(line)
+        (floor,) = (bound.version for bound in requirement.specifier if bound.operator == ">=")
+        yield f"{requirement.name}=={floor}"
 
 
 @pytest.fixture(scope="module")
-def programs(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("environment")
-    subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-    return folder / "bin"
+def oldest(tmp_path_factory):
+    """The programs of an environment that has Holdout's wheel, and every dependency at its floor."""
+    if sys.version_info >= (3, 13):
+        pytest.skip("some of the floors have no wheels for this Python")
+    folder = tmp_path_factory.mktemp("oldest")
+    # As constraints, the floors add no package, so a dependency that pyproject.toml forgets is missed here.
+    (folder / "floors.txt").write_text("\n".join(floors()))
+    uv("build", "--wheel", "--out-dir", folder, ROOT)
+    uv("venv", "--python", sys.executable, folder / "venv")
+    programs = folder / "venv/bin"
+    constrained = ["--python", programs / "python", "--constraint", folder / "floors.txt"]
+    uv("pip", "install", "--only-binary", ":all:", *constrained, *folder.glob("*.whl"))
+    return programs
 
 
-@pytest.fixture(params=["wheel", "git"])
-def holdout(request, programs, tmp_path):
-    def pip(*arguments):
-        subprocess.run([programs / "pip", "--quiet", "--disable-pip-version-check", *arguments], check=True)
+def play_the_demo(server):
+    browser = server.client()
+    page = browser.get("/c/demo/").raise_for_status().text
+    assert "synthetic" in page
+    assets = re.findall(r'"(/static/[^"]+)"', page)
+    assert {browser.get(asset).status_code for asset in assets} == {200}
 
-    source = f"git+{ROOT.as_uri()}"
-    if request.param == "wheel":
-        pip("wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT)
-        (source,) = tmp_path.glob("*.whl")
-    # As constraints, the pins add no package, so a dependency that pyproject.toml forgets is missed here.
-    pip("install", "--constraint", ROOT / "requirements.txt", source)
-    yield [programs / "holdout"]
-    pip("uninstall", "--yes", "holdout")
+    form = browser.get("/accounts/login/").text
+    login = {
+        "csrfmiddlewaretoken": re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', form)[1],
+        "login": re.search(r"Username: +(\S+)", server.greeting)[1],
+        "password": re.search(r"Password: +(\S+)", server.greeting)[1],
+    }
+    assert browser.post("/accounts/login/", data=login).status_code == 302
+    assert browser.get("/c/demo/manage/").status_code == 200
+
+    ann = server.client("ann")
+    account = {"HOLDOUT_URL": server.url, "HOLDOUT_TOKEN": server.token("ann")}
+    server.run("join", "demo", env=account)
+    server.run("download", "demo", "-p", "demo/public", env=account)
+    server.run("baseline", "demo", "--model", "bias", "--out", "bias.csv")
+    score = server.scored(ann, server.submit(ann, "demo", server.folder / "bias.csv"))["quiz_score"]
+
+    def references():
+        rows = ann.get(f"{DEMO}/leaderboard").json()["rows"]
+        return [row["score"] for row in rows if row["baseline"]]
+
+    wait_for(lambda: len(references()) == 4, "the reference models")
+    assert score in references()
+    assert server.stop() == 0
+    assert "Traceback" not in server.log()
 
 
-def test_the_demo_serves_its_pages_and_scores_a_submission(holdout, tmp_path):
-    with Server(tmp_path / "elsewhere", holdout=holdout, env={"PYTHONPATH": ""}).start("demo") as server:
-        assert str(ROOT) not in server.shell("import competition; print(competition.__file__)")
-        browser = server.client()
-        page = browser.get("/c/demo/").raise_for_status().text
-        assert "synthetic" in page
-        assets = re.findall(r'"(/static/[^"]+)"', page)
-        assert {browser.get(asset).status_code for asset in assets} == {200}
+@pytest.mark.parametrize(
+    "platform", ["x86_64-manylinux_2_28", "aarch64-manylinux_2_28", "aarch64-apple-darwin"]
+)
+@pytest.mark.parametrize("python", PYTHONS)
+def test_every_package_is_pinned_and_has_a_wheel(python, platform, tmp_path, monkeypatch):
+    monkeypatch.setenv("MACOSX_DEPLOYMENT_TARGET", "14.0")
+    target = ["--python-version", python, "--python-platform", platform, "--only-binary", ":all:"]
+    sources = [ROOT / "requirements.txt", ROOT / "pyproject.toml"]
+    uv("pip", "compile", *target, *sources, "--output-file", tmp_path / "needed.txt")
+    needed, pinned = (
+        set(re.findall(r"^[\w-]+==[\w.]+", path.read_text(), re.MULTILINE))
+        for path in (tmp_path / "needed.txt", sources[0])
+    )
+    assert needed - pinned == set()
 
-        form = browser.get("/accounts/login/").text
-        login = {
-            "csrfmiddlewaretoken": re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', form)[1],
-            "login": re.search(r"Username: +(\S+)", server.greeting)[1],
-            "password": re.search(r"Password: +(\S+)", server.greeting)[1],
-        }
-        assert browser.post("/accounts/login/", data=login).status_code == 302
-        assert browser.get("/c/demo/manage/").status_code == 200
 
-        ann = server.client("ann")
-        account = {"HOLDOUT_URL": server.url, "HOLDOUT_TOKEN": server.token("ann")}
-        server.run("join", "demo", env=account)
-        server.run("download", "demo", "-p", "demo/public", env=account)
-        server.run("baseline", "demo", "--model", "bias", "--out", "bias.csv")
-        score = server.scored(ann, server.submit(ann, "demo", server.folder / "bias.csv"))["quiz_score"]
+def test_the_wheel_serves_and_scores_at_the_floors(oldest, tmp_path):
+    with Server(tmp_path, holdout=[oldest / "holdout"], env={"PYTHONPATH": ""}).start("demo") as server:
+        assert str(ROOT) not in server.shell("import competition, psycopg; print(competition.__file__)")
+        play_the_demo(server)
 
-        def references():
-            rows = ann.get(f"{DEMO}/leaderboard").json()["rows"]
-            return [row["score"] for row in rows if row["baseline"]]
 
-        wait_for(lambda: len(references()) == 4, "the reference models")
-        assert score in references()
-        assert server.stop() == 0
-        assert "Traceback" not in server.log()
+def test_the_other_libraries_work_at_their_floors(oldest):
+    pins = (ROOT / "requirements-dev.txt").read_text()
+    tools = re.findall(r"^(?:pytest|pytest-django|pytest-timeout|psutil|openpyxl)==\S+", pins, re.MULTILINE)
+    uv("pip", "install", "--python", oldest / "python", *tools)
+    command = [oldest / "pytest", "--quiet", "-p", "no:cacheprovider", *TESTS_OF_OTHER_LIBRARIES]
+    subprocess.run(command, cwd=ROOT, check=True)
+
+
+def test_run_demo_works_in_a_fresh_clone_on_the_newest_python(tmp_path):
+    """The clone is of the last commit."""
+    name = f"python{PYTHONS[-1]}"
+    if not shutil.which(name):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed; see .ci/run")
+    clone = tmp_path / "clone"
+    subprocess.run(["git", "clone", "--quiet", ROOT, clone], check=True)
+    with Server(
+        tmp_path / "elsewhere", holdout=[clone / "run"], env={"PYTHON": name, "PYTHONPATH": ""}
+    ) as server:
+        server.start("demo", timeout=600)
+        assert (clone / ".venv/lib" / name).is_dir()
+        play_the_demo(server)
