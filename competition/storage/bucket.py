@@ -1,6 +1,7 @@
 """Files in an S3 bucket. Bytes reach people only through the site: no URL of the bucket is ever made."""
 
 import os
+import random
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
@@ -19,6 +20,9 @@ from competition.storage.disk import CHUNK
 from competition.turns import standing_aside
 
 _MISSING = ("404", "NoSuchKey", "NoSuchBucket")
+_BUSY = (429, 500, 503)  # SlowDown is a 503
+_ATTEMPTS_WHEN_BUSY = 8
+_FIRST_PAUSE = 0.1
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,16 @@ class Location:
         return cls(endpoint, bucket, f"{prefix}/" if prefix else "", region, key, secret)
 
 
+def _pause_when_busy(response: Any, attempts: int, **_: object) -> float | None:
+    """Give botocore the seconds to wait before it asks a busy server again, or None to leave it to its own rule.
+
+    That rule has one number of attempts for every failure. It stays low, so that a dead server is reported soon.
+    """
+    if response is None or response[0].status_code not in _BUSY or attempts >= _ATTEMPTS_WHEN_BUSY:
+        return None
+    return _FIRST_PAUSE * 2 ** (attempts - 1) * random.uniform(0.5, 1)
+
+
 def _client(location: Location) -> Any:
     # With no credentials, boto3 goes on to ask the cloud's metadata address. That suits only Amazon's own S3.
     named = location.key or os.environ.get("AWS_ACCESS_KEY_ID") or os.environ.get("AWS_PROFILE")
@@ -63,7 +77,7 @@ def _client(location: Location) -> Any:
         request_checksum_calculation="when_required",
         response_checksum_validation="when_required",
     )
-    return boto3.session.Session().client(
+    client = boto3.session.Session().client(
         "s3",
         endpoint_url=location.endpoint,
         region_name=location.region,
@@ -71,6 +85,8 @@ def _client(location: Location) -> Any:
         aws_secret_access_key=location.secret,
         config=config,
     )
+    client.meta.events.register_first("needs-retry.s3", _pause_when_busy)
+    return client
 
 
 @contextmanager
@@ -78,8 +94,11 @@ def _as_os_errors() -> Iterator[None]:
     try:
         yield
     except ClientError as error:
-        missing = error.response.get("Error", {}).get("Code") in _MISSING
-        raise (FileNotFoundError if missing else OSError)(f"S3: {error}") from None
+        if error.response.get("Error", {}).get("Code") in _MISSING:
+            raise FileNotFoundError(f"S3: {error}") from None
+        if error.response.get("ResponseMetadata", {}).get("HTTPStatusCode") == 403:
+            raise PermissionError(f"S3: {error}") from None
+        raise OSError(f"S3: {error}") from None
     except (BotoCoreError, Boto3Error) as error:
         raise OSError(f"S3: {error}") from None
 
@@ -88,8 +107,28 @@ class Bucket:
     def __init__(self, url: str, cache: Cache) -> None:
         location = Location.parse(url)
         self._bucket, self._prefix, self._cache = location.bucket, location.prefix, cache
-        with _as_os_errors():
-            self._s3 = _client(location)
+        try:
+            with _as_os_errors():
+                self._s3 = _client(location)
+        except ValueError as error:  # boto3 takes no host name with an underscore, for one
+            raise OSError(f"HOLDOUT_S3_URL: {error}") from None
+
+    def _first_key(self, start: str) -> str | None:
+        """The first key that starts so. Unlike HeadBucket, this needs no rights outside the prefix."""
+        with _as_os_errors(), standing_aside():
+            page = self._s3.list_objects_v2(Bucket=self._bucket, Prefix=start, MaxKeys=1)
+        return next((found["Key"] for found in page.get("Contents", [])), None)
+
+    @contextmanager
+    def _reading(self, name: str) -> Iterator[None]:
+        """Tell a missing file from a forbidden one: both are 403 to a key that cannot list the whole bucket."""
+        try:
+            with _as_os_errors():
+                yield
+        except PermissionError:
+            if self._first_key(self._prefix + name) != self._prefix + name:
+                raise FileNotFoundError(f"S3: there is no file {name}") from None
+            raise
 
     def store(self, name: str, source: Path) -> None:
         with _as_os_errors(), standing_aside():
@@ -97,7 +136,7 @@ class Bucket:
         source.unlink()
 
     def local_path(self, name: str) -> Path:
-        with _as_os_errors():
+        with self._reading(name):
             return self._cache.get(
                 name, lambda copy: self._s3.download_file(self._bucket, self._prefix + name, str(copy))
             )
@@ -105,7 +144,7 @@ class Bucket:
     def read_range(self, name: str, start: int, length: int) -> Iterator[bytes]:
         if length <= 0:
             return
-        with _as_os_errors():
+        with self._reading(name):
             wanted = f"bytes={start}-{start + length - 1}"
             with standing_aside():
                 answer = self._s3.get_object(Bucket=self._bucket, Key=self._prefix + name, Range=wanted)
@@ -135,15 +174,23 @@ class Bucket:
         try:
             self.check()
         except FileNotFoundError:
-            region = self._s3.meta.region_name
-            default = region in (None, "us-east-1", "aws-global")
-            where = {} if default else {"CreateBucketConfiguration": {"LocationConstraint": region}}
+            self._create()
+
+    def _create(self) -> None:
+        region = self._s3.meta.region_name
+        default = region in (None, "us-east-1", "aws-global")
+        where = {} if default else {"CreateBucketConfiguration": {"LocationConstraint": region}}
+        try:
+            with _as_os_errors():
+                self._s3.create_bucket(Bucket=self._bucket, **where)
+        except OSError as refusal:
             try:
-                with _as_os_errors():
-                    self._s3.create_bucket(Bucket=self._bucket, **where)
-            except OSError:
                 self.check()  # another process may have made it first
+            except FileNotFoundError:
+                raise OSError(
+                    f"there is no bucket {self._bucket!r}, and it could not be made ({refusal}). "
+                    "Make it, or correct its name in HOLDOUT_S3_URL."
+                ) from None
 
     def check(self) -> None:
-        with _as_os_errors(), standing_aside():
-            self._s3.head_bucket(Bucket=self._bucket)
+        self._first_key(self._prefix)
