@@ -8,8 +8,9 @@ from typing import Any, TypeVar
 from urllib.parse import quote
 
 import httpx
+from socksio import SOCKSError
 
-from competition.cli import credentials
+from competition.cli import credentials, network
 from competition.cli.output import cell, remark
 from scoring.errors import InputError
 
@@ -29,9 +30,16 @@ class Client:
     def __init__(self, url: str, token: str) -> None:
         self.url = url
         headers = {"Authorization": f"Bearer {token}"} if token else {}
+        proxy = network.proxy_for(url)
+        self._destination = f"{url} through the proxy {proxy.url}" if proxy else url
         try:
             self._http = httpx.Client(
-                base_url=f"{url}/api/v1", headers=headers, timeout=httpx.Timeout(120, connect=10)
+                base_url=f"{url}/api/v1",
+                headers=headers,
+                timeout=httpx.Timeout(120, connect=10),
+                proxy=proxy,
+                verify=network.certificates(url),
+                trust_env=False,
             )
         except httpx.InvalidURL as error:
             raise InputError(f"{url!r} is not a server's address: {error}") from error
@@ -67,9 +75,9 @@ class Client:
                 if not response.is_success:
                     raise self._refusal(response)
                 yield response
-        except httpx.RequestError as error:
+        except (httpx.RequestError, SOCKSError) as error:
             raise UnreachableError(
-                f"cannot reach {self.url}: {str(error) or type(error).__name__}"
+                f"cannot reach {self._destination}: {str(error) or type(error).__name__}"
             ) from error
 
     @staticmethod

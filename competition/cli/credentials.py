@@ -36,7 +36,11 @@ class Saved:
 
 
 def saved_path() -> Path:
-    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "holdout", "credentials.json")
+    try:
+        folder = os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config"
+    except RuntimeError:  # as for a container's user who has no account
+        raise FileNotFoundError("there is no home folder to save the token in. Set XDG_CONFIG_HOME") from None
+    return Path(folder, "holdout", "credentials.json")
 
 
 def current() -> tuple[str, str]:
@@ -53,9 +57,8 @@ def server_url(text: str) -> str:
     url = text.strip().rstrip("/").removesuffix("/api/v1")
     try:
         parts = urlsplit(url)
-        usable = (
-            parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and url.isprintable()
-        )
+        host = (parts.hostname or "").encode("idna")  # as the socket will, which refuses a doubled dot
+        usable = parts.scheme in ("http", "https") and host and parts.port != 0 and url.isprintable()
     except ValueError:
         usable = False
     if not usable:

@@ -38,12 +38,14 @@ def login(options: Namespace) -> None:
 
 
 def _ask_for_token(url: str) -> str:
-    if not sys.stdin.isatty():
-        return sys.stdin.readline()
     try:
+        if not sys.stdin.isatty():
+            return sys.stdin.readline().removeprefix("\ufeff")  # Windows editors begin a file with this
         return getpass.getpass(f"Paste a token from {url} (under API tokens): ")
     except EOFError:
         return ""
+    except UnicodeDecodeError:
+        raise InputError("the token is not plain text. Save it as UTF-8, or give it with --token") from None
 
 
 def list_competitions(options: Namespace) -> None:

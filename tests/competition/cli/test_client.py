@@ -80,6 +80,7 @@ def site(public, tmp_path, monkeypatch):
     for name, value in {
         "HOLDOUT_URL": URL,
         "HOLDOUT_TOKEN": "t",
+        "no_proxy": "*",
         "XDG_CONFIG_HOME": tmp_path / "home",
     }.items():
         monkeypatch.setenv(name, str(value))
