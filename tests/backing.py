@@ -1,4 +1,4 @@
-"""PostgreSQL, Redis and S3 for tests: fresh space on servers that the environment names, or our own.
+"""PostgreSQL, Redis, S3 and nginx for tests: fresh space on servers that the environment names, or our own.
 
 `python -m tests.backing COMMAND...` runs a command with DATABASE_URL and REDIS_URL naming new servers.
 """
@@ -160,7 +160,9 @@ class Postgres(_Service):
         )
 
     def arguments(self):
-        return ["-D", "data", "-h", "127.0.0.1", "-p", self.port, "-k", ""]
+        # No check cuts the power, so CI does not wait for the disk. Benchmarks do.
+        hurried = ["-F"] if os.environ.get("CI") else []
+        return ["-D", "data", "-h", "127.0.0.1", "-p", self.port, "-k", "", *hurried]
 
     def ping(self):
         import psycopg
@@ -230,6 +232,37 @@ class Seaweed(_Service):
             f"-s3.port={self.port}",
             *(f"-{part}={port}" for part, port in self._ports.items()),
         ]
+
+    def ping(self):
+        socket.create_connection(("127.0.0.1", self.port)).close()
+
+
+class Nginx(_Service):
+    """nginx with a certificate of its own for 127.0.0.1, in `fullchain.pem` and `privkey.pem`."""
+
+    name = "nginx"
+
+    @classmethod
+    def program(cls):
+        return super().program() or shutil.which(cls.name, path="/usr/sbin")
+
+    def http(self):
+        """The directives of the `http` block, which must listen on `self.port`."""
+        raise NotImplementedError
+
+    def create(self):
+        request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=holdout -addext subjectAltName=IP:127.0.0.1"
+        files = "-keyout privkey.pem -out fullchain.pem"
+        subprocess.run(f"openssl {request} {files}".split(), cwd=self.folder, check=True, capture_output=True)
+        kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+        folders = "".join(f"{kind}_temp_path {kind};\n" for kind in kinds)
+        (self.folder / "nginx.conf").write_text(
+            "daemon off; master_process off; pid nginx.pid; error_log stderr warn; events {}\n"
+            f"http {{\naccess_log off;\n{folders}{self.http()}\n}}\n"
+        )
+
+    def arguments(self):
+        return ["-p", self.folder, "-c", "nginx.conf", "-e", "stderr"]
 
     def ping(self):
         socket.create_connection(("127.0.0.1", self.port)).close()

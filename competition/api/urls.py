@@ -62,20 +62,25 @@ def _no_such_route(request: HttpRequest) -> JsonResponse:
     return _error(404, "There is no such route. The routes are described at /api/v1/openapi.json.")
 
 
-def _explaining_methods(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
+def _with_standard_methods(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
+    """Answer HEAD wherever GET is answered, and a wrong method in the API's form of error."""
+
     @wraps(view)
-    def explained(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+    def answer(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+        if request.method == "HEAD":
+            request.method = "GET"  # the web server drops the body
         response = view(request, **arguments)
         if response.status_code != 405:
             return response
-        return _error(405, f"This route takes {response['Allow']}.", {"Allow": response["Allow"]})
+        allowed = response["Allow"].replace("GET", "GET, HEAD")
+        return _error(405, f"This route takes {allowed}.", {"Allow": allowed})
 
-    return explained
+    return answer
 
 
 app_name = api.urls_namespace
 urlpatterns = [
-    URLPattern(route.pattern, _explaining_methods(route.callback), name=route.name)
+    URLPattern(route.pattern, _with_standard_methods(route.callback), name=route.name)
     for route in api.urls[0]
     if isinstance(route, URLPattern) and route.name != "api-root"
 ]

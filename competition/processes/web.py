@@ -3,9 +3,10 @@
 import logging
 import socket
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
-from wsgiref.types import WSGIApplication
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from gunicorn import glogging, util
 from gunicorn.app.base import BaseApplication
@@ -13,6 +14,8 @@ from gunicorn.workers.gthread import ThreadWorker
 
 from competition.monitoring import logs
 from competition.processes import lifeline
+
+log = logging.getLogger(__name__)
 
 
 class Log(glogging.Logger):
@@ -23,7 +26,9 @@ class Log(glogging.Logger):
         self.error_log.propagate = True
 
     def exception(self, msg: str, *args: object, **kwargs: object) -> None:
-        if not isinstance(sys.exception(), BlockingIOError):  # only a silent client being dropped
+        if isinstance(sys.exception(), BlockingIOError):
+            log.info("dropped a client or proxy that had stopped sending or reading")
+        else:
             super().exception(msg, *args, **kwargs)
 
 
@@ -36,6 +41,20 @@ class Worker(ThreadWorker):
                 util.close_graceful(conn.sock.dup())
                 conn.sock.shutdown(socket.SHUT_RD)
         return keep_alive
+
+
+def _without_head_bodies(application: WSGIApplication) -> WSGIApplication:
+    """Leave the body of an answer to HEAD unread. gunicorn would read a whole download, drop it, and warn."""
+
+    def answer(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        body = application(environ, start_response)
+        if environ["REQUEST_METHOD"] != "HEAD":
+            return body
+        if hasattr(body, "close"):
+            body.close()
+        return []
+
+    return answer
 
 
 class _Server(BaseApplication):
@@ -54,7 +73,7 @@ class _Server(BaseApplication):
         from competition.wsgi import application
 
         get_resolver().url_patterns  # noqa: B018 (imports the views, which the first visitor would wait for)
-        return application
+        return _without_head_bodies(application)
 
 
 def run(descriptor: int, processes: int) -> None:
