@@ -2,9 +2,10 @@
 name: holdout
 
 x-environment: &environment
-  DATABASE_URL: postgres://holdout@postgres:5432/holdout?passfile=/secrets/pgpass
-  REDIS_URL: redis://redis:6379/0
+  DATABASE_URL: ${DATABASE_URL:-postgres://holdout@postgres:5432/holdout?passfile=/secrets/pgpass}
+  REDIS_URL: ${REDIS_URL:-redis://redis:6379/0}
   HOLDOUT_DATA_DIR: /data
+  HOLDOUT_PUBLISHED_AT: ${HOLDOUT_PUBLISH:-8000}
   # Passed on when they are set in the shell or in .env.
   HOLDOUT_PUBLIC_URL:
   HOLDOUT_ALLOWED_HOSTS:
@@ -18,7 +19,13 @@ x-environment: &environment
   HOLDOUT_VERIFY_EMAIL:
   HOLDOUT_MAX_RATINGS_BYTES:
   HOLDOUT_INVALID_UPLOAD_LIMIT:
+  HOLDOUT_LEASE_SECONDS:
   HOLDOUT_LOG_LEVEL:
+  HOLDOUT_LOG_FORMAT:
+  AWS_ACCESS_KEY_ID:
+  AWS_SECRET_ACCESS_KEY:
+  AWS_SESSION_TOKEN:
+  AWS_DEFAULT_REGION:
 
 x-holdout: &holdout
   build: .

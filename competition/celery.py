@@ -3,12 +3,21 @@
 import logging
 import os
 import time
-from urllib.parse import urlsplit
 
 from celery import Celery
 from django.conf import settings
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "competition.settings")
+# Celery puts these, which are meant for some other application, above any configuration.
+for _name in (
+    "BROKER_URL",
+    "BROKER_READ_URL",
+    "BROKER_WRITE_URL",
+    "RESULT_BACKEND",
+    "CONFIG_MODULE",
+    "LOADER",
+):
+    os.environ.pop(f"CELERY_{_name}", None)
 
 SCORES = "scores"
 JOBS = "jobs"
@@ -35,9 +44,11 @@ app.conf.update(
 if settings.REDIS_URL:
     app.conf.broker_url = settings.REDIS_URL
     # Without a socket timeout, kombu waits for ever on a connection that died without being closed.
-    app.conf.broker_transport_options = {"socket_timeout": 10, "socket_connect_timeout": 5}
-    if urlsplit(settings.REDIS_URL).scheme == "rediss" and "ssl_" not in settings.REDIS_URL:
-        app.conf.broker_use_ssl = {"ssl_cert_reqs": "required"}  # kombu would accept any certificate
+    app.conf.broker_transport_options = {
+        "socket_timeout": 10,
+        "socket_connect_timeout": 5,
+        **settings.REDIS_OPTIONS,
+    }
 else:
     app.conf.broker_url = "filesystem://localhost"
     app.conf.broker_transport = "competition.file_queue:Transport"

@@ -22,7 +22,7 @@ def _migrate() -> dict[str, str | None]:
     except OSError as error:
         raise InputError(f"cannot store files: {error}") from None
     return {
-        "public_url": settings.PUBLIC_URL,
+        "public_url": settings.PUBLIC_URL or settings.PUBLISHED_URL,
         "data_dir": str(settings.DATA_DIR),
         "setup_path": accounts.setup_path(),
         "administrator": accounts.first_administrator(),

@@ -10,6 +10,7 @@ import environ
 from filelock import FileLock
 
 from competition.monitoring import logs
+from competition.settings import redis_url
 from scoring.errors import InputError
 
 _env = environ.Env()
@@ -75,8 +76,9 @@ def _sqlite(path: Path) -> dict[str, Any]:
             # between, whatever the timeout. An immediate one waits its turn at the start.
             "transaction_mode": "IMMEDIATE",
             "timeout": 60,
-            # WAL lets readers and the writer pass each other; FULL keeps a commit through a power cut.
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+            # WAL lets readers and the writer pass each other; FULL keeps a commit through a power cut,
+            # on macOS only with fullfsync.
+            "init_command": "PRAGMA fullfsync=ON; PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
         },
     }
 
@@ -103,6 +105,19 @@ def _public_url() -> str:
     return f"{parts.scheme}://{host}" if url else ""
 
 
+def _published_url() -> str:
+    """The address of a container's site on its host, from Docker's `[ADDRESS:]PORT`. Empty outside a container."""
+    published = _text("HOLDOUT_PUBLISHED_AT")
+    if not published:
+        return ""
+    host, _, port = published.rpartition(":")
+    if host in ("", "0.0.0.0", "::", "[::]"):
+        host = "127.0.0.1"
+    elif ":" in host:
+        host = f"[{host.strip('[]')}]"
+    return f"http://{host}:{port or 'PORT'}"  # with none, Docker chooses it
+
+
 DEBUG = False
 SECRET_KEY = _text("HOLDOUT_SECRET_KEY") or _secret_key()
 LOGGING = logs.configuration()
@@ -111,6 +126,11 @@ PUBLIC_URL = _public_url()
 # Set by `serve` when it listens on the network with no public address.
 NETWORK_URL = _text("HOLDOUT_NETWORK_URL")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_text("HOLDOUT_ALLOWED_HOSTS").replace(",", " ").split()]
+PUBLISHED_URL = _published_url()
+if PUBLISHED_URL:
+    # `serve` has found the container's own address, which nobody outside can reach.
+    NETWORK_URL = ""
+    ALLOWED_HOSTS.append(PUBLISHED_URL.removeprefix("http://").rpartition(":")[0])
 if PUBLIC_URL:
     _host = urlsplit(PUBLIC_URL).hostname or ""
     ALLOWED_HOSTS.append(f"[{_host}]" if ":" in _host else _host)
@@ -136,7 +156,9 @@ STORAGES: dict[str, dict[str, Any]] = {
 S3_URL = _url("HOLDOUT_S3_URL", ("s3", "http", "https"), "https://KEY:SECRET@HOST/BUCKET or s3://BUCKET")
 CACHE_BYTES = int(_positive("HOLDOUT_CACHE_BYTES", 10 * 2**30))
 
-REDIS_URL = _url("REDIS_URL", ("redis", "rediss", "redis+socket"), "redis://HOST:6379/0")
+REDIS_URL, REDIS_OPTIONS = redis_url.for_celery(
+    _url("REDIS_URL", ("redis", "rediss", "redis+socket"), "redis://HOST:6379/0")
+)
 METRICS_TOKEN = _text("HOLDOUT_METRICS_TOKEN")
 HEARTBEAT_FILE = _text("HOLDOUT_HEARTBEAT_FILE")
 LEASE_SECONDS = _positive("HOLDOUT_LEASE_SECONDS", 20)

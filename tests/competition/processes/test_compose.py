@@ -3,8 +3,10 @@
 Only host names, ports, folders and the user's id are changed.
 """
 
+import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -21,6 +23,11 @@ from tests.live import ROOT, Server, wait_for
 
 COMPOSE = (ROOT / "docker-compose.yml").read_text()
 CUP = "/api/v1/competitions/cup"
+LINK_FOR_OTHERS = """
+from django.test import RequestFactory
+from competition.web.pages import url_for_others
+print(url_for_others(RequestFactory().get("/", headers={"Host": "localhost:9000"})))
+"""
 
 
 def test_there_are_four_services_with_health_checks_and_only_the_site_is_published():
@@ -29,6 +36,66 @@ def test_there_are_four_services_with_health_checks_and_only_the_site_is_publish
     assert all(service["healthcheck"]["test"] for service in services.values())
     assert [name for name, service in services.items() if "ports" in service] == ["web"]
     assert "\nUSER holdout\n" in (ROOT / "Dockerfile").read_text()
+
+
+def documented_settings():
+    table = (ROOT / "docs/deployment.md").read_text().partition("\n## Settings\n")[2].partition("\n## ")[0]
+    return set(re.findall(r"`(\w+)`", " ".join(re.findall(r"^\|(.*?)\|", table, re.MULTILINE))))
+
+
+def configured(folder, settings):
+    """The services as Compose reads them beside a .env file. This needs no Docker engine."""
+    program = shutil.which("docker-compose")
+    if not program:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("docker-compose is not installed; see .ci/run")
+    (folder / "docker-compose.yml").write_text(COMPOSE)
+    (folder / ".env").write_text("".join(f"{name}={value}\n" for name, value in settings.items()))
+    printed = subprocess.check_output(
+        [program, "config", "--format", "json"], cwd=folder, env={"HOME": folder}
+    )
+    return json.loads(printed)["services"]
+
+
+def test_every_documented_setting_is_passed_on_except_the_containers_own_paths(tmp_path):
+    names = documented_settings() | {"AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"}
+    services = configured(tmp_path, dict.fromkeys(names, "given"))
+    for service in ("web", "worker"):
+        dropped = {name for name in names if services[service]["environment"].get(name) != "given"}
+        assert dropped == {"HOLDOUT_DATA_DIR", "HOLDOUT_HEARTBEAT_FILE"}
+
+
+@pytest.mark.live
+def test_an_empty_setting_is_the_same_as_none(tmp_path):
+    empty = dict.fromkeys(documented_settings() - {"HOLDOUT_DATA_DIR", "HOLDOUT_TRUSTED_PROXIES"}, "")
+    with Server(tmp_path, env=empty) as server:
+        assert "no issues" in server.manage("check").stdout
+
+
+@pytest.mark.live
+@pytest.mark.parametrize(
+    ("published", "url"),
+    [
+        ("9000", "http://127.0.0.1:9000"),
+        ("0.0.0.0:9000", "http://127.0.0.1:9000"),
+        ("192.0.2.7:9000", "http://192.0.2.7:9000"),
+        ("[::1]:9000", "http://[::1]:9000"),
+    ],
+)
+def test_the_site_knows_where_it_is_published(tmp_path, published, url):
+    given = environment(configured(tmp_path, {"HOLDOUT_PUBLISH": published})["web"])
+    script = "from competition.settings import deployment; print(deployment.PUBLISHED_URL)"
+    env = given | {"HOLDOUT_DATA_DIR": tmp_path, "PYTHONPATH": ROOT}
+    assert subprocess.check_output([sys.executable, "-c", script], env=env, text=True).strip() == url
+
+
+@pytest.mark.live
+def test_no_link_names_the_containers_own_address_or_port(tmp_path):
+    given = environment(configured(tmp_path, {"HOLDOUT_PUBLISH": "9000"})["web"])
+    embedded = {"DATABASE_URL": "", "REDIS_URL": "", "HOLDOUT_DATA_DIR": tmp_path / "data"}
+    with Server(tmp_path, env=given | embedded).start("web", "--host", "0.0.0.0") as server:
+        assert set(re.findall(r"http://[^/]+", server.greeting)) == {"http://127.0.0.1:9000"}
+        server.env = server.processes("web")[0].environ()
+        assert server.shell(LINK_FOR_OTHERS).strip() == "http://localhost:9000"
 
 
 def relocated(folder, postgres, redis, port):
@@ -44,14 +111,14 @@ def relocated(folder, postgres, redis, port):
     }
     for old, new in ((5432, postgres.port), (6379, redis.port), (8000, port)):
         changes |= {f":{old}": f":{new}", f'"{old}"': f'"{new}"'}
-    text = COMPOSE
+    text = re.sub(r"\$\{\w+:-(.*?)\}", r"\1", COMPOSE.replace("-8000}", f"-{port}}}"))
     for old, new in changes.items():
         text = re.sub(re.escape(old) + r"(?!\d)", new, text)
     return yaml.safe_load(text)["services"]
 
 
 def environment(service):
-    return {name: value for name, value in service.get("environment", {}).items() if value is not None}
+    return {name: str(value) for name, value in service.get("environment", {}).items() if value is not None}
 
 
 def healthy(service):
