@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -68,6 +69,15 @@ def _between(low: int, high: int) -> Callable[[str], int]:
     return number
 
 
+def _refuse_windows() -> None:
+    """Stop with a message before anything imports a module that Windows lacks."""
+    if sys.platform == "win32":
+        raise InputError(
+            "the server needs Linux or macOS. On Windows, run it under WSL or with Docker Compose. "
+            "The commands for participants do not need either."
+        )
+
+
 def _site(options: argparse.Namespace) -> "Site":
     from competition.processes.launch import Site
 
@@ -75,12 +85,14 @@ def _site(options: argparse.Namespace) -> "Site":
 
 
 def _serve(options: argparse.Namespace) -> int:
+    _refuse_windows()
     from competition.processes import launch
 
     return launch.run(site=_site(options), scorers=options.workers)
 
 
 def _demo(options: argparse.Namespace) -> int:
+    _refuse_windows()
     from competition.processes import launch
 
     if options.ratings:
@@ -90,6 +102,7 @@ def _demo(options: argparse.Namespace) -> int:
 
 
 def _web(options: argparse.Namespace) -> int:
+    _refuse_windows()
     from competition.processes import launch
 
     if os.environ.get("HOLDOUT_S3_URL") and not os.environ.get("HOLDOUT_SECRET_KEY"):
@@ -101,12 +114,14 @@ def _web(options: argparse.Namespace) -> int:
 
 
 def _worker(options: argparse.Namespace) -> int:
+    _refuse_windows()
     from competition.processes import launch
 
     return launch.run(site=None, scorers=options.workers)
 
 
 def manage(args: list[str]) -> int | None:
+    _refuse_windows()
     from django.core.management import execute_from_command_line
 
     from competition import bootstrap

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 from django.conf import settings
 from django.core.files.storage import default_storage
 
-from competition.storage.disk import CHUNK, Disk
+from competition.storage.disk import CHUNK, Disk, flush
 
 if TYPE_CHECKING:
     from competition.storage.bucket import Bucket
@@ -26,6 +26,7 @@ __all__ = [
     "check",
     "clear_stale_scratch",
     "discard",
+    "flush",
     "local_path",
     "prepare",
     "read_range",

@@ -1,5 +1,7 @@
 """Files in a folder."""
 
+import errno
+import fcntl
 import os
 import shutil
 import stat
@@ -11,15 +13,28 @@ from pathlib import Path
 from django.utils._os import safe_join
 
 CHUNK = 1 << 20
+_UNSUPPORTED = (errno.ENOTSUP, errno.EOPNOTSUPP, errno.EINVAL, errno.ENOTTY)
 
 
 def flush(path: Path) -> None:
     """Have a file's bytes, or a folder's entries, survive a power cut."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
-        os.fsync(descriptor)
+        _sync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def _sync(descriptor: int) -> None:
+    """Write through to the disk itself. On macOS, fsync stops at the drive's cache."""
+    if hasattr(fcntl, "F_FULLFSYNC"):
+        try:
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+        except OSError as error:
+            if error.errno not in _UNSUPPORTED:  # as it is on some network file systems
+                raise
+    os.fsync(descriptor)
 
 
 class Disk:

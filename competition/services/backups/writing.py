@@ -6,6 +6,7 @@ copied afterwards. If one of them has been deleted in between, the backup begins
 
 import os
 import tempfile
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -45,10 +46,11 @@ def back_up(path: Path, actor: audit.Actor, progress: Progress = silent) -> Writ
         try:
             with os.fdopen(descriptor, "wb") as out:
                 written = _write(out, actor, logged, progress)
-                out.flush()
-                os.fsync(descriptor)
             if written.missing <= _named_files():
+                storage.flush(Path(draft))
                 Path(draft).replace(path)
+                with suppress(PermissionError):  # a drop folder can be written to, and not opened
+                    storage.flush(path.parent)
                 return written
         finally:
             Path(draft).unlink(missing_ok=True)
