@@ -99,7 +99,16 @@ def test_every_package_is_pinned_and_has_a_wheel(python, platform, tmp_path, mon
     monkeypatch.setenv("MACOSX_DEPLOYMENT_TARGET", "14.0")
     target = ["--python-version", python, "--python-platform", platform, "--only-binary", ":all:"]
     sources = [ROOT / "requirements.txt", ROOT / "pyproject.toml"]
-    uv("pip", "compile", *target, *sources, "--output-file", tmp_path / "needed.txt")
+    uv(
+        "pip",
+        "compile",
+        "--python",
+        sys.executable,
+        *target,
+        *sources,
+        "--output-file",
+        tmp_path / "needed.txt",
+    )
     needed, pinned = (
         set(re.findall(r"^[\w-]+==[\w.]+", path.read_text(), re.MULTILINE))
         for path in (tmp_path / "needed.txt", sources[0])

@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 from urllib.parse import quote
 
 import httpx
-from socksio import SOCKSError
 
 from competition.cli import credentials, network
 from competition.cli.output import cell, remark
@@ -32,6 +31,7 @@ class Client:
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         proxy = network.proxy_for(url)
         self._destination = f"{url} through the proxy {proxy.url}" if proxy else url
+        self._failures = network.failures(proxy)
         try:
             self._http = httpx.Client(
                 base_url=f"{url}/api/v1",
@@ -75,7 +75,7 @@ class Client:
                 if not response.is_success:
                     raise self._refusal(response)
                 yield response
-        except (httpx.RequestError, SOCKSError) as error:
+        except self._failures as error:
             raise UnreachableError(
                 f"cannot reach {self._destination}: {str(error) or type(error).__name__}"
             ) from error
