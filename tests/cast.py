@@ -3,20 +3,34 @@
 Nothing runs by itself here: `work()` does what the workers would.
 """
 
+import copy
 import csv
 import io
 import itertools
 import random
 import tempfile
+from contextlib import nullcontext
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from unittest.mock import patch
 
 from django.conf import settings
 from django.test import Client
 
 from competition import storage
 from competition.models import Competition, Submission, User
-from competition.services import access, entry, judging, lifecycle, reveal, submissions, teams, tokens
+from competition.services import (
+    access,
+    entry,
+    judging,
+    lifecycle,
+    reveal,
+    splitting,
+    submissions,
+    teams,
+    tokens,
+)
 from competition.services import work as jobs_work
 from competition.services.plans import Plan
 from competition.services.splitting import Sources
@@ -27,6 +41,7 @@ from scoring.synthetic import write_ratings
 PASSWORD = "a long test password"
 SEED = "a fixed seed of more than thirty-two characters"
 _numbers = itertools.count(1)
+_build, _built = splitting._build, {}
 
 
 @cache
@@ -47,11 +62,34 @@ def upload(content, name="predictions.csv"):
     return Upload(Path(file.name), name)
 
 
+def _build_once(name, plan, sources, seed, scratch, progress, *, is_draft):
+    """Split as the product does the first time, and copy that folder for every later competition like it."""
+    key = repr((plan, seed))
+    if key not in _built:
+        built = _build(name, plan, sources, seed, scratch, progress, is_draft=is_draft)
+        files = {
+            file.removeprefix(name): storage.local_path(file).read_bytes() for file in storage.sizes(name)
+        }
+        _built[key] = name, copy.deepcopy(built), files
+        return built
+    first_name, built, files = _built[key]
+    for file, content in files.items():
+        storage.store(name + file, upload(content).path)
+    split = copy.deepcopy(built.split)
+    split.folder = name
+    references = {
+        model: replace(file, name=file.name.replace(first_name, name))
+        for model, file in built.references.items()
+    }
+    return replace(built, split=split, references=references)
+
+
 def competition(slug="prize", *, task="rating", organiser=None, plan=None, ratings=None, seed=SEED, **rules):
     """An open competition with its references scored. `rules` are fields such as daily_limit (here 0)."""
     plan = plan or Plan(split=SplitSettings(task=task), leaderboard=rules.pop("leaderboard", "plain"))
     sources = Sources(ratings or ratings_file())
-    made, _ = lifecycle.create_and_open(slug, sources, plan, seed=seed, **{"daily_limit": 0, **rules})
+    with nullcontext() if ratings or seed is None else patch.object(splitting, "_build", _build_once):
+        made, _ = lifecycle.create_and_open(slug, sources, plan, seed=seed, **{"daily_limit": 0, **rules})
     if organiser:
         made.organisers.add(organiser)
     work()
