@@ -85,6 +85,9 @@ class TeamOut(BaseModel):
     standing: str
     members: list[str]
     quota: QuotaOut
+    notices: list[str] = Field(
+        default=[], description="What others' acts did to the team, until dismissed on the site"
+    )
 
 
 class SubmissionOut(BaseModel):

@@ -4,8 +4,7 @@ from typing import Any
 import django.utils.timezone
 from django.db import migrations, models
 
-import competition.models.accounts
-from competition.models.folding import fold
+from competition.models.folding import FoldedField, fold
 
 
 def fold_usernames(apps: Any, schema_editor: Any) -> None:
@@ -63,7 +62,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="user",
             name="folded_username",
-            field=competition.models.accounts.FoldedUsername(default="", editable=False),
+            field=FoldedField(default="", editable=False, source="username"),
         ),
         migrations.AddField(
             model_name="user",

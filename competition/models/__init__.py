@@ -2,9 +2,10 @@
 
 from competition.models.accounts import Attempt, Token, User
 from competition.models.competitions import Competition, Entry, Leaderboard, State
+from competition.models.forms import SentForm
 from competition.models.mail import OutgoingMail
-from competition.models.notices import Announcement, Event, ProgressPrize
-from competition.models.results import Standing
+from competition.models.notices import Announcement, Event, Notice
+from competition.models.results import Grade, ProgressPrize, Standing
 from competition.models.splits import Draft, Split
 from competition.models.teams import Invitation, JoinRequest, Membership, Team
 from competition.models.work import Job, Leased, Submission
@@ -16,14 +17,17 @@ __all__ = [
     "Draft",
     "Entry",
     "Event",
+    "Grade",
     "Invitation",
     "Job",
     "JoinRequest",
     "Leaderboard",
     "Leased",
     "Membership",
+    "Notice",
     "OutgoingMail",
     "ProgressPrize",
+    "SentForm",
     "Split",
     "Standing",
     "State",

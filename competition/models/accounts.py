@@ -1,21 +1,10 @@
 """People, their API tokens, and the attempts that rate limits count."""
 
-from typing import Any
-
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.utils import timezone
 
-from competition.models.folding import fold
-
-
-class FoldedUsername(models.TextField):
-    """A column that follows the username. Unlike `save`, this also runs in `bulk_create`."""
-
-    def pre_save(self, model_instance: Any, add: bool) -> str:
-        folded = fold(model_instance.username)
-        setattr(model_instance, self.attname, folded)
-        return folded
+from competition.models.folding import FoldedField
 
 
 class User(AbstractUser):
@@ -24,7 +13,7 @@ class User(AbstractUser):
     full_name = models.CharField(max_length=150, blank=True)
     student_id = models.CharField(max_length=50, blank=True)
     may_create = models.BooleanField("may create competitions", default=False)
-    folded_username = FoldedUsername(default="", editable=False)
+    folded_username = FoldedField(source="username")
     # Version 0.1.0 let `Émile` and `émile` both sign up. Such accounts are numbered; every other has 0.
     namesake_number = models.PositiveIntegerField(default=0, editable=False)
     # Reset links are signed with this count, so a new one ends those before it.

@@ -74,6 +74,11 @@ class Competition(models.Model):
     # What has happened.
     published_at = models.DateTimeField(null=True, blank=True)
     last_call_at = models.DateTimeField(null=True, blank=True)
+    last_call_entry = models.ForeignKey(
+        "competition.Submission", models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    # The deadline to go back to if the last call is withdrawn: the latest that an organiser set.
+    deadline_without_call = models.DateTimeField(null=True, blank=True)
     reveal_started_at = models.DateTimeField(null=True, blank=True)
     revealed_at = models.DateTimeField(null=True, blank=True)
     bundle = models.CharField(max_length=200, blank=True)

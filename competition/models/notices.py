@@ -1,10 +1,11 @@
-"""What organisers say and do."""
+"""What people are told: announcements, notices and the audit log."""
 
 from typing import Any, NoReturn
 
 from django.db import models
 from django.utils import timezone
 
+from competition.models.accounts import User
 from competition.models.competitions import Competition
 
 
@@ -12,14 +13,16 @@ class Announcement(models.Model):
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="announcements")
     body = models.TextField(max_length=5000)
     created_at = models.DateTimeField(default=timezone.now)
+    edited_at = models.DateTimeField(null=True)
 
 
-class ProgressPrize(models.Model):
-    """Goes to the team that leads on quiz at a date."""
+class Notice(models.Model):
+    """Tells one person what somebody else's act did to their team. It shows until they dismiss it."""
 
-    competition = models.ForeignKey(Competition, models.CASCADE, related_name="progress_prizes")
-    name = models.CharField(max_length=120)
-    at = models.DateTimeField()
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="notices")
+    user = models.ForeignKey(User, models.CASCADE, related_name="notices")
+    text = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)
 
 
 def _refuse_change() -> NoReturn:

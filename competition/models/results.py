@@ -1,10 +1,25 @@
-"""The final board."""
+"""Outcomes, stored as they were decided: progress prizes, the final board and the grade sheet."""
 
 from django.db import models
 
+from competition.models.accounts import User
 from competition.models.competitions import Competition
 from competition.models.teams import Team
 from competition.models.work import Submission
+
+
+class ProgressPrize(models.Model):
+    """Goes to the team that leads on quiz at a date."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="progress_prizes")
+    name = models.CharField(max_length=120)
+    at = models.DateTimeField()
+
+    decided_at = models.DateTimeField(null=True)
+    # The winning entry, with its team's name and its score as they were then. None if nobody had a score.
+    submission = models.ForeignKey(Submission, models.SET_NULL, null=True, related_name="+")
+    winner = models.CharField(max_length=160, blank=True)
+    score = models.FloatField(null=True)
 
 
 class Standing(models.Model):
@@ -29,3 +44,21 @@ class Standing(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["competition", "position"], name="one_row_a_position")]
+
+
+class Grade(models.Model):
+    """A row of the grade sheet: one entrant as they stood at the reveal. It outlives their account."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="grades")
+    user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="grades")
+    username = models.CharField(max_length=150)
+    full_name = models.CharField(max_length=150, blank=True)
+    student_id = models.CharField(max_length=50, blank=True)
+    email = models.CharField(max_length=254, blank=True)
+    team = models.CharField(max_length=160)
+    standing = models.CharField(max_length=12)
+    submissions = models.PositiveIntegerField()
+    quiz_rank = models.PositiveIntegerField(null=True)
+    quiz_score = models.FloatField(null=True)
+    final_rank = models.PositiveIntegerField(null=True)
+    test_score = models.FloatField(null=True)

@@ -22,6 +22,8 @@ class Draft(models.Model):
     preview = models.JSONField(null=True)
     inspection = models.JSONField(null=True)
     warnings = models.JSONField(default=list)
+    # The names of the competition's settings that an organiser has changed by hand. No preset overwrites them.
+    typed_rules = models.JSONField(default=list)
 
 
 class Split(models.Model):

@@ -1,11 +1,11 @@
 """Teams and the ways into them."""
 
 from django.db import models
-from django.db.models.functions import Lower
 from django.utils import timezone
 
 from competition.models.accounts import User
 from competition.models.competitions import Competition
+from competition.models.folding import FoldedField
 
 
 class Team(models.Model):
@@ -17,6 +17,7 @@ class Team(models.Model):
 
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="teams")
     name = models.CharField(max_length=160)
+    folded_name = FoldedField(source="name")
     standing = models.CharField(max_length=12, choices=Standing, default=Standing.RANKED)
     disqualified_for = models.CharField(max_length=500, blank=True)
     # The name of the reference model, for a team that is one.
@@ -33,8 +34,10 @@ class Team(models.Model):
     served_at = models.DateTimeField(null=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(Lower("name"), "competition", name="one_team_a_name")]
+        # Names that differ only in case are refused under the lock. A board that was revealed with two keeps them.
+        constraints = [models.UniqueConstraint(fields=["competition", "name"], name="one_team_an_exact_name")]
         indexes = [
+            models.Index(fields=["competition", "folded_name"], name="teams_by_name"),
             models.Index(fields=["competition", "best_loss", "best", "standing"], name="quiz_board"),
             models.Index(fields=["competition", "model"], name="reference_teams"),
         ]
@@ -56,7 +59,7 @@ class Membership(models.Model):
 
 
 class Invitation(models.Model):
-    """An offer to merge: the guest team would become part of the host team."""
+    """An offer to merge the guest team into the host team. It lapses when the guest's members change."""
 
     host = models.ForeignKey(Team, models.CASCADE, related_name="invitations_sent")
     guest = models.ForeignKey(Team, models.CASCADE, related_name="invitations_received")
@@ -67,11 +70,14 @@ class Invitation(models.Model):
 
 
 class JoinRequest(models.Model):
-    """A person who has accepted the rules and waits for an organiser's approval."""
+    """A person who has accepted the rules and waits for an organiser's approval, or has been kept out."""
 
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="join_requests")
     user = models.ForeignKey(User, models.CASCADE, related_name="join_requests")
     declined = models.BooleanField(default=False)
+    # They had joined, and an organiser removed them from this team. That holds under every kind of entry.
+    removed = models.BooleanField(default=False)
+    removed_from = models.ForeignKey(Team, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

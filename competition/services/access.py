@@ -1,16 +1,25 @@
 """Who may see what. Pages and the API begin every request here."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from django.contrib.auth.models import AnonymousUser
 from django.db.models import Q, QuerySet
 from django.utils.crypto import constant_time_compare
 
-from competition.models import Competition, Entry, Membership, Submission, Team, User
+from competition.models import Competition, Entry, JoinRequest, Membership, Submission, Team, User
 from competition.services import audit
 from competition.services.errors import Forbidden, NotFound, WrongState
 
 Visitor = User | AnonymousUser
+
+
+class NotJoined(Forbidden):
+    """Refuses someone who is outside a competition. A page adds the way in, if they have one."""
+
+    def __init__(self, message: str, visit: "Visit") -> None:
+        super().__init__(message)
+        self.visit = visit
 
 
 @dataclass(frozen=True)
@@ -30,9 +39,20 @@ class Visit:
     def sees_board(self) -> bool:
         return self.is_insider or self.competition.entry == Entry.PUBLIC
 
+    @cached_property
+    def join_request(self) -> JoinRequest | None:
+        """What keeps this person out: a request that waits or was declined, or their removal."""
+        if self.team or not isinstance(self.user, User):
+            return None
+        return barring_request(self.user, self.competition)
+
+    @property
+    def is_disqualified(self) -> bool:
+        return self.team is not None and self.team.standing == Team.Standing.DISQUALIFIED
+
     def require_board(self) -> None:
         if not self.sees_board:
-            raise Forbidden("Only this competition's participants can see its results.")
+            raise NotJoined("Only this competition's participants can see its results.", self)
 
     def require_organiser(self) -> None:
         if not self.is_organiser:
@@ -40,22 +60,59 @@ class Visit:
 
     def require_team(self) -> Team:
         if self.team is None:
-            raise Forbidden("Join the competition first: joining accepts its rules.")
+            raise NotJoined(why_outside(self.join_request), self)
         return self.team
 
     def require_data(self) -> None:
         if self.is_organiser:
             return
         self.require_team()
+        if self.is_disqualified:
+            raise Forbidden("Your team has been disqualified, so the data is no longer open to you.")
         if self.competition.is_upcoming and self.competition.opens_at:
-            opens = audit.moment(self.competition, self.competition.opens_at)
-            raise WrongState(f"The data is released when the competition opens, at {opens}.")
+            opens = audit.named_moment(self.competition, self.competition.opens_at)
+            raise WrongState(f"The data is released when the competition opens, at {opens}.", moment=opens)
+
+
+def barring_request(user: User, competition: Competition) -> JoinRequest | None:
+    """Return the row that keeps someone out. A request counts only while entry is by approval."""
+    request = competition.join_requests.filter(user=user).first()
+    if request is None or organises(user, competition):
+        return None
+    return request if request.removed or competition.entry == Entry.APPROVAL else None
+
+
+def why_outside(request: JoinRequest | None) -> str:
+    """Tell someone who has no team what they can do about it."""
+    if request is None:
+        return "Join the competition first: joining accepts its rules."
+    if request.removed:
+        return "The organisers have removed you from this competition."
+    if request.declined:
+        return "The organisers have declined your request to join."
+    return "Your request to join is waiting for an organiser's approval."
 
 
 def organises(user: Visitor, competition: Competition) -> bool:
     if not isinstance(user, User):
         return False
     return user.is_superuser or competition.organisers.filter(pk=user.pk).exists()
+
+
+def organisers_among(people: QuerySet[User], competition: Competition) -> QuerySet[User]:
+    """Return those who organise a competition now, administrators included."""
+    return people.filter(Q(is_superuser=True) | Q(pk__in=competition.organisers.values("pk")))
+
+
+def unrankable_among(people: QuerySet[User], competition: Competition) -> QuerySet[User]:
+    """Return those whose team cannot be ranked, because they organise the competition or once did."""
+    present = organisers_among(User.objects.all(), competition).values("pk")
+    return people.filter(Q(pk__in=present) | Q(pk__in=competition.former_organisers.values("pk")))
+
+
+def members(team: Team) -> QuerySet[User]:
+    """Return a team's people, in the order in which they joined the competition."""
+    return User.objects.filter(memberships__team=team).order_by("memberships__pk")
 
 
 def team_of(user: Visitor, competition: Competition) -> Team | None:

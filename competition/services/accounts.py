@@ -129,15 +129,15 @@ def set_role(user: User, role: str) -> None:
     if role not in ROLES:
         raise Refusal(f"Choose a role from: {', '.join(ROLES)}")
     with transaction.atomic():
-        if role == ADMINISTRATOR:
-            entry.unrank_everywhere(user)
-        else:
+        if role != ADMINISTRATOR:
             require_another_administrator(user)
             if user.is_superuser:
                 for competition in Competition.objects.all():
                     competition.former_organisers.add(user)
         user.is_superuser, user.may_create = role == ADMINISTRATOR, role == ORGANISER
         user.save(update_fields=["is_superuser", "may_create"])
+        if role == ADMINISTRATOR:
+            entry.unrank_everywhere(user)
 
 
 class ResetKeys(PasswordResetTokenGenerator):

@@ -5,6 +5,7 @@ from datetime import datetime
 from django.db.models import QuerySet
 
 from competition.models import Competition, Event, User
+from competition.services.errors import Moment
 
 COMMAND_LINE = "command line"
 AUTOMATIC = "automatic"
@@ -30,3 +31,8 @@ def events(competition: Competition, *, for_organiser: bool) -> QuerySet[Event]:
 def moment(competition: Competition, at: datetime) -> str:
     """A time as messages and the log give it: in the competition's zone, which is named."""
     return f"{at.astimezone(competition.zone):%Y-%m-%d %H:%M} {competition.time_zone}"
+
+
+def named_moment(competition: Competition, at: datetime) -> Moment:
+    """A time for a refusal's message."""
+    return Moment(at, moment(competition, at))

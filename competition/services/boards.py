@@ -77,6 +77,15 @@ def target(competition: Competition, reference: float | None) -> float | None:
     )
 
 
+def reaches_target(competition: Competition, score: float | None, board: str) -> bool:
+    """Say whether a score on a board is as good as that board's target."""
+    wanted = target(competition, reference_score(competition, board))
+    higher = competition.headline.higher_is_better
+    if score is None or wanted is None:
+        return False
+    return ranking.loss(score, higher) <= ranking.loss(wanted, higher)
+
+
 def page(competition: Competition, *, board: str | None = None, offset: int = 0, limit: int = 50) -> Page:
     board = board or current(competition)
     if board == TEST and not competition.revealed_at:

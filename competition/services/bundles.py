@@ -13,14 +13,16 @@ from scoring.progress import Progress
 
 
 def publish(competition: Competition, actor: audit.Actor) -> None:
-    """Queue the bundle. It makes the answers and the final submissions public, for good."""
+    """Queue the bundle. It gives the answers and the finals, for good, to all who can see the board."""
     with locked(competition.pk) as competition:
         if not competition.revealed_at:
             raise WrongState("The bundle holds the answers, so it can be published only after the reveal.")
         if competition.bundle:
             return
         if not jobs.latest(competition, Job.Kind.BUNDLE):
-            audit.record(competition, actor, "published the bundle", "The answers and the finals are public.")
+            audit.record(
+                competition, actor, "published the bundle", "The answers and the finals can be downloaded."
+            )
         jobs.request(competition, Job.Kind.BUNDLE)
 
 

@@ -1,15 +1,14 @@
 """Deleting competitions and accounts."""
 
 import logging
-import re
 from functools import partial
 
 from django.db import transaction
+from django.db.models import Count, Q
 
 from competition import storage
-from competition.models import Competition, Invitation, Team, User
-from competition.models.competitions import random_name
-from competition.services import access, accounts, audit, bests
+from competition.models import Competition, Team, User
+from competition.services import access, accounts, audit, entry, grading, team_names
 from competition.services.locking import locked
 
 log = logging.getLogger(__name__)
@@ -23,32 +22,76 @@ def delete_competition(competition: Competition, actor: audit.Actor) -> None:
         competition.delete()
 
 
+def consequences_of_deleting(user: User) -> list[str]:
+    """Say what deleting an account would do to competitions, for the page that asks."""
+    lines = []
+    organised = Competition.objects.filter(pk__in=user.organised.values("pk"))
+    for alone in organised.annotate(people=Count("organisers")).filter(people=1).order_by("pk"):
+        lines.append(
+            f"{user.username} is the only organiser of {alone.title}. "
+            "Only the site's administrators will be able to manage it, unless a co-organiser is added first."
+        )
+    for membership in user.memberships.select_related("competition", "team").order_by("pk"):
+        competition, team = membership.competition, membership.team
+        ranked = team.standing == Team.Standing.RANKED and not competition.reveal_started_at
+        if ranked and team.entries and team.memberships.count() == 1:
+            lines.append(f"In {competition.title}, the team {team.name} is left empty, and loses its rank.")
+    for grade in user.grades.select_related("competition").order_by("pk"):
+        lines.append(
+            f"The grade sheet of {grade.competition.title} keeps the row, with the username, the student id "
+            "and the scores. The full name and the e-mail address are erased from it."
+        )
+    return lines
+
+
 def delete_account(user: User) -> None:
     """Remove a person. Their teams' submissions stay, since other people's ranks and receipts rest on them."""
     with transaction.atomic():
         accounts.require_another_administrator(user)
-        for competition_id in sorted(user.memberships.values_list("competition", flat=True)):
+        touched = {
+            *user.memberships.values_list("competition", flat=True),
+            *user.join_requests.values_list("competition", flat=True),
+            *user.grades.values_list("competition", flat=True),
+            *user.organised.values_list("pk", flat=True),
+        }
+        for competition_id in sorted(touched):
             with locked(competition_id) as competition:
-                if team := access.team_of(user, competition):
-                    _withdraw(competition, team, user)
+                _erase_from(competition, user)
         user.delete()
 
 
-def _withdraw(competition: Competition, team: Team, user: User) -> None:
-    team.memberships.filter(user=user).delete()
-    # Also any team that they founded and left.
-    namesakes = competition.teams.filter(model="", name__regex=rf"^{re.escape(user.username)}( [0-9]+)?$")
-    for namesake in namesakes:
-        Team.objects.filter(pk=namesake.pk).update(name=f"Team {random_name()[:8]}")
-    if team.submissions.exists() and not competition.revealed_at:
-        team.refresh_from_db()
-        detail = f"A member of {team.name} ({team.standing}) no longer has an account."
-        audit.record(competition, audit.AUTOMATIC, "account deleted", detail, affects_entrants=False)
-    if team.memberships.exists():
-        return
-    Invitation.objects.filter(host=team).delete()
-    Invitation.objects.filter(guest=team).delete()
-    if not team.submissions.exists():
-        team.delete()
-    elif team.standing == Team.Standing.RANKED and not competition.reveal_started_at:
-        bests.set_standing(competition, team, Team.Standing.UNRANKED)
+def _erase_from(competition: Competition, user: User) -> None:
+    own = access.team_of(user, competition)
+    _erase_from_names(competition, user)
+    effects = []
+    if competition.organisers.filter(pk=user.pk).exists():
+        effects.append(f"The organiser {user.username} no longer has an account.")
+    if grading.erase_details(competition, user):
+        effects.append(
+            f"{user.username} no longer has an account. Their row of the grade sheet stays, "
+            "with the full name and the e-mail address erased."
+        )
+    if own:
+        own.refresh_from_db()
+        if own.submissions.exists() and not competition.revealed_at:
+            effects.append(f"A member of {own.name} ({own.standing}) no longer has an account.")
+        entry.withdraw(
+            competition, own, user, f"A member has deleted their account. The team is called {own.name}."
+        )
+    if effects:
+        audit.record(
+            competition, audit.AUTOMATIC, "account deleted", " ".join(effects), affects_entrants=False
+        )
+
+
+def _erase_from_names(competition: Competition, user: User) -> None:
+    """Take a username off the teams that its owner has been in, and off the prizes that they won under it."""
+    theirs = Q(memberships__user=user) | Q(pk__in=user.charged_submissions.values("team"))
+    for team in competition.teams.filter(theirs).distinct():
+        renamed = team_names.take_back(competition, team, user)
+        won = competition.progress_prizes.filter(submission__team=team)
+        named = [prize.pk for prize in won if team_names.is_default_of(prize.winner, user)]
+        won.filter(pk__in=named).update(winner=team.name)
+        if named or (renamed and competition.revealed_at):
+            detail = f"A winner or a finalist has deleted their account. Their results now stand under {team.name}."
+            audit.record(competition, audit.AUTOMATIC, "erased a name", detail)

@@ -104,9 +104,8 @@ def _organiser() -> tuple[User, str]:
     password = "-".join(digits[start : start + 5] for start in range(0, 20, 5))
     names = ("organiser" if n == 1 else f"organiser{n}" for n in count(1))
     # An account of that name that cannot create competitions is somebody else's.
-    others = User.objects.filter(is_superuser=False, may_create=False)
-    name = next(name for name in names if not others.filter(username__iexact=name).exists())
-    if user := User.objects.filter(username__iexact=name).first():
+    name = next(name for name in names if all(user.can_create for user in accounts.matching(name)))
+    if user := next(iter(accounts.matching(name)), None):
         return user, password if user.check_password(password) else "(the one you chose)"
     user = User.objects.create_user(name, password=password)
     accounts.set_role(user, accounts.ORGANISER if accounts.has_administrator() else accounts.ADMINISTRATOR)

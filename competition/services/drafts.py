@@ -14,6 +14,7 @@ from competition.services import audit, jobs, leases, plans, splitting, uploads
 from competition.services.errors import Forbidden, Refusal, WrongState
 from competition.services.locking import locked
 from competition.services.plans import Plan
+from competition.services.storable import storable
 from competition.services.uploads import Upload
 from scoring.formats.inspection import inspect_ratings, preview_ratings
 from scoring.progress import Progress
@@ -165,10 +166,10 @@ def run_preview(job: Job, progress: Progress) -> None:
     preview = preview_ratings(source, read)
     with locked(job.competition_id):
         if leases.mine(job).exists():
-            row.update(preview=preview)
+            row.update(preview=storable(preview))
     inspection = inspect_ratings(source, read, progress=progress)
     with leases.finishing(job, Job.Status.DONE):
-        row.update(inspection=inspection)
+        row.update(inspection=storable(inspection))
 
 
 def run_split(job: Job, progress: Progress) -> None:

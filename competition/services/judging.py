@@ -7,7 +7,8 @@ from django.utils import timezone
 
 from competition import storage
 from competition.models import Competition, Leaderboard, Submission, Team
-from competition.services import bests, folders, leases, prizes
+from competition.services import bests, folders, last_call, leases, notices
+from competition.services.storable import storable
 from scoring import ladder
 from scoring.errors import InputError
 from scoring.folder import DamagedSplitError, SplitFolder
@@ -56,10 +57,10 @@ def score(submission: Submission) -> None:
         raise  # our fault, not the file's
     except InputError as error:
         with leases.finishing(submission, Submission.Status.INVALID, storable(str(error))):
-            Submission.objects.filter(pk=submission.pk).update(chosen=False)
+            _unchoose(submission)
         log.info("submission %s is invalid", submission.pk)
         return
-    notes = [storable(note) for note in predictions.notes]
+    notes = storable(predictions.notes) + _repeat_notes(submission, predictions.digest)
     result: dict[str, object] = {"digest": predictions.digest, "notes": notes}
     step = _step(submission, folder) if competition.uses_ladder and not submission.late else None
     result |= shown(competition, folder.evaluation(predictions, "quiz"), step)
@@ -71,13 +72,27 @@ def score(submission: Submission) -> None:
         submission.refresh_from_db()
         if not submission.late:
             bests.enter(competition, submission)
-            prizes.begin_last_call(competition)
+            last_call.begin(competition)
     log.info("submission %s is scored", submission.pk)
 
 
-def storable(text: str) -> str:
-    """Messages quote the file, and a database takes neither NUL nor half a surrogate pair."""
-    return text.replace("\0", "\\0").encode(errors="backslashreplace").decode()
+def _unchoose(submission: Submission) -> None:
+    """Free the place of a chosen final that turns out invalid when it is scored again, and tell its team."""
+    if Submission.objects.filter(pk=submission.pk, chosen=True).update(chosen=False):
+        submission.refresh_from_db()
+        text = f"Submission {submission.pk} was scored again and found invalid, so it is no longer a final."
+        notices.tell(submission.team, text)
+
+
+def _repeat_notes(submission: Submission, digest: str) -> list[str]:
+    """Note that the team has sent the same predictions before, in another file."""
+    same = Submission.objects.filter(team=submission.team_id, digest=digest, late=False, pk__lt=submission.pk)
+    earlier = same.order_by("pk").first()
+    if earlier is None or submission.late:
+        return []
+    return [
+        f"these are the same predictions as submission {earlier.pk}. If both become finals, one place is wasted"
+    ]
 
 
 def extras(competition: Competition, evaluation: Evaluation) -> dict[str, float | None]:

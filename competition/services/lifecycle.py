@@ -78,7 +78,7 @@ def close(competition: Competition, actor: audit.Actor) -> Competition:
         if competition.state == State.DRAFT:
             raise WrongState("The competition has not opened yet.")
         if competition.state == State.OPEN:
-            competition.closes_at = timezone.now()
-            competition.save(update_fields=["closes_at"])
+            competition.closes_at = competition.deadline_without_call = timezone.now()
+            competition.save(update_fields=["closes_at", "deadline_without_call"])
             audit.record(competition, actor, "close", "Submissions were ended by hand.")
         return competition

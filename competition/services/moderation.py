@@ -1,34 +1,21 @@
-"""What organisers do while a competition runs."""
+"""What organisers do while a competition runs: score again, disqualify and announce."""
 
 from functools import partial
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 
 from competition import celery
-from competition.models import Announcement, Competition, Job, Submission, Team
-from competition.services import access, audit, bests, leases
-from competition.services.errors import Refusal, WrongState
+from competition.models import Competition, Submission
+from competition.services import audit, bests, leases
+from competition.services.announcements import announce
+from competition.services.errors import WrongState
+from competition.services.failures import mendable as mendable_failures
+from competition.services.failures import rescorable
 from competition.services.locking import locked
+from competition.services.standings import disqualify, reinstate
 
-
-def _require_undecided(competition: Competition) -> None:
-    """A reveal that has failed leaves room to mend its cause, such as one team's unreadable file."""
-    under_way = competition.jobs.filter(kind=Job.Kind.REVEAL, status__in=Job.PENDING).exists()
-    if competition.revealed_at or under_way:
-        raise WrongState("The reveal has started, so the entries are fixed.")
-
-
-def rescorable(competition: Competition) -> QuerySet[Submission]:
-    """What can be scored again. A merged team's Ladder cannot be replayed, since it was two."""
-    rows = competition.submissions.all()
-    if competition.reveal_started_at:
-        return rows.filter(late=True)
-    return rows.filter(pk__gt=F("team__merged_after")) if competition.uses_ladder else rows
-
-
-def mendable_failures(competition: Competition) -> QuerySet[Submission]:
-    return rescorable(competition).filter(status=Submission.Status.FAILED)
+__all__ = ["announce", "disqualify", "mendable_failures", "reinstate", "rescorable", "score_again"]
 
 
 def score_again(competition: Competition, actor: audit.Actor, rows: QuerySet[Submission]) -> int:
@@ -43,12 +30,11 @@ def score_again(competition: Competition, actor: audit.Actor, rows: QuerySet[Sub
             raise WrongState(
                 "The team has merged since, so the Ladder's verdict stands. It can upload again."
             )
-        count = 0
-        for pk, team_id, late in found:
-            if competition.uses_ladder and not late:
-                later = Submission.objects.filter(team=team_id, pk__gt=pk, status__in=Submission.USES_QUOTA)
-                _requeue(later)
-            count += _requeue(Submission.objects.filter(pk=pk))
+        if competition.uses_ladder:
+            earliest = {team_id: pk for pk, team_id, late in reversed(found) if not late}
+            for team_id, pk in earliest.items():
+                _requeue(Submission.objects.filter(team=team_id, pk__gt=pk, status__in=Submission.USES_QUOTA))
+        count = sum(_requeue(Submission.objects.filter(pk=pk)) for pk, *_ in found)
         for team_id in {team_id for _, team_id, _ in found}:
             bests.refresh_team(competition, team_id)
         bests.refresh_records(competition)
@@ -60,33 +46,3 @@ def score_again(competition: Competition, actor: audit.Actor, rows: QuerySet[Sub
 
 def _requeue(rows: QuerySet[Submission]) -> int:
     return leases.restart(rows, quiz_score=None, quiz_extras={}, held_back=False, test_score=None)
-
-
-def disqualify(team: Team, actor: audit.Actor, reason: str) -> None:
-    if not reason.strip():
-        raise Refusal("Give a reason. Entrants will see it.", field="reason")
-    with locked(team.competition_id) as competition:
-        _require_undecided(competition)
-        if not Team.objects.filter(pk=team.pk, standing=Team.Standing.RANKED).exists():
-            raise WrongState("Only a ranked team can be disqualified.")
-        bests.set_standing(competition, team, Team.Standing.DISQUALIFIED, reason=reason[:500])
-        audit.record(competition, actor, "disqualification", f"{team.name}: {reason[:500]}")
-
-
-def reinstate(team: Team, actor: audit.Actor) -> None:
-    with locked(team.competition_id) as competition:
-        _require_undecided(competition)
-        if not Team.objects.filter(pk=team.pk, standing=Team.Standing.DISQUALIFIED).exists():
-            raise WrongState("This team is not disqualified.")
-        members = [membership.user for membership in team.memberships.select_related("user")]
-        ranked = members and not any(access.organises(user, competition) for user in members)
-        bests.set_standing(competition, team, Team.Standing.RANKED if ranked else Team.Standing.UNRANKED)
-        audit.record(competition, actor, "reinstatement", team.name)
-
-
-def announce(competition: Competition, actor: audit.Actor, body: str) -> Announcement:
-    if not body.strip():
-        raise Refusal("The announcement is empty.", field="body")
-    with locked(competition.pk) as competition:
-        audit.record(competition, actor, "announcement", body[:200], affects_entrants=False)
-        return Announcement.objects.create(competition=competition, body=body)

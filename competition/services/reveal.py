@@ -4,17 +4,35 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import cast
 
+from django.conf import settings
+from django.urls import reverse
 from django.utils import timezone
 
 from competition import storage
-from competition.models import Competition, Job, Standing, State, Submission, Team
-from competition.services import audit, boards, folders, jobs, judging, leases, submissions, uploads
+from competition.models import Competition, Job, Standing, State, Submission, Team, User
+from competition.services import (
+    audit,
+    awards,
+    boards,
+    failures,
+    finals,
+    folders,
+    grading,
+    jobs,
+    judging,
+    leases,
+    mail,
+    notices,
+    uploads,
+)
 from competition.services.errors import WrongState
 from competition.services.locking import locked
 from scoring import ranking
 from scoring.errors import InputError
 from scoring.progress import Progress
 from scoring.significance import UserTotals, bootstrap
+
+_WAITS = "the reveal is waiting"
 
 
 def start(competition: Competition, actor: audit.Actor) -> Competition:
@@ -36,6 +54,30 @@ def start(competition: Competition, actor: audit.Actor) -> Competition:
         return competition
 
 
+def start_if_due(competition: Competition) -> None:
+    """Start an automatic reveal once every entry is scored. If some have failed, tell the organisers once."""
+    with locked(competition.pk) as competition:
+        if not competition.auto_reveal or competition.state != State.CLOSED or competition.reveal_started_at:
+            return
+        if competition.submissions.filter(status__in=Submission.PENDING).exists():
+            return
+        failed = failures.owed(competition).count()
+        if not failed:
+            start(competition, audit.AUTOMATIC)
+        elif not competition.events.filter(action=_WAITS, at__gte=competition.closes_at).exists():
+            detail = f"Entries that failed on the server have not been scored: {failed}."
+            audit.record(competition, audit.AUTOMATIC, _WAITS, detail)
+            _mail_organisers(competition, detail)
+
+
+def _mail_organisers(competition: Competition, detail: str) -> None:
+    organisers = competition.organisers.all() or User.objects.filter(is_superuser=True)
+    dashboard = settings.PUBLIC_URL + reverse("organiser:dashboard", args=[competition.slug])
+    body = f"{detail}\n\nScore them again, or reveal without them:\n{dashboard}\n"
+    addresses = [organiser.email for organiser in organisers]
+    mail.send(addresses, f"The reveal of {competition.slug} is waiting for you", body)
+
+
 @dataclass(frozen=True)
 class _Judged:
     """A team's better final."""
@@ -52,12 +94,13 @@ def run(job: Job, progress: Progress) -> None:
     if competition.submissions.filter(status__in=Submission.PENDING).exists():
         progress("Waiting for the queue", 0)
         raise leases.Later
+    _check_no_new_failure(job)
     _check_test_key(competition)
-    finals = _finals(competition)
+    by_team = _finals(competition)
     scores: dict[int, float | None] = {}
     judged = {}
-    for done, (team, rows) in enumerate(finals.items()):
-        progress("Scoring the finals on the test set", 0.9 * done / len(finals))
+    for done, (team, rows) in enumerate(by_team.items()):
+        progress("Scoring the finals on the test set", 0.9 * done / len(by_team))
         if best := _judge(competition, team, rows, scores):
             judged[best.entry] = best
     progress("Estimating intervals", 0.9)
@@ -67,10 +110,31 @@ def run(job: Job, progress: Progress) -> None:
         Standing.objects.bulk_create(standings, batch_size=500)
         for pk, score in scores.items():
             Submission.objects.filter(pk=pk).update(is_final=True, test_score=score)
+        for prize in competition.progress_prizes.filter(decided_at=None).order_by("at"):
+            awards.decide(competition, prize)
+        for row in competition.submissions.filter(
+            chosen=True, is_final=False, status=Submission.Status.FAILED
+        ):
+            notices.tell(
+                row.team, f"Submission {row.pk} failed on the server, so it did not count as a final."
+            )
         competition.revealed_at = timezone.now()
         competition.save(update_fields=["revealed_at"])
+        grading.store(competition)
         audit.record(competition, audit.AUTOMATIC, "published the final board")
         jobs.request(competition, Job.Kind.REPORTS)
+
+
+def _check_no_new_failure(job: Job) -> None:
+    """Stop for an entry that failed while the reveal waited for it: nobody has agreed to go on without it."""
+    failed = job.competition.submissions.filter(
+        status=Submission.Status.FAILED, finished_at__gt=job.created_at
+    )
+    if row := failed.order_by("pk").first():
+        raise InputError(
+            f"submission {row.pk} failed on the server after the reveal had begun. "
+            "Score it again first, or try again now to reveal without it"
+        )
 
 
 def _check_test_key(competition: Competition) -> None:
@@ -84,20 +148,20 @@ def _finals(competition: Competition) -> dict[Team, list[Submission]]:
     by_team = defaultdict(list)
     for row in scored.only("team", "status", "late", "quiz_score", "chosen", "file", "sha256", "competition"):
         by_team[row.team_id].append(row)
-    finals = {}
+    found = {}
     for team in competition.teams.exclude(standing=Team.Standing.DISQUALIFIED).order_by("pk"):
-        if picked := submissions.finals_among(competition, by_team[team.pk]):
-            finals[team] = [row for row in by_team[team.pk] if row.pk in picked]
-    return finals
+        if picked := finals.among(competition, by_team[team.pk]):
+            found[team] = [row for row in by_team[team.pk] if row.pk in picked]
+    return found
 
 
 def _judge(
-    competition: Competition, team: Team, finals: list[Submission], scores: dict[int, float | None]
+    competition: Competition, team: Team, rows: list[Submission], scores: dict[int, float | None]
 ) -> _Judged | None:
     """Score a team's finals into `scores`, and describe the better one."""
     folder = folders.open_folder(competition.split.folder)
     evaluations = {}
-    for row in finals:
+    for row in rows:
         path = storage.local_path(row.file)
         if uploads.checksum(path) != row.sha256:
             raise InputError(
@@ -106,7 +170,7 @@ def _judge(
             )
         evaluations[row.pk] = folder.evaluation(folder.read_submission(path), "test")
         scores[row.pk] = ranking.published(evaluations[row.pk].value(competition.metric))
-    entries = [ranking.Entry(row.pk, team.pk, scores[row.pk]) for row in finals]
+    entries = [ranking.Entry(row.pk, team.pk, scores[row.pk]) for row in rows]
     for entry in ranking.standings(entries, competition.headline.higher_is_better):
         test = evaluations[entry.submission]
         return _Judged(team, entry, judging.extras(competition, test), test.by_user(competition.metric))

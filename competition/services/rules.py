@@ -8,8 +8,8 @@ from zoneinfo import available_timezones
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
-from competition.models import Competition, State
-from competition.services import audit
+from competition.models import Competition, Draft, State
+from competition.services import audit, consequences, failures, last_call
 from competition.services.errors import Refusal, WrongState
 from competition.services.locking import locked
 
@@ -75,6 +75,7 @@ def apply(competition: Competition, changes: dict[str, Any]) -> dict[str, Any]:
             raise WrongState(f"The {LABELS[name]} can no longer change: {reasons[name]}.", field=name)
         setattr(competition, name, _checked(name, changes[name]))
     _check_together(competition, set(old))
+    _check_nothing_follows_the_close(competition, old)
     return old
 
 
@@ -109,15 +110,74 @@ def _check_together(competition: Competition, changed: set[str]) -> None:
                 raise Refusal(f"Set a target improvement, or leave out the {LABELS[name]}.", field=name)
 
 
+def _check_nothing_follows_the_close(competition: Competition, old: dict[str, Any]) -> None:
+    """Refuse to put a merger deadline or a prize after the close. A last call or a close by hand may do so."""
+    closes, merger = competition.closes_at, competition.merger_deadline
+    if closes is None:
+        return
+    brought_forward = "closes_at" in old and (old["closes_at"] is None or closes < old["closes_at"])
+    if merger and merger > closes and (brought_forward or "merger_deadline" in old):
+        raise Refusal(
+            f"The merger deadline, {audit.moment(competition, merger)}, would come after the close. "
+            "Move it or clear it in the settings.",
+            field="merger_deadline",
+        )
+    if not brought_forward or not competition.pk:
+        return
+    if prize := competition.progress_prizes.filter(at__gt=closes).order_by("at").first():
+        raise Refusal(
+            f"{prize.name} is judged at {audit.moment(competition, prize.at)}, which would come after the close. "
+            "Remove it under Prizes first.",
+            field="closes_at",
+        )
+
+
 def change(competition: Competition, actor: audit.Actor, **changes: Any) -> Competition:
     """Change any of the settings in LABELS. Pass only what the organiser changed. Entrants see it in the log."""
     with locked(competition.pk) as competition:
         old = apply(competition, changes)
+        if "closes_at" in old:
+            competition.deadline_without_call = competition.closes_at
         competition.save()
-        if not competition.is_draft:
-            for name, before in old.items():
-                _record(competition, actor, name, before)
+        if competition.is_draft:
+            for draft in Draft.objects.filter(competition=competition):
+                draft.typed_rules = sorted({*draft.typed_rules, *old})
+                draft.save(update_fields=["typed_rules"])
+            return competition
+        for name, before in old.items():
+            _record(competition, actor, name, before)
+        last_call.begin(competition)
+        if "auto_reveal" in old and competition.auto_reveal and competition.state == State.CLOSED:
+            _warn_of_the_reveal(competition)
         return competition
+
+
+def _warn_of_the_reveal(competition: Competition) -> None:
+    consequences.warn(
+        "The competition has closed, so this starts the reveal now: the finals are scored on the test set, and the "
+        "final leaderboard is published. This cannot be undone: the competition cannot reopen, and no team can "
+        "then be disqualified or reinstated."
+    )
+    if failures.owed(competition).exists():
+        consequences.warn(
+            "It first waits for the failed submissions, which you can score again on the dashboard."
+        )
+
+
+def suggest(competition: Competition, *groups: dict[str, Any]) -> list[str]:
+    """Give a draft a preset's groups of settings, except a group with a typed one. Return the labels kept."""
+    with locked(competition.pk) as competition:
+        draft = Draft.objects.filter(competition=competition).first()
+        if draft is None:
+            return []
+        kept = []
+        for group in groups:
+            if group.keys() & set(draft.typed_rules):
+                kept += [LABELS[name] for name, value in group.items() if getattr(competition, name) != value]
+            else:
+                apply(competition, group)
+        competition.save()
+        return kept
 
 
 def _record(competition: Competition, actor: audit.Actor, name: str, before: Any) -> None:

@@ -19,6 +19,7 @@ from competition import celery, storage
 from competition.models import Competition, Split, Submission, Team
 from competition.services import uploads
 from competition.services.plans import Plan
+from competition.services.storable import storable
 from scoring.baselines import MODELS, write_baseline
 from scoring.folder import SplitFolder, submission_limit
 from scoring.progress import Progress, part
@@ -80,8 +81,8 @@ def _build(
     sample = folder.read_submission(root / "public" / "sample_submission.csv")
     split = Split(
         folder=name,
-        manifest=made.manifest.to_json(),
-        report=made.report,
+        manifest=storable(made.manifest.to_json()),
+        report=storable(made.report),
         checksums=made.checksums,
         submission_limit=submission_limit(made.manifest),
         list_length=folder.list_length,
@@ -100,7 +101,7 @@ def _build(
     progress("Storing the files", 0.97)
     for path in sorted(root.glob("*/*")):
         storage.store(f"{name}/{path.relative_to(root).as_posix()}", path)
-    return Built(split, references, list(made.warnings))
+    return Built(split, references, storable(made.warnings))
 
 
 def _resolution(

@@ -7,11 +7,10 @@ from django.db import transaction
 
 from competition import celery, storage
 from competition.models import Competition, State, Submission, Team, User
-from competition.services import access, audit, folders, quota, uploads
+from competition.services import access, audit, finals, folders, quota, uploads
 from competition.services.errors import Forbidden, Refusal, TooLarge, WrongState
 from competition.services.locking import locked
 from competition.services.uploads import Upload
-from scoring import ranking
 
 MAX_MESSAGE_LENGTH = 500
 
@@ -29,8 +28,11 @@ def require_open(competition: Competition, team: Team, *, late: bool) -> None:
     if state == State.DRAFT:
         raise WrongState("The competition has not opened yet.")
     if state == State.CLOSED:
-        when = f" at {audit.moment(competition, competition.closes_at)}" if competition.closes_at else ""
-        raise WrongState(f"The competition closed{when}. Late submissions are taken after the reveal.")
+        closed = audit.named_moment(competition, competition.closes_at) if competition.closes_at else None
+        when = f" at {closed}" if closed else ""
+        raise WrongState(
+            f"The competition closed{when}. Late submissions are taken after the reveal.", moment=closed
+        )
     if state == State.REVEALED and not late:
         raise WrongState(
             "The competition is over. Send the file as a late submission to have it scored unranked."
@@ -56,7 +58,8 @@ def _admit(competition: Competition, user: User, sha256: str, late: bool) -> tup
         if earlier is None:
             raise
         # A retry that arrives just after the deadline must not read as a lost entry.
-        raise WrongState(f"{refusal} This file had arrived in time, as submission {earlier.pk}.") from None
+        arrived = f"This file had arrived in time, as submission {earlier.pk}."
+        raise WrongState(f"{refusal} {arrived}", moment=refusal.moment) from None
     if earlier is None:
         quota.require_room(competition, team)
     return team, earlier
@@ -117,13 +120,4 @@ def choose_final(submission: Submission, user: User, *, chosen: bool) -> Submiss
         return submission
 
 
-def finals_among(competition: Competition, submissions: list[Submission]) -> list[int]:
-    """Of all of one team's submissions, the ids of those that the reveal would score if it started now."""
-    scored = [row for row in submissions if row.status == Submission.Status.SCORED and not row.late]
-    return ranking.finals(
-        [ranking.Entry(row.pk, row.team_id, row.quiz_score) for row in scored],
-        [row.pk for row in scored if row.chosen],
-        competition.max_finals,
-        competition.headline.higher_is_better,
-        competition.uses_ladder,
-    )
+finals_among = finals.among

@@ -6,22 +6,28 @@ from django.utils import timezone
 
 from competition import celery
 from competition.models import Competition, Job, Submission
-from competition.services import audit, judging, leases, reveal, work
+from competition.services import awards, judging, leases, reveal, sent_forms, work
 from competition.services.errors import Refusal
+from competition.services.locking import locked
 
 INTERVAL_SECONDS = 2
 
 
 def sweep() -> None:
-    """Take back lapsed leases, start reveals that are due, and wake workers for whatever waits."""
+    """Take back lapsed leases, decide prizes and start reveals that are due, and wake workers for whatever waits."""
     leases.recover(Submission)
     leases.recover(Job)
+    for prize in awards.due().select_related("competition"):
+        if awards.is_ready(prize.competition, prize):
+            with suppress(Refusal), locked(prize.competition_id) as competition:
+                awards.decide_due(competition)
     due = Competition.objects.filter(
         auto_reveal=True, closes_at__lte=timezone.now(), published_at__isnull=False, reveal_started_at=None
     )
     for competition in due:
-        with suppress(Refusal):  # reopened or deleted meanwhile
-            reveal.start(competition, audit.AUTOMATIC)
+        with suppress(Refusal):  # deleted meanwhile
+            reveal.start_if_due(competition)
+    sent_forms.forget_old()
     if judging.waiting().exists():
         celery.wake(celery.SCORES)
     if work.waiting().exists():

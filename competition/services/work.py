@@ -9,6 +9,7 @@ from django.db.models import F, QuerySet
 from competition.models import Competition, Job, Submission
 from competition.services import bundles, drafts, jobs, judging, leases, reports, reveal
 from competition.services.errors import NotFound, Refusal
+from competition.services.storable import storable
 from scoring.errors import InputError
 from scoring.progress import Progress, silent
 
@@ -46,7 +47,7 @@ def _run(job: Job, progress: Progress) -> None:
     try:
         _HANDLERS[job.kind](job, to_both)
     except InputError as error:
-        leases.finish(job, Job.Status.INVALID, judging.storable(str(error)))
+        leases.finish(job, Job.Status.INVALID, storable(str(error)))
 
 
 def finish_scoring(competition: Competition) -> None:

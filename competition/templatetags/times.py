@@ -5,6 +5,8 @@ from datetime import UTC, datetime
 from django import template
 from django.utils.html import format_html
 
+from competition.services.errors import Moment
+
 register = template.Library()
 
 
@@ -38,3 +40,12 @@ def relative(at: datetime | None) -> str:
 def countdown(at: datetime | None) -> str:
     """Such as "in 3 h 12 min 5 s", ticking."""
     return _time(at, "countdown")
+
+
+@register.filter
+def with_moment(message: object, named: Moment | None) -> str:
+    """Write a refusal's message with the time that it names in the viewer's zone."""
+    if not named:
+        return str(message)
+    before, _, after = str(message).partition(named.text)
+    return format_html("{}{}{}", before, moment(named.at), after)

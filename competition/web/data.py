@@ -61,7 +61,9 @@ def data(request: HttpRequest, slug: str) -> HttpResponse:
     competition = visit.competition
     if not hasattr(competition, "split"):
         return show(request, visit, "data")
-    released = visit.is_organiser or (visit.team is not None and not competition.is_upcoming)
+    released = visit.is_organiser or (
+        visit.team and not visit.is_disqualified and not competition.is_upcoming
+    )
     manifest = competition.split.manifest
     protocol = PROTOCOLS[manifest["protocol"]]
     files = folders.public_files(competition) if released else []
@@ -70,9 +72,6 @@ def data(request: HttpRequest, slug: str) -> HttpResponse:
         visit,
         "data",
         manifest=manifest,
-        awaiting_approval=competition.join_requests.filter(
-            user__pk=request.user.pk or 0, declined=False
-        ).exists(),
         protocol=protocol,
         protocol_settings=_changed(protocol.defaults, manifest["settings"]),
         files=_described(files),

@@ -8,7 +8,7 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from competition.models import Competition
-from competition.services import access, audit, boards, entry, prizes
+from competition.services import access, announcements, audit, boards, entry, prizes
 from competition.services.errors import NotFound
 from competition.web.pages import show
 
@@ -59,8 +59,9 @@ def _welcome(request: HttpRequest, visit: access.Visit) -> HttpResponse:
 def _awaiting_approval(request: HttpRequest, visit: access.Visit) -> HttpResponse:
     if visit.team:
         return _welcome(request, visit)
-    waiting = visit.competition.join_requests.filter(user__pk=request.user.pk or 0, declined=False)
-    return HttpResponse(status=204) if waiting.exists() else redirect("overview", visit.competition.slug)
+    if visit.join_request and not visit.join_request.declined:
+        return HttpResponse(status=204)
+    return redirect("overview", visit.competition.slug)
 
 
 def _overview(request: HttpRequest, visit: access.Visit, *, invited: bool = False) -> HttpResponse:
@@ -71,7 +72,6 @@ def _overview(request: HttpRequest, visit: access.Visit, *, invited: bool = Fals
         "overview",
         invited=invited,
         opening=max(filter(None, (competition.opens_at, competition.published_at)), default=None),
-        join_request=competition.join_requests.filter(user__pk=request.user.pk or 0).first(),
         announcements=competition.announcements.order_by("-id") if visit.sees_board else (),
         organisers=competition.organisers.order_by("username"),
         awards=prizes.progress_awards(competition),
@@ -80,7 +80,9 @@ def _overview(request: HttpRequest, visit: access.Visit, *, invited: bool = Fals
 
 
 def _results(competition: Competition) -> dict[str, Any]:
-    changes = audit.events(competition, for_organiser=False).exclude(action="open")
+    changes = audit.events(competition, for_organiser=False).exclude(
+        action__in=["open", *announcements.ACTIONS]
+    )
     return {
         "top": boards.page(competition, limit=5),
         "winner": prizes.winner(competition) if competition.revealed_at else None,

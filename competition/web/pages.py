@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from competition.models import User
+from competition.services import notices
 from competition.services.access import Visit
 from scoring.tasks import TASKS
 
@@ -20,6 +21,9 @@ def show(request: HttpRequest, visit: Visit, template: str, **context: Any) -> H
         "competition": competition,
         "task": TASKS[competition.task],
         "metric": competition.headline,
+        "notices": notices.unread(competition, visit.user)
+        if visit.team and visit.user.is_authenticated
+        else (),
     }
     return render(request, f"competition/{template}.html", shared | context)
 

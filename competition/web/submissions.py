@@ -9,9 +9,10 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from competition import receiving
 from competition.models import Competition, Submission, Team
-from competition.services import access, boards, quota, submissions
-from competition.services.errors import NotFound, Refusal
+from competition.services import access, boards, finals, quota, submissions
+from competition.services.errors import NotFound, Refusal, WrongState
 from competition.web.pages import PAGE_SIZE, member, show
+from competition.web.refusals import from_upload_widget
 from scoring.ranking import improvement
 
 
@@ -29,9 +30,24 @@ def _size_limit(request: HttpRequest, slug: str) -> int:
 @require_http_methods(["GET", "HEAD", "POST"])
 def submit(request: HttpRequest, slug: str) -> HttpResponse:
     visit = access.visit(slug, request.user)
-    competition, team = visit.competition, visit.require_team()
-    if request.method == "POST":
+    if request.method != "POST":
+        return _form(request, visit)
+    if not visit.competition.revealed_at or request.POST.get("late") == "true":
         return _accept(request, visit)
+    messages.warning(
+        request,
+        "The results came out after you opened this page, so your file was not taken. "
+        "Choose it again to have it scored as a late submission.",
+    )
+    if from_upload_widget(request):
+        return redirect("submit", slug)
+    page = _form(request, visit)
+    page.status_code = WrongState.status
+    return page
+
+
+def _form(request: HttpRequest, visit: access.Visit) -> HttpResponse:
+    competition, team = visit.competition, visit.require_team()
     try:
         _require_open(competition, team)
     except Refusal as refusal:
@@ -43,7 +59,7 @@ def submit(request: HttpRequest, slug: str) -> HttpResponse:
         quota=quota.of(competition, team),
         limit=submissions.size_limit(competition),
         message_length=submissions.MAX_MESSAGE_LENGTH,
-        command=f"holdout submit {slug} -f predictions.csv --wait"
+        command=f"holdout submit {competition.slug} -f predictions.csv --wait"
         + " --late" * bool(competition.revealed_at),
     )
 
@@ -103,18 +119,19 @@ def history(request: HttpRequest, slug: str) -> HttpResponse:
     competition, team = visit.competition, visit.require_team()
     rows = list(team.submissions.select_related("user").order_by("-pk"))
     if competition.revealed_at:
-        finals = [row.pk for row in rows if row.is_final]
+        picked = [row.pk for row in rows if row.is_final]
     else:
-        finals = submissions.finals_among(competition, rows) if team.best_id else []
+        picked = [] if visit.is_disqualified else finals.among(competition, rows)
     return show(
         request,
         visit,
         "submissions",
         pager=Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page")),
-        finals=finals,
+        finals=picked,
+        repeated_finals=finals.repeats(row for row in rows if row.pk in picked),
         pending=any(row.is_pending for row in rows),
         places_left=competition.max_finals - sum(row.chosen for row in rows),
-        may_choose=not competition.reveal_started_at and team.standing != Team.Standing.DISQUALIFIED,
+        may_choose=not competition.reveal_started_at and not visit.is_disqualified,
     )
 
 

@@ -4,13 +4,13 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST
 
-from competition.models import Team
-from competition.services import access, teams
+from competition.services import access, merging, notices, team_names, teams
 from competition.services.errors import Refusal, WrongState
 from competition.web.pages import member, show
-from competition.web.refusals import shown_on
+from competition.web.refusals import previous_page, shown_on
 
 
 class RenameForm(forms.Form):
@@ -25,6 +25,10 @@ class InviteForm(forms.Form):
         help_text="They must have joined the competition. If they have team-mates, those come too.",
         widget=forms.TextInput({"autocomplete": "off", "autocapitalize": "none", "spellcheck": "false"}),
     )
+
+
+class _DismissForm(forms.Form):
+    up_to = forms.IntegerField()
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -58,19 +62,26 @@ def team(request: HttpRequest, slug: str) -> HttpResponse:
 @require_POST
 def answer(request: HttpRequest, slug: str, invitation_id: int) -> HttpResponse:
     visit = access.visit(slug, request.user)
-    if request.POST.get("action") == "accept":
-        try:
-            host = teams.accept(visit.competition, member(visit), invitation_id)
-        except WrongState as refusal:
-            messages.error(request, str(refusal))
-            page = _page(
-                request, visit, RenameForm(initial={"name": visit.require_team().name}), InviteForm()
-            )
-            page.status_code = refusal.status
-            return page
-        return _done(request, slug, f"You are now part of {host.name}.")
-    teams.drop_invitation(visit.competition, member(visit), invitation_id)
-    return _done(request, slug, "The invitation is gone.")
+    if request.POST.get("action") != "accept":
+        teams.drop_invitation(visit.competition, member(visit), invitation_id)
+        return _done(request, slug, "The invitation is gone.")
+    try:
+        host = teams.accept(visit.competition, member(visit), invitation_id, shown=request.POST.get("shown"))
+    except WrongState as refusal:
+        rename = RenameForm(initial={"name": visit.require_team().name})
+        page = _page(request, visit, rename, InviteForm(), refusal=refusal)
+        page.status_code = refusal.status
+        return page
+    return _done(request, slug, f"You are now part of {host.name}.")
+
+
+@require_POST
+def dismiss_notices(request: HttpRequest, slug: str) -> HttpResponse:
+    visit = access.visit(slug, request.user)
+    user = member(visit)
+    if (form := _DismissForm(request.POST)).is_valid():
+        notices.dismiss(visit.competition, user, up_to=form.cleaned_data["up_to"])
+    return redirect(previous_page(request) or reverse("team", args=[slug]))
 
 
 def _done(request: HttpRequest, slug: str, news: str) -> HttpResponse:
@@ -78,19 +89,28 @@ def _done(request: HttpRequest, slug: str, news: str) -> HttpResponse:
     return redirect("team", slug)
 
 
-def _page(request: HttpRequest, visit: access.Visit, rename: RenameForm, invite: InviteForm) -> HttpResponse:
-    own = visit.require_team()
-    disqualified = own.standing == Team.Standing.DISQUALIFIED
+def _page(
+    request: HttpRequest,
+    visit: access.Visit,
+    rename: RenameForm,
+    invite: InviteForm,
+    refusal: Refusal | None = None,
+) -> HttpResponse:
+    own, user = visit.require_team(), member(visit)
+    why_fixed = (
+        "A disqualified team cannot change." if visit.is_disqualified else teams.why_fixed(visit.competition)
+    )
+    received = [] if why_fixed else own.invitations_received.select_related("host", "guest").order_by("pk")
     return show(
         request,
         visit,
         "team",
         rename=rename,
         invite=invite,
+        refusal=refusal,
         members=list(own.memberships.select_related("user").order_by("pk")),
-        received=own.invitations_received.prefetch_related("host__memberships__user").order_by("pk"),
+        mergers=[merging.foresee(visit.competition, invitation) for invitation in received],
         sent=own.invitations_sent.select_related("guest").order_by("pk"),
-        why_fixed="A disqualified team cannot change."
-        if disqualified
-        else teams.why_fixed(visit.competition),
+        why_fixed=why_fixed,
+        name_is_mine=team_names.is_default_of(own.name, user),
     )

@@ -19,6 +19,7 @@ _competition = [
     path("submissions/<int:submission_id>/", submissions.receipt, name="submission"),
     path("submissions/<int:submission_id>/final/", submissions.final, name="final"),
     path("team/", team.team, name="team"),
+    path("team/notices/dismiss/", team.dismiss_notices, name="dismiss_notices"),
     path("team/invitations/<int:invitation_id>/", team.answer, name="team_invitation"),
 ]
 

@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from competition.models import Competition, JoinRequest
-from competition.services import bundles, drafts, lifecycle, prizes, teams, tokens
+from competition.services import announcements, bundles, drafts, lifecycle, prizes, teams, tokens
 from competition.services.plans import Plan
 from tests import cast
 from tests.routes import routes, undone
@@ -82,6 +82,7 @@ TABLE = {
     **each("GET", Rule(ADMINISTRATOR), "people"),
     **each("GET POST", Rule(ADMINISTRATOR), "person", "delete_person"),
     **each("POST", Rule(ADMINISTRATOR), "reset_link"),
+    **each("POST", Rule(ADMINISTRATOR, data={"token": "all"}), "revoke_tokens_of_person"),
     # Taking part.
     **each("GET", Rule(ANYONE), "overview", "data", "verify", "api:get_competition"),
     **each("GET", Rule(ANYONE, exists=PUBLISHED), "invitation"),
@@ -99,6 +100,7 @@ TABLE = {
     **each("DELETE", FINAL, "api:drop_final"),
     **each("POST", Rule(ENTRANTS, data={"action": "rename", "name": "New name"}), "team"),
     **each("POST", Rule({"rival"}, OPEN | {"upcoming"}, {"action": "accept"}), "team_invitation"),
+    **each("POST", Rule(ENTRANTS), "dismiss_notices"),
     # Organising.
     **manage("GET", "dashboard", "report", "invite", "submissions", "teams", "results", "log"),
     **manage("GET", "ratings", "split"),
@@ -109,9 +111,13 @@ TABLE = {
     **manage("POST", "renew_link", "score_failed_again", "remove_organiser"),
     **manage("POST", "remove_prize", when=UNDECIDED),
     **manage("POST", "replace_file", "remove_file", when={"draft"}, data=FILE),
-    **manage("POST", "answer_request", data={"answer": "approve"}, exists=PUBLISHED),
+    **manage("POST", "answer_request", data={"answer": "approve"}),
     **manage("POST", "score_again", when=UNDECIDED),
-    **manage("POST", "reinstate", when=set()),
+    **manage("POST", "reinstate", when=UNDECIDED),
+    **manage("POST", "rank_again", when=UNDECIDED - {"draft"}),
+    **manage("POST", "remove_participant", "delete_announcement", "withdraw_last_call"),
+    **manage("GET POST", "edit_announcement"),
+    **manage("POST", "decide_prize", "update_grade_details", when={"revealed"}),
     **manage("POST", "close", when=STARTED),
     **manage("POST", "reveal", when={"closed", "revealed"}),
     **manage("POST", "bundle", when={"revealed"}),
@@ -169,6 +175,7 @@ class World:
             "submission_id": reference.pk,
             "team_id": reference.team_id,
             "prize_id": contest.progress_prizes.get().pk,
+            "announcement_id": announcements.announce(contest, "organiser", "Welcome").pk,
             "token_id": people["participant"].tokens.get().pk,
             "user_id": deputy.pk,
             **dict.fromkeys(("invitation_id", "request_id", "uidb36", "key"), 0),

@@ -20,6 +20,7 @@ _LEFT_OUT = {
     "sessions.session",
     "competition.outgoingmail",
     "competition.attempt",
+    "competition.sentform",
 }
 _BATCH = 2000
 

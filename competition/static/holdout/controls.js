@@ -1,4 +1,4 @@
-// Copy buttons, confirmations and the account menu.
+// Copy buttons, confirmations, double clicks and the account menu.
 
 async function copy(button) {
   const source = button.parentElement.querySelector("code");
@@ -34,3 +34,13 @@ document.addEventListener(
   },
   { capture: true },
 );
+
+// The server does nothing twice either, but it cannot show a new token a second time.
+let sent = null;
+addEventListener("submit", (event) => {
+  if (event.defaultPrevented || event.target.method !== "post") return;
+  if (sent === event.target) return event.preventDefault();
+  sent = event.target;
+  setTimeout(() => (sent = null), 5000);
+});
+addEventListener("pageshow", () => (sent = null));

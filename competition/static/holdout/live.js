@@ -11,13 +11,20 @@ function report(message) {
   trouble.hidden = !message;
 }
 
-// htmx itself gives the focus back to an element with an id.
+// What tells a control from its neighbours, and stays the same when the part is drawn again.
+const identity = (control) => [control.tagName, control.getAttribute("href"), control.form?.getAttribute("action"), control.ariaLabel, control.textContent].join("|");
+const likes = (part, wanted) => [...part.querySelectorAll("a, button, summary, input, select, [tabindex]")].filter((control) => identity(control) === wanted);
+
 function remember(part) {
   const scrolled = [...part.querySelectorAll(".table[id]")].map((box) => [box.id, box.scrollLeft]);
   const opened = [...part.querySelectorAll("details[id]")].map((box) => [box.id, box.open]);
+  const focused = document.activeElement;
+  const place = likes(part, identity(focused)).indexOf(focused);
   return () => {
     for (const [id, left] of scrolled) document.getElementById(id)?.scrollTo({ left });
     for (const [id, open] of opened) document.getElementById(id)?.toggleAttribute("open", open);
+    const drawn = document.getElementById(part.id);
+    if (place >= 0 && drawn) likes(drawn, identity(focused))[place]?.focus({ preventScroll: true });
   };
 }
 
@@ -28,8 +35,8 @@ document.addEventListener("htmx:beforeRequest", (event) => {
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   if (!detail.shouldSwap) return;
   const { target } = detail;
-  // Each answer masks the CSRF token differently.
-  const answer = detail.serverResponse.replace(/name="csrfmiddlewaretoken" value="\w+"/g, "");
+  // Each answer has its own time, and masks the CSRF token differently.
+  const answer = detail.serverResponse.replace(/data-now="[^"]*"|name="csrfmiddlewaretoken" value="\w+"/g, "");
   if (isPoll(detail) && target.id && lastAnswers.get(target.id) === answer) {
     detail.shouldSwap = false;
     return;

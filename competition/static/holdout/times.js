@@ -38,6 +38,11 @@ function countdown(at) {
   return `in ${h ? `${h} h ` : ""}${min} min ${s} s`;
 }
 
+// A refusal names a time in the competition's zone.
+export function inOwnZone({ detail, moment }) {
+  return moment ? detail.replace(moment.text, minutes.format(new Date(moment.at))) : detail;
+}
+
 const STYLES = { moment: minutes.format, second: seconds.format, relative, countdown };
 
 function rewrite() {

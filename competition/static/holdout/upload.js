@@ -1,5 +1,7 @@
 // Drag and drop, and a progress bar, for <form data-upload>. Without this script the form still posts.
 
+import { inOwnZone } from "./times.js";
+
 function size(bytes) {
   const power = Math.min(Math.floor(Math.log2(bytes || 1) / 10), 3);
   return `${(bytes / 1024 ** power).toFixed(power ? 1 : 0)} ${["bytes", "KB", "MB", "GB"][power]}`;
@@ -31,7 +33,7 @@ function finish(form, request) {
   if (request.getResponseHeader("Content-Type") === "application/json") {
     const answer = JSON.parse(request.responseText);
     if (answer.location) location.assign(answer.location);
-    else complain(form, answer.detail);
+    else complain(form, inOwnZone(answer));
   } else if (request.status === 413) {
     complain(form, "The file is larger than this server takes.");
   } else {

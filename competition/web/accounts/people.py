@@ -4,15 +4,17 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from competition.models import User
 from competition.services import accounts, mail_delivery, tokens
-from competition.services.errors import Forbidden, Refusal
+from competition.services.errors import Forbidden, Gone, Refusal
 from competition.web.accounts.profile import DeleteForm
 from competition.web.pages import url_for_others
+from competition.web.refusals import confirming
+from competition.web.repeats import mark_done
 
 _ROLES = {
     accounts.PARTICIPANT: "Can enter competitions.",
@@ -28,7 +30,10 @@ def _require_administrator(request: HttpRequest) -> None:
 
 def _person(request: HttpRequest, user_id: int) -> User:
     _require_administrator(request)
-    return get_object_or_404(User, pk=user_id)
+    person = User.objects.filter(pk=user_id).first()
+    if person is None:
+        raise Gone("That account has been deleted.")
+    return person
 
 
 @login_required
@@ -65,7 +70,8 @@ def person(request: HttpRequest, user_id: int) -> HttpResponse:
     if request.method == "GET":
         return _show(request, user)
     try:
-        accounts.set_role(user, request.POST.get("role", ""))
+        with confirming(request):
+            accounts.set_role(user, request.POST.get("role", ""))
     except Refusal as refusal:
         messages.error(request, str(refusal))
         return redirect("person", user.pk)
@@ -78,6 +84,7 @@ def person(request: HttpRequest, user_id: int) -> HttpResponse:
 @require_POST
 def reset_link(request: HttpRequest, user_id: int) -> HttpResponse:
     user = _person(request, user_id)
+    mark_done(request)
     return _show(request, user, url_for_others(request) + accounts.reset_path(user))
 
 

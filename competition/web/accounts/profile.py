@@ -17,6 +17,7 @@ from competition.services.errors import Refusal
 from competition.web.accounts.forms import PasswordCheckForm
 from competition.web.accounts.signup import FOR_ORGANISERS
 from competition.web.pages import site_url
+from competition.web.repeats import mark_done
 
 
 class ProfileForm(forms.ModelForm):
@@ -36,6 +37,9 @@ class DeleteForm(PasswordCheckForm):
     def __init__(self, request: HttpRequest, user: User) -> None:
         super().__init__(request, _me(request))
         self.user = user
+
+    def consequences(self) -> list[str]:
+        return deletion.consequences_of_deleting(self.user)
 
     def deletes(self) -> bool:
         """Delete the account if the form confirms it; otherwise say on the form why not."""
@@ -75,9 +79,13 @@ def profile(request: HttpRequest) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 def list_tokens(request: HttpRequest) -> HttpResponse:
     form = TokenForm(request.POST or None)
+    secret = None
+    if form.is_valid():
+        secret = tokens.issue(_me(request), form.cleaned_data["name"])
+        mark_done(request)
     context = {
         "form": form,
-        "secret": tokens.issue(_me(request), form.cleaned_data["name"]) if form.is_valid() else None,
+        "secret": secret,
         "tokens": _me(request).tokens.order_by("-pk"),
         "site_url": site_url(request),
     }

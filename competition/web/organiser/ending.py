@@ -5,16 +5,40 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from competition.models import State, Submission
-from competition.services import bundles, deletion, flags, lifecycle, moderation, reveal, rules
+from competition.models import Competition, State, Submission
+from competition.services import (
+    audit,
+    bundles,
+    deletion,
+    flags,
+    last_call,
+    lifecycle,
+    moderation,
+    reveal,
+    rules,
+)
 from competition.services.access import Visit
 from competition.web.organiser.pages import for_organisers, go_to, posted, show, signed_in
 from competition.web.organiser.rule_forms import DeadlineForm
-from competition.web.refusals import shown_on
+from competition.web.refusals import confirming, shown_on
 
 
 class _DeleteForm(forms.Form):
     slug = forms.CharField(label="Short name", widget=forms.TextInput({"autocomplete": "off"}))
+
+
+def _deadline(competition: Competition) -> str:
+    if competition.closes_at is None:
+        return "Submissions go on until you close them."
+    return f"Submissions end at {audit.moment(competition, competition.closes_at)}."
+
+
+@for_organisers("POST")
+def withdraw_last_call(request: HttpRequest, visit: Visit) -> HttpResponse:
+    with confirming(request):
+        last_call.withdraw(visit.competition, signed_in(request))
+    messages.success(request, "The last call is withdrawn.")
+    return go_to("dashboard", visit.competition)
 
 
 @for_organisers("GET", "POST")
@@ -22,15 +46,18 @@ def extend(request: HttpRequest, visit: Visit) -> HttpResponse:
     form = DeadlineForm(visit.competition, posted(request))
     if form.is_valid():
         with shown_on(form):
-            before = visit.competition.closes_at
-            after = rules.change(visit.competition, signed_in(request), **form.changes).closes_at
-            if before and after and after < before:
-                messages.warning(request, "The deadline has moved, and is now earlier than it was.")
-            else:
-                messages.success(
-                    request, "The deadline has moved." if form.changes else "Nothing was changed."
+            with confirming(request):
+                competition = rules.change(visit.competition, signed_in(request), **form.changes)
+            before, after = visit.competition.closes_at, competition.closes_at
+            if not form.changes:
+                messages.success(request, "Nothing was changed.")
+            elif before and after and after < before:
+                messages.warning(
+                    request, f"The deadline is now earlier than it was. {_deadline(competition)}"
                 )
-            return go_to("dashboard", visit.competition)
+            else:
+                messages.success(request, f"The deadline has moved. {_deadline(competition)}")
+            return go_to("dashboard", competition)
     return show(request, visit, "extend", form=form)
 
 

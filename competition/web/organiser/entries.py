@@ -3,17 +3,18 @@
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import F, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.http import content_disposition_header
 
-from competition.models import Competition, Membership, Submission, Team
-from competition.services import grading, moderation
+from competition.models import Competition, Submission, Team, User
+from competition.models.folding import fold
+from competition.services import access, grading, moderation, standings
 from competition.services.access import Visit
 from competition.web.organiser.pages import find, for_organisers, go_to, posted, show, signed_in
-from competition.web.refusals import shown_on
+from competition.web.refusals import confirming, shown_on
 
 _PAGE = 50
 
@@ -24,6 +25,10 @@ class _ReasonForm(forms.Form):
     )
 
 
+class _TeamFilter(forms.Form):
+    team = forms.IntegerField()
+
+
 def _search(request: HttpRequest) -> str:
     return request.GET.get("q", "").replace("\0", "").strip()[:200]
 
@@ -31,23 +36,38 @@ def _search(request: HttpRequest) -> str:
 def _teams_matching(competition: Competition, text: str) -> QuerySet[Team]:
     if not text:
         return competition.teams.all()
-    people = Membership.objects.filter(competition=competition).filter(
-        Q(user__username__icontains=text) | Q(user__full_name__icontains=text) | Q(user__student_id=text)
+    wanted = fold(text)
+    people = competition.memberships.values_list(
+        "team", "user__folded_username", "user__full_name", "user__student_id"
     )
-    return competition.teams.filter(Q(name__icontains=text) | Q(pk__in=people.values("team")))
+    with_a_match = {
+        team_id
+        for team_id, username, full_name, student_id in people
+        if wanted in username or wanted in fold(full_name) or text == student_id
+    }
+    return competition.teams.filter(Q(folded_name__contains=wanted) | Q(pk__in=with_a_match))
 
 
 @for_organisers("GET")
 def submissions(request: HttpRequest, visit: Visit) -> HttpResponse:
-    rows = visit.competition.submissions.select_related("team", "user").order_by("-pk")
-    status, search = request.GET.get("status"), _search(request)
+    competition = visit.competition
+    can_repeat = Exists(moderation.rescorable(competition).filter(pk=OuterRef("pk")))
+    rows = (
+        competition.submissions.select_related("team", "user").annotate(can_repeat=can_repeat).order_by("-pk")
+    )
+    status, search, team = request.GET.get("status"), _search(request), None
     if status in Submission.Status.values:
         rows = rows.filter(status=status)
     if search:
-        rows = rows.filter(team__in=_teams_matching(visit.competition, search))
+        rows = rows.filter(team__in=_teams_matching(competition, search))
+    if (wanted := _TeamFilter(request.GET)).is_valid():
+        team = find(competition.teams.all(), wanted.cleaned_data["team"], "team")
+        rows = rows.filter(team=team)
     pager = Paginator(rows, _PAGE).get_page(request.GET.get("page"))
     statuses = Submission.Status.choices
-    return show(request, visit, "submissions", pager=pager, status=status, statuses=statuses, search=search)
+    return show(
+        request, visit, "submissions", pager=pager, status=status, statuses=statuses, search=search, team=team
+    )
 
 
 def _queue_again(request: HttpRequest, visit: Visit, rows: QuerySet[Submission]) -> None:
@@ -79,7 +99,17 @@ def teams(request: HttpRequest, visit: Visit) -> HttpResponse:
         .order_by(F("best_loss").asc(nulls_last=True), "best", "pk")
     )
     pager = Paginator(rows, _PAGE).get_page(request.GET.get("page"))
-    return show(request, visit, "teams", pager=pager, search=search)
+    organisers = access.organisers_among(User.objects.all(), visit.competition)
+    with_organiser = visit.competition.memberships.filter(user__in=organisers).values_list("team", flat=True)
+    return show(
+        request,
+        visit,
+        "teams",
+        pager=pager,
+        search=search,
+        organisers=set(organisers),
+        with_organiser=set(with_organiser),
+    )
 
 
 @for_organisers("GET", "POST")
@@ -87,18 +117,40 @@ def disqualify(request: HttpRequest, visit: Visit, team_id: int) -> HttpResponse
     team, form = find(visit.competition.teams.all(), team_id, "team"), _ReasonForm(posted(request))
     if form.is_valid():
         with shown_on(form):
-            moderation.disqualify(team, signed_in(request), form.cleaned_data["reason"])
+            standings.disqualify(team, signed_in(request), form.cleaned_data["reason"])
             messages.success(request, f"{team.name} is disqualified.")
             return go_to("teams", visit.competition)
-    return show(request, visit, "disqualify", team=team, form=form)
+    if request.method != "POST" and team.standing == Team.Standing.DISQUALIFIED:
+        return go_to("teams", visit.competition)
+    won = visit.competition.progress_prizes.filter(submission__team=team)
+    return show(request, visit, "disqualify", team=team, form=form, members=access.members(team), won=won)
 
 
 @for_organisers("POST")
 def reinstate(request: HttpRequest, visit: Visit, team_id: int) -> HttpResponse:
     team = find(visit.competition.teams.all(), team_id, "team")
-    moderation.reinstate(team, signed_in(request))
-    messages.success(request, f"{team.name} is reinstated.")
+    with confirming(request):
+        standings.reinstate(team, signed_in(request))
+    team.refresh_from_db()
+    messages.success(request, f"{team.name} is reinstated, and is {team.standing}.")
     return go_to("teams", visit.competition)
+
+
+@for_organisers("POST")
+def rank_again(request: HttpRequest, visit: Visit, team_id: int) -> HttpResponse:
+    team = find(visit.competition.teams.all(), team_id, "team")
+    with confirming(request):
+        standings.rank_again(team, signed_in(request))
+    messages.success(request, f"{team.name} is ranked again.")
+    return go_to("teams", visit.competition)
+
+
+@for_organisers("POST")
+def update_grade_details(request: HttpRequest, visit: Visit) -> HttpResponse:
+    with confirming(request):
+        grading.update_details(visit.competition, signed_in(request))
+    messages.success(request, "The grade sheet has everyone's present name, student id and address.")
+    return go_to("dashboard", visit.competition)
 
 
 @for_organisers("GET")

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_http_methods
 
 from competition.models import Competition, User
 from competition.services import access
-from competition.services.errors import Forbidden, NotFound
+from competition.services.errors import Forbidden, Gone, NotFound
 
 View = Callable[..., HttpResponse]
 _Row = TypeVar("_Row", bound=Model)
@@ -49,10 +49,13 @@ def posted(request: HttpRequest) -> QueryDict | None:
 
 
 def find(rows: QuerySet[_Row], pk: int, what: str) -> _Row:
+    """Return one of a competition's rows. One that has been deleted means that the page was out of date."""
     row = rows.filter(pk=pk).first()
-    if row is None:
+    if row is not None:
+        return row
+    if rows.model._default_manager.filter(pk=pk).exists():
         raise NotFound(f"This competition has no such {what}.")
-    return row
+    raise Gone(f"That {what} is no longer there.")
 
 
 def show(request: HttpRequest, visit: access.Visit, template: str, **context: Any) -> HttpResponse:

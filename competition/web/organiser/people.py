@@ -7,18 +7,18 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
-from competition.models import Competition
+from competition.models import Competition, User
 from competition.services import access, entry
 from competition.services.access import Visit
-from competition.services.errors import Refusal
+from competition.services.errors import Gone, Refusal
 from competition.web.organiser.pages import find, for_organisers, go_to, posted, show, signed_in
 from competition.web.pages import is_local, site_url, url_for_others
-from competition.web.refusals import shown_on
+from competition.web.refusals import confirming, shown_on
 
 
 class _OrganiserForm(forms.Form):
     username = forms.CharField(
-        max_length=150, help_text="They can do all that you can, and their own entries become unranked."
+        max_length=150, help_text="They can do all that you can, and their team becomes unranked."
     )
 
 
@@ -61,7 +61,9 @@ def people(request: HttpRequest, visit: Visit) -> HttpResponse:
         return _approve_listed(request, competition)
     if form.is_valid():
         with shown_on(form):
-            entry.add_organiser(competition, signed_in(request), form.cleaned_data["username"])
+            with confirming(request):
+                entry.add_organiser(competition, signed_in(request), form.cleaned_data["username"])
+            messages.success(request, f"{form.cleaned_data['username']} now organises {competition.title}.")
             return go_to("people", competition)
     requests = competition.join_requests.select_related("user").order_by("declined", "pk")
     return show(
@@ -88,7 +90,18 @@ def answer_request(request: HttpRequest, visit: Visit, request_id: int) -> HttpR
 @for_organisers("POST")
 def remove_organiser(request: HttpRequest, visit: Visit, user_id: int) -> HttpResponse:
     competition, user = visit.competition, signed_in(request)
-    leaving = find(competition.organisers.all(), user_id, "organiser")
+    leaving = find(User.objects.all(), user_id, "account")
+    if leaving not in competition.organisers.all():
+        raise Gone("That person does not organise this competition.")
     entry.remove_organiser(competition, user, leaving)
     messages.success(request, f"{leaving.username} no longer organises {competition.title}.")
     return go_to("people", competition) if access.organises(user, competition) else redirect("home")
+
+
+@for_organisers("POST")
+def remove_participant(request: HttpRequest, visit: Visit, user_id: int) -> HttpResponse:
+    leaving = find(User.objects.all(), user_id, "account")
+    with confirming(request):
+        entry.remove_participant(visit.competition, signed_in(request), leaving)
+    messages.success(request, f"{leaving.username} is removed. To undo that, approve them under People.")
+    return go_to("teams", visit.competition)

@@ -94,7 +94,7 @@ class PlanForm(forms.Form):
         required=False,
         help_text="The length of list, for every metric that ends in @K.",
     )
-    extra_metrics = _ticks("Extra columns")
+    extra_metrics = _ticks("Extra columns", "Under the Ladder they appear on the final board only.")
     relevant = _number("Relevant from", "The lowest rating that counts as a hit.")
     neutral = _number("Neutral rating", "For R-score. Empty: each user's mean.")
     half_life = _number("Half-life", "For R-score, in ranks.")
@@ -118,7 +118,8 @@ class PlanForm(forms.Form):
         for name in _OF_PROTOCOLS.union(*_OF_TASKS.values()) - applying:
             self.fields.pop(name, None)
         if not presets.has_times(inspection):
-            del self.fields["publish_times"]
+            # Kept, unseen, in case a column is marked as the time later.
+            self.fields["publish_times"].widget = forms.HiddenInput()
         self.initial.update(task=task.name, protocol=protocol.name)
         for name, default in asdict(resolve(SplitSettings(task=task.name, protocol=protocol.name))).items():
             if self.initial.get(name) in _UNSET:
@@ -146,7 +147,8 @@ class PlanForm(forms.Form):
 
     def groups(self) -> dict[str, list[forms.BoundField]]:
         """The advanced settings, by heading."""
-        return {title: [self[n] for n in names if n in self.fields] for title, names in _GROUPS.items()}
+        shown = {field.name: field for field in self.visible_fields()}
+        return {title: [shown[n] for n in names if n in shown] for title, names in _GROUPS.items()}
 
     def has_advanced_errors(self) -> bool:
         return any(name in self.errors for names in _GROUPS.values() for name in names)
@@ -199,7 +201,7 @@ def values_typed(typed: QueryDict, changed: str) -> dict[str, Any]:
     """What the form shows once its task or protocol has changed: what was typed, less what no longer fits."""
     stale = set(_OF_PROTOCOLS)
     if changed == "task":
-        stale |= {"preset", "protocol", "metric", "extra_metrics", "cutoff", "references"}
+        stale |= {"protocol", "metric", "extra_metrics", "cutoff", "references"}
     return {
         name: typed.getlist(name) if isinstance(field, forms.MultipleChoiceField) else typed[name]
         for name, field in PlanForm.base_fields.items()

@@ -1,11 +1,13 @@
 """The forms that bring a ratings file, and correct how it is read."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django import forms
 from django.http import QueryDict
 
 from competition.models import Draft
+from competition.services import consequences
 from scoring.settings import ReadSettings
 
 _ROLES = [("_", "Skip"), ("user", "User"), ("item", "Item"), ("rating", "Rating"), ("time", "Time")]
@@ -53,6 +55,18 @@ class ReadForm(forms.Form):
             self.fields[name] = forms.ChoiceField(
                 label=heading or f"Column {number}", choices=_ROLES, initial=role, required=False
             )
+
+    def has_changed(self) -> bool:
+        """Say whether anything was corrected. An untouched page from before a correction undoes nothing."""
+        return super().has_changed() and self.data.get("shown") != self._key(lambda field: field.data)
+
+    @property
+    def shown(self) -> str:
+        """Stands for the stored values, in a hidden field."""
+        return self._key(lambda field: field.initial)
+
+    def _key(self, value_of: Callable[[forms.BoundField], Any]) -> str:
+        return consequences.key_of([str(value_of(field) or "") for field in self])
 
     def columns(self) -> list[forms.BoundField]:
         return [self[name] for name in self._columns]

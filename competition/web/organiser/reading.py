@@ -14,17 +14,22 @@ from competition import receiving
 from competition.models import Competition, Draft, Job, User
 from competition.services import drafts, jobs, rules
 from competition.services.access import Visit
-from competition.services.errors import NotFound
+from competition.services.errors import NotFound, Refusal
+from competition.services.uploads import Upload
 from competition.web.organiser.pages import for_organisers, go_to, organised, posted, show, signed_in
 from competition.web.organiser.read_form import NewForm, ReadForm
 from competition.web.organiser.rule_forms import zone_names
 from competition.web.organiser.wording import for_page
 from competition.web.refusals import shown_on
+from competition.web.repeats import sent_once
 
 _OPTIONAL_FILES = {
     "items": ("Item metadata", "Titles and genres, such as MovieLens' movies.csv."),
     "weights": ("Weights", "A weight for each item or each user, for the weighted metrics."),
 }
+_SPLIT_IS_GONE = (
+    "The split was made before this change, so it is deleted. Its settings are kept: split again."
+)
 
 
 def _creator(request: HttpRequest) -> User:
@@ -45,6 +50,7 @@ def _free_slug(title: str) -> str:
 
 
 @receiving.receives_files(_creators_limit)
+@sent_once
 @require_http_methods(["GET", "HEAD", "POST"])
 def new(request: HttpRequest) -> HttpResponse:
     user, form = _creator(request), NewForm(posted(request))
@@ -75,10 +81,13 @@ def ratings(request: HttpRequest, visit: Visit) -> HttpResponse:
     if draft is None:
         return go_to("dashboard", competition)
     form = ReadForm(draft, posted(request))
+    has_split = jobs.latest(competition, Job.Kind.SPLIT) is not None
     if form.is_valid():
         with shown_on(form):
             if form.has_changed() or not draft.inspection:
                 drafts.correct_reading(competition, form.read_settings())
+                if has_split:
+                    messages.warning(request, _SPLIT_IS_GONE)
                 return go_to("ratings", competition)
             return go_to("split" if "onward" in request.POST else "ratings", competition)
     found = draft.inspection or draft.preview or {}
@@ -89,6 +98,7 @@ def ratings(request: HttpRequest, visit: Visit) -> HttpResponse:
         draft=draft,
         form=form,
         job=job,
+        has_split=has_split,
         problem=for_page(job.error) if job and job.error and not draft.inspection else "",
         format=found.get("format"),
         assumptions=[for_page(text) for text in found.get("assumptions", ())],
@@ -108,11 +118,31 @@ def _organisers_limit(request: HttpRequest, slug: str, name: str) -> int:
     return settings.MAX_RATINGS_BYTES
 
 
+def _change_file(request: HttpRequest, competition: Competition, name: str, upload: Upload | None) -> None:
+    """Replace or remove a file, and save any corrections that were typed on the page and came along with it."""
+    draft = draft_of(request, competition)
+    had_split = jobs.latest(competition, Job.Kind.SPLIT) is not None
+    corrections = None
+    if draft and name != "source" and "shown" in request.POST:
+        form = ReadForm(draft, request.POST)
+        if form.has_changed() and not form.is_valid():
+            errors = " ".join(str(error) for errors in form.errors.values() for error in errors)
+            raise Refusal(f"Finish your corrections first. {errors}")
+        if form.has_changed() and form.is_valid():
+            corrections = form.read_settings()
+    drafts.replace_file(competition, name, upload)
+    if corrections:
+        drafts.correct_reading(competition, corrections)
+    if had_split:
+        messages.warning(request, _SPLIT_IS_GONE)
+
+
 @receiving.receives_files(_organisers_limit)
+@sent_once
 @for_organisers("POST")
 def replace_file(request: HttpRequest, visit: Visit, name: str) -> HttpResponse:
     upload = receiving.upload(request)
-    drafts.replace_file(visit.competition, name, upload)
+    _change_file(request, visit.competition, name, upload)
     if name in _OPTIONAL_FILES:
         messages.success(request, f"{upload.name} was added. It is read when you split.")
     return go_to("ratings", visit.competition)
@@ -120,5 +150,5 @@ def replace_file(request: HttpRequest, visit: Visit, name: str) -> HttpResponse:
 
 @for_organisers("POST")
 def remove_file(request: HttpRequest, visit: Visit, name: str) -> HttpResponse:
-    drafts.replace_file(visit.competition, name, None)
+    _change_file(request, visit.competition, name, None)
     return go_to("ratings", visit.competition)

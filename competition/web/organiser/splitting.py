@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 
 from competition.models import Competition, Draft, Job
@@ -35,8 +36,9 @@ def _start(request: HttpRequest, competition: Competition, form: PlanForm) -> No
         drafts.request_split(competition, user, form.plan(drafts.plan_of(competition).read))
     except InputError as error:
         raise InputError(for_page(error)) from None
-    if preset := form.cleaned_data["preset"]:
-        rules.change(competition, user, **PRESETS[preset].rules)
+    preset = PRESETS.get(form.cleaned_data["preset"])
+    if preset and (kept := rules.suggest(competition, *preset.rules)):
+        messages.info(request, f"Your own settings are kept in place of the preset's: {', '.join(kept)}.")
 
 
 @for_organisers("GET", "POST")

@@ -2,7 +2,17 @@
 
 from django.urls import include, path
 
-from competition.web.organiser import dashboard, ending, entries, people, reading, report, settings, splitting
+from competition.web.organiser import (
+    announcements,
+    dashboard,
+    ending,
+    entries,
+    people,
+    reading,
+    report,
+    settings,
+    splitting,
+)
 
 app_name = "organiser"
 
@@ -16,19 +26,26 @@ _manage = [
     path("settings/", settings.settings, name="settings"),
     path("prizes/", settings.progress_prizes, name="prizes"),
     path("prizes/<int:prize_id>/remove/", settings.remove_prize, name="remove_prize"),
+    path("prizes/<int:prize_id>/decide/", settings.decide_prize, name="decide_prize"),
+    path("last-call/withdraw/", ending.withdraw_last_call, name="withdraw_last_call"),
     path("invite/", people.invite, name="invite"),
     path("invite/renew/", people.renew_link, name="renew_link"),
     path("people/", people.people, name="people"),
     path("requests/<int:request_id>/", people.answer_request, name="answer_request"),
     path("organisers/<int:user_id>/remove/", people.remove_organiser, name="remove_organiser"),
+    path("participants/<int:user_id>/remove/", people.remove_participant, name="remove_participant"),
     path("submissions/", entries.submissions, name="submissions"),
     path("submissions/failed/again/", entries.score_failed_again, name="score_failed_again"),
     path("submissions/<int:submission_id>/again/", entries.score_again, name="score_again"),
     path("teams/", entries.teams, name="teams"),
     path("teams/<int:team_id>/disqualify/", entries.disqualify, name="disqualify"),
     path("teams/<int:team_id>/reinstate/", entries.reinstate, name="reinstate"),
+    path("teams/<int:team_id>/rank/", entries.rank_again, name="rank_again"),
     path("results.csv", entries.results, name="results"),
-    path("announcements/", dashboard.announcements, name="announcements"),
+    path("results/details/", entries.update_grade_details, name="update_grade_details"),
+    path("announcements/", announcements.announce, name="announcements"),
+    path("announcements/<int:announcement_id>/", announcements.edit, name="edit_announcement"),
+    path("announcements/<int:announcement_id>/delete/", announcements.delete, name="delete_announcement"),
     path("log/", dashboard.log, name="log"),
     path("extend/", ending.extend, name="extend"),
     path("close/", ending.close, name="close"),

@@ -29,6 +29,7 @@ from competition.services import (
 from competition.services.plans import Plan
 from scoring.settings import SplitSettings
 from tests import cast
+from tests.mailing import deliver
 from tests.routes import routes, undone
 
 START = datetime(2031, 1, 1, 12, tzinfo=UTC)
@@ -74,6 +75,7 @@ class Play:
             self._note(
                 "log", [(record.name, record.getMessage(), record.exc_text) for record in self.caplog.records]
             )
+            deliver()
             self._note("mail", [(message.to, message.subject, message.body) for message in mail.outbox])
             for model in apps.get_app_config("competition").get_models():
                 columns = [
@@ -153,6 +155,7 @@ class Play:
             "invitation_id": [Invitation.objects.get().pk],
             "request_id": [contest.join_requests.get().pk],
             "prize_id": [contest.progress_prizes.get().pk],
+            "announcement_id": [contest.announcements.get().pk],
             "user_id": [player.pk],
             "token_id": [player.tokens.get().pk],
             "uidb36": ["0"],

@@ -23,7 +23,7 @@ class _Forms(HTMLParser):
             if "selected" in attrs or self._open[1] not in self.forms[-1]:
                 self.forms[-1][self._open[1]] = [attrs["value"]]
         elif tag == "input" and name:
-            tick = attrs["type"] in ("checkbox", "radio")
+            tick = attrs.get("type") in ("checkbox", "radio")
             if "checked" in attrs or not tick:
                 self._send(name, attrs.get("value", "on" if tick else ""))
 
@@ -52,3 +52,9 @@ def address(route, contest, *arguments):
 
 def words(response):
     return " ".join(unescape(strip_tags(response.text)).split())
+
+
+def confirm(client, question):
+    """Press Confirm on the page that a form has led to."""
+    request = question.wsgi_request
+    return client.post(request.get_full_path(), fields(question, "confirmed"), follow=True)

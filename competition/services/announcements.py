@@ -1,0 +1,48 @@
+"""What organisers tell everyone. Each announcement, edit and deletion is a line in the entrants' log."""
+
+from django.utils import timezone
+
+from competition.models import Announcement, Competition
+from competition.services import audit, consequences
+from competition.services.errors import AlreadyDone, Gone, Refusal
+from competition.services.locking import locked
+
+ACTIONS = ADDED, EDITED, DELETED = ("announcement", "edited announcement", "deleted announcement")
+_LOGGED_CHARACTERS = 200
+
+
+def _require_text(body: str) -> None:
+    if not body.strip():
+        raise Refusal("The announcement is empty.", field="body")
+
+
+def announce(competition: Competition, actor: audit.Actor, body: str) -> Announcement:
+    _require_text(body)
+    with locked(competition.pk) as competition:
+        latest = competition.announcements.order_by("pk").last()
+        if latest and latest.body == body:
+            raise AlreadyDone("That is the latest announcement already.")
+        audit.record(competition, actor, ADDED, body[:_LOGGED_CHARACTERS])
+        return Announcement.objects.create(competition=competition, body=body)
+
+
+def edit(announcement: Announcement, actor: audit.Actor, body: str) -> None:
+    _require_text(body)
+    with locked(announcement.competition_id) as competition:
+        row = competition.announcements.filter(pk=announcement.pk)
+        if not row.exists():
+            raise Gone("That announcement has been deleted.")
+        if row.exclude(body=body).update(body=body, edited_at=timezone.now()):
+            audit.record(competition, actor, EDITED, body[:_LOGGED_CHARACTERS])
+
+
+def delete(announcement: Announcement, actor: audit.Actor) -> None:
+    with locked(announcement.competition_id) as competition:
+        if not competition.announcements.filter(pk=announcement.pk).delete()[0]:
+            raise Gone("That announcement has been deleted.")
+        made = audit.moment(competition, announcement.created_at)
+        consequences.warn(
+            f"The announcement of {made} leaves the overview. The audit log, which nobody can edit, "
+            f"keeps up to {_LOGGED_CHARACTERS} characters of it."
+        )
+        audit.record(competition, actor, DELETED, f"The one of {made}.")

@@ -1,0 +1,39 @@
+"""Entries that the server failed to score, and what can still be scored again."""
+
+from django.db.models import Exists, F, OuterRef, QuerySet
+
+from competition.models import Competition, Job, Submission, Team
+
+
+def results_are_fixed(competition: Competition) -> bool:
+    """Say whether the reveal is done or under way. One that has failed leaves room to mend its cause."""
+    if not competition.reveal_started_at:
+        return False
+    under_way = competition.jobs.filter(kind=Job.Kind.REVEAL, status__in=Job.PENDING)
+    return competition.revealed_at is not None or under_way.exists()
+
+
+def rescorable(competition: Competition) -> QuerySet[Submission]:
+    """Return what can be scored again. A merged team's Ladder cannot be replayed, since it was two."""
+    rows = competition.submissions.all()
+    if results_are_fixed(competition):
+        return rows.filter(late=True)
+    if competition.reveal_started_at:
+        rows = rows.filter(status=Submission.Status.FAILED)
+    if competition.uses_ladder:
+        rows = rows.filter(pk__gt=F("team__merged_after"))
+    return rows
+
+
+def mendable(competition: Competition) -> QuerySet[Submission]:
+    """Return the failed entries that can be scored again."""
+    return rescorable(competition).filter(status=Submission.Status.FAILED)
+
+
+def owed(competition: Competition) -> QuerySet[Submission]:
+    """Return the failed entries that could still change a result, for which nothing automatic goes ahead."""
+    sent_again = Submission.objects.filter(
+        team=OuterRef("team"), sha256=OuterRef("sha256"), status=Submission.Status.SCORED
+    )
+    counting = mendable(competition).filter(late=False).exclude(team__standing=Team.Standing.DISQUALIFIED)
+    return counting.filter(~Exists(sent_again))

@@ -1,0 +1,23 @@
+"""Telling a team's members what somebody else's act did to it."""
+
+from django.db.models import QuerySet
+
+from competition.models import Competition, Notice, Team, User
+
+
+def tell(team: Team, text: str) -> None:
+    """Leave a notice for each present member."""
+    members = team.memberships.values_list("user", flat=True)
+    Notice.objects.bulk_create(
+        Notice(competition_id=team.competition_id, user_id=user_id, text=text) for user_id in members
+    )
+
+
+def unread(competition: Competition, user: User) -> QuerySet[Notice]:
+    """Return someone's notices, oldest first."""
+    return user.notices.filter(competition=competition).order_by("pk")
+
+
+def dismiss(competition: Competition, user: User, *, up_to: int) -> None:
+    """Remove the notices that a page showed, and keep any that came later."""
+    unread(competition, user).filter(pk__lte=up_to).delete()
