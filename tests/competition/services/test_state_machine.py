@@ -1,0 +1,326 @@
+"""Random acts of entrants, organisers and the clock. Four promises must hold after each one."""
+
+import random
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+import pytest
+import time_machine
+from django.utils import timezone
+
+from competition.models import Membership, Notice, Submission, User
+from competition.services import (
+    accounts,
+    boards,
+    deletion,
+    entry,
+    grading,
+    judging,
+    last_call,
+    lifecycle,
+    moderation,
+    prizes,
+    reveal,
+    rules,
+    standings,
+    submissions,
+    sweep,
+    teams,
+)
+from competition.services.errors import Refusal
+from tests import cast
+from tests.routes import undone
+
+pytestmark = [pytest.mark.django_db, pytest.mark.services]
+
+START = datetime(2031, 1, 1, 12, tzinfo=UTC)
+BEFORE_THE_END, AFTER_THE_END = 220, 40
+# How often each act is tried.
+ACTS = {
+    "join": 8, "invite": 10, "accept": 9, "leave": 4, "rename": 1, "upload": 14, "choose": 12, "unchoose": 1,
+    "score": 9, "fail": 1, "score_again": 2, "add_organiser": 1, "remove_organiser": 2, "set_role": 2,
+    "rank_again": 3, "disqualify": 1, "reinstate": 2, "remove": 1, "approve": 2, "delete": 1, "edit_details": 2,
+    "add_prize": 2, "decide_prize": 1, "withdraw_call": 1, "move_dates": 2, "update_grades": 1, "wait": 5, "sweep": 2,
+}  # fmt: skip
+# The log lines that may go with a change to each kind of outcome.
+EXCUSES = {
+    "prize": {"progress prize", "erased a name"},
+    "last call": {"withdrew the last call"},
+    "final board": {"erased a name"},
+    "grade sheet": {"updated the grade sheet", "account deleted"},
+}
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    outcomes: dict
+    chosen: set
+    team_of: dict
+    last_event: int
+    last_notice: int
+
+
+class Game:
+    """A competition, the acts on it, and the test's own record of who was invited and who has organised."""
+
+    def __init__(self, seed, clock):
+        self.rng, self.clock, self.done = random.Random(seed), clock, Counter()
+        cast.user("root", is_superuser=True)
+        self.contest = cast.competition(
+            organiser=cast.user("olga"),
+            leaderboard=("plain", "ladder")[seed % 2],
+            max_finals=1 + seed // 2 % 2,
+            target_improvement=0.5,
+            last_call_days=60,
+        )
+        self.people = [cast.user(f"person{n}") for n in range(9)]
+        self.invited = {}  # for each invitation ever made, the people who were in the invited team
+        self.guests = {}
+        self.insiders = set()
+        self.files = [cast.predictions(self.contest, 0.2 + n / 20, seed=n) for n in range(30)]
+
+    def step(self, act):
+        self.contest = cast.fresh(self.contest)
+        self.person = cast.fresh(self.rng.choice(self.people))
+        self.admitted, self.let_go, self.by_hand = set(), set(), False
+        before = self.snapshot()
+        with suppress(Refusal, IndexError):  # the second when there is nothing to pick from
+            getattr(self, act)()
+            self.done[act] += 1
+        self.contest = cast.fresh(self.contest)
+        after = self.snapshot()
+        self.check_outcomes(before, after)
+        self.check_finals(before, after)
+        self.check_arrivals(before, after)
+        self.check_ranks(before)
+
+    def snapshot(self):
+        contest = self.contest
+        outcomes = {
+            ("prize", award.prize.pk): (award.prize.winner, award.prize.score, award.submission)
+            for award in prizes.progress_awards(contest)
+            if award.decided
+        }
+        if contest.last_call_at:
+            outcomes["last call", 0] = contest.last_call_at
+        if contest.revealed_at:
+            outcomes["final board", 0] = (boards.page(contest).rows, prizes.winner(contest))
+            outcomes["grade sheet", 0] = grading.results_csv(contest)
+        counted = {"is_final": True} if contest.revealed_at else {}
+        return Snapshot(
+            outcomes=outcomes,
+            chosen=set(contest.submissions.filter(chosen=True, **counted).values_list("pk", flat=True)),
+            team_of=dict(contest.memberships.values_list("user", "team")),
+            last_event=contest.events.latest("pk").pk,
+            last_notice=max(Notice.objects.values_list("pk", flat=True), default=0),
+        )
+
+    # The promises.
+
+    def check_outcomes(self, before, after):
+        logged = set(self.contest.events.filter(pk__gt=before.last_event).values_list("action", flat=True))
+        for (kind, number), outcome in before.outcomes.items():
+            if after.outcomes.get((kind, number)) != outcome:
+                assert logged & EXCUSES[kind], f"the {kind} changed, and the log has only {logged}"
+                self.done[f"{kind} changed"] += 1
+        # A prize is logged when it is stored, which is no excuse for its having changed.
+        for number in {number for kind, number in before.outcomes if kind == "prize"}:
+            was, now = before.outcomes["prize", number], after.outcomes["prize", number]
+            assert was[1:] == now[1:] or self.by_hand
+
+    def check_finals(self, before, after):
+        for row in Submission.objects.filter(pk__in=before.chosen - after.chosen - self.let_go):
+            if row.team.standing == "disqualified":
+                continue
+            told = Notice.objects.filter(pk__gt=before.last_notice, text__contains=f"Submission {row.pk} ")
+            assert {notice.user_id for notice in told} == {
+                each.user_id for each in row.team.memberships.all()
+            }
+            self.done["final lost"] += 1
+
+    def check_arrivals(self, before, after):
+        occupied = set(before.team_of.values())
+        arrivals = {
+            user
+            for user, team in after.team_of.items()
+            if team in occupied and before.team_of.get(user) != team
+        }
+        assert arrivals <= self.admitted
+
+    def check_ranks(self, before):
+        if ("final board", 0) in before.outcomes:
+            return  # someone who organises from now on has gained nothing by it
+        ranked = {row.team_id for row in boards.page(self.contest, limit=1000).rows if row.rank}
+        ranked |= set(self.contest.teams.filter(standing="ranked").values_list("pk", flat=True))
+        assert not Membership.objects.filter(team__in=ranked, user__in=self.insiders).exists()
+
+    # The acts.
+
+    def pick(self, rows):
+        return self.rng.choice(list(rows.order_by("pk")))
+
+    def join(self):
+        cast.join(self.contest, self.person)
+
+    def invite(self):
+        other = self.rng.choice(self.people)
+        invitation = teams.invite(self.contest, self.person, other.username)
+        self.invited.setdefault(invitation.pk, {each.user_id for each in invitation.guest.memberships.all()})
+        self.guests[invitation.pk] = invitation.guest_id
+
+    def accept(self):
+        number = self.rng.choice(sorted(self.invited)[-4:])
+        member = self.pick(User.objects.filter(memberships__team=self.guests[number]))
+        teams.accept(self.contest, member, number)
+        self.admitted = self.invited[number]
+
+    def leave(self):
+        teams.leave(self.contest, self.person)
+
+    def rename(self):
+        teams.rename(self.contest, self.person, f"Team {self.rng.randrange(5)}")
+
+    def upload(self):
+        cast.send(self.contest, self.person, self.rng.choice(self.files), late=bool(self.contest.revealed_at))
+
+    def choose(self):
+        row = self.pick(self.contest.submissions.filter(team__memberships__user=self.person, status="scored"))
+        submissions.choose_final(row, self.person, chosen=True)
+
+    def unchoose(self):
+        row = self.pick(self.contest.submissions.filter(team__memberships__user=self.person, chosen=True))
+        submissions.choose_final(row, self.person, chosen=False)
+        self.let_go.add(row.pk)
+
+    def score(self):
+        while judging.score_next():
+            pass
+
+    def fail(self):
+        row = self.pick(self.contest.submissions.filter(status="queued", team__model=""))
+        Submission.objects.filter(pk=row.pk).update(status="failed", finished_at=timezone.now())
+
+    def score_again(self):
+        row = self.pick(self.contest.submissions.filter(team__model=""))
+        moderation.score_again(self.contest, "olga", Submission.objects.filter(pk=row.pk))
+
+    def add_organiser(self):
+        entry.add_organiser(self.contest, "olga", self.person.username)
+        self.insiders.add(self.person.pk)
+
+    def remove_organiser(self):
+        entry.remove_organiser(
+            self.contest, "olga", self.pick(self.contest.organisers.exclude(username="olga"))
+        )
+
+    def set_role(self):
+        if administrator := User.objects.filter(is_superuser=True).exclude(username="root").first():
+            accounts.set_role(administrator, "participant")
+        else:
+            accounts.set_role(self.person, "administrator")
+            self.insiders.add(self.person.pk)
+
+    def rank_again(self):
+        team = self.pick(self.contest.teams.filter(standing="unranked"))
+        standings.rank_again(team, "olga")
+        organisers = set(self.contest.organisers.all())
+        members = User.objects.filter(memberships__team=team, is_superuser=False)
+        self.insiders -= {member.pk for member in members if member not in organisers}
+
+    def disqualify(self):
+        moderation.disqualify(self.pick(self.contest.teams.filter(standing="ranked")), "olga", "A reason")
+
+    def reinstate(self):
+        moderation.reinstate(self.pick(self.contest.teams.filter(standing="disqualified")), "olga")
+
+    def remove(self):
+        entry.remove_participant(self.contest, "olga", self.person)
+
+    def approve(self):
+        entry.answer_request(self.pick(self.contest.join_requests.all()), "olga", approve=True)
+
+    def delete(self):
+        place = self.people.index(self.person)
+        deletion.delete_account(self.person)
+        self.people[place] = cast.user(f"newcomer{self.done['delete']}")
+
+    def edit_details(self):
+        User.objects.filter(pk=self.person.pk).update(student_id=str(self.rng.random()))
+
+    def add_prize(self):
+        at = timezone.now() + timedelta(hours=self.rng.randint(1, 48))
+        prizes.add_progress_prize(self.contest, "olga", f"Prize {self.done['add_prize']}", at)
+
+    def decide_prize(self):
+        prizes.decide_by_hand(self.pick(self.contest.progress_prizes.all()), "olga")
+        self.by_hand = True
+
+    def withdraw_call(self):
+        last_call.withdraw(self.contest, "olga")
+
+    def move_dates(self):
+        later = timezone.now() + timedelta(days=self.rng.randint(10, 90))
+        changes = {
+            "closes_at": later,
+            "merger_deadline": later,
+            "last_call_days": 60,
+            "target_improvement": 0.4,
+        }
+        name = self.rng.choice(sorted(changes))
+        rules.change(self.contest, "olga", **{name: changes[name]})
+
+    def update_grades(self):
+        grading.update_details(self.contest, "olga")
+
+    def wait(self):
+        self.clock.shift(timedelta(hours=self.rng.randint(1, 30)))
+
+    def sweep(self):
+        sweep.sweep()
+
+    def close(self):
+        lifecycle.close(self.contest, "olga")
+
+    def reveal(self):
+        reveal.start(self.contest, "olga")
+
+    def finish(self):
+        cast.work()
+
+    def play(self):
+        def some(count):
+            return self.rng.choices(list(ACTS), list(ACTS.values()), k=count)
+
+        script = [
+            *some(BEFORE_THE_END),
+            "close",
+            *some(8),
+            "close",
+            "reveal",
+            *some(4),
+            "finish",
+            "reveal",
+            "finish",
+        ]
+        for number, act in enumerate(
+            [*script, *some(AFTER_THE_END), "delete", "edit_details", "update_grades"]
+        ):
+            try:
+                self.step(act)
+            except AssertionError as error:
+                error.add_note(f"at step {number}, {act}")
+                raise
+
+
+def test_no_run_of_acts_breaks_a_promise():
+    done = Counter()
+    for seed in range(4):
+        with undone(), time_machine.travel(START) as clock:
+            game = Game(seed, clock)
+            game.play()
+            assert game.contest.revealed_at
+        done += game.done
+    rare = {"final lost", *(f"{kind} changed" for kind in EXCUSES)}
+    assert {*ACTS, *rare} - set(done) == set(), "the runs never got to test these"
