@@ -218,3 +218,100 @@ def test_the_set_up_is_over_once_the_competition_opens(site, contest):
     for route in ("ratings", "split"):
         assert site.get(address(route, contest)).url == address("dashboard", contest)
         assert site.post(address(route, contest)).status_code == 409
+
+
+def settings_of(site, draft, **changes):
+    page = address("settings", draft)
+    return site.post(page, fields(site.get(page), "title") | changes, follow=True)
+
+
+def test_classroom_with_another_task_is_still_by_link_and_the_last_step_says_so(site):
+    page = address("split", draft := bring(site))
+    typed = fields(site.get(page + "?preset=classroom"), "task") | {"task": "sampled", "changed": "task"}
+    site.post(page, fields(site.get(page, typed), "task"))
+    cast.work()
+    assert (cast.fresh(draft).task, cast.fresh(draft).entry) == ("sampled", "link")
+    last_step = words(site.get(address("settings", draft))).partition("Ready to open?")[2]
+    assert "Who can enter: Only people with the invitation link" in last_step
+
+
+def choose_preset(site, draft, preset):
+    """Send the form, and leave the split itself in the queue."""
+    page = address("split", draft)
+    return site.post(page, fields(site.get(f"{page}?preset={preset}"), "task"), follow=True)
+
+
+@pytest.mark.parametrize("preset", ["classroom", "netflix", "topn"])
+def test_a_preset_keeps_the_rules_that_were_typed(site, preset):
+    draft = bring(site)
+    settings_of(site, draft, entry="approval", daily_limit="3", target_improvement="4")
+    assert "Your own settings are kept" in words(choose_preset(site, draft, preset))
+    kept = cast.fresh(draft)
+    assert (kept.entry, kept.daily_limit, kept.target_improvement, kept.last_call_days) == (
+        "approval",
+        3,
+        0.04,
+        None,
+    )
+
+
+def test_a_second_preset_replaces_the_firsts_rules_but_lets_no_stranger_in(site):
+    draft = bring(site)
+    for preset in ("classroom", "netflix", "topn"):
+        choose_preset(site, draft, preset)
+    last = cast.fresh(draft)
+    assert (last.entry, last.daily_limit, last.target_improvement) == ("link", 5, None)
+
+
+SMALL = "user,item,rating\nx,1,4\nx,2,3\nx,3,3\ny,1,5\n"
+
+
+def add_items(site, draft, **corrections):
+    typed = fields(site.get(address("ratings", draft)), "decimal") | corrections
+    answer = site.post(address("replace_file", draft, "items"), typed | {"file": file("item,title\nx,X\n")})
+    cast.work()
+    return answer
+
+
+def test_corrections_that_come_with_a_file_are_kept(site):
+    draft = bring(site, SMALL)
+    add_items(site, draft, column_0="item", column_1="user")
+    assert "Users3 Items2" in words(site.get(address("ratings", draft)))
+
+
+def test_a_file_that_comes_with_half_a_correction_is_refused(site):
+    draft = bring(site, SMALL)
+    assert "Only one column can be the item" in words(add_items(site, draft, column_0="item"))
+    assert cast.fresh(draft).draft.items == ""
+
+
+def test_an_older_page_that_was_not_touched_undoes_no_correction(site):
+    draft = bring(site, SMALL)
+    older = fields(site.get(address("ratings", draft)), "decimal")
+    correct(site, draft, column_0="item", column_1="user")
+    site.post(address("ratings", draft), older | {"onward": ""})
+    assert drafts.plan_of(cast.fresh(draft)).read.columns == "item,user,rating"
+
+
+def test_adding_a_file_says_before_and_after_that_the_split_goes(site):
+    choose_preset(site, draft := bring(site), "classroom")
+    assert "deletes the present split" in words(site.get(address("ratings", draft)))
+    add_items(site, draft)
+    assert "so it is deleted" in words(site.get(address("ratings", draft)))
+
+
+def test_classroom_publishes_no_times_even_if_their_column_is_marked_later(site):
+    draft = bring(site)
+    correct(site, draft, column_3="_")
+    choose_preset(site, draft, "classroom")
+    correct(site, draft, column_3="time")
+    split(site, draft)
+    assert list(cast.rows(cast.fresh(draft), "public/training.csv")[0]) == ["user", "item", "rating"]
+
+
+@pytest.mark.services
+def test_a_file_with_a_nul_in_a_cell_is_previewed(site):
+    rows = [f'{{"user": "a", "item": "{n}", "rating": 4, "note": "x\\u0000y"}}\n' for n in range(3)]
+    draft = bring(site, "".join(rows))
+    assert Job.objects.get().status == "done"
+    assert "x\\0y" in words(site.get(address("ratings", draft)))

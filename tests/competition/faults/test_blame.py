@@ -1,0 +1,35 @@
+"""The server's faults are not charged to a team, nor one team's to the others."""
+
+import pytest
+
+from competition import storage
+from competition.models import Job, Submission
+from competition.services import judging, reveal, work
+from competition.services.errors import OverLimit
+from tests import cast
+
+pytestmark = pytest.mark.django_db
+
+
+def test_failures_do_not_count_as_invalid_uploads(settings):
+    settings.INVALID_UPLOAD_LIMIT = 2
+    contest = cast.competition()
+    ann = cast.join(contest, "ann")
+    rows = Submission.objects.filter(pk__in=[cast.send(contest, ann, text).pk for text in "ab"])
+    rows.update(status="failed")
+    assert cast.send(contest, ann, "c").status == "queued"
+    rows.update(status="invalid")
+    with pytest.raises(OverLimit, match="2 invalid files"):
+        cast.send(contest, ann, "d")
+
+
+def test_one_unreadable_file_costs_only_its_own_report():
+    contest = cast.competition()
+    first, second = (cast.submit(contest, cast.join(contest, name), 0.1 + n) for n, name in enumerate("ab"))
+    reveal.start(cast.close(contest), "organiser")
+    assert not judging.score_next()
+    work.run_next()
+    storage.local_path(first.file).write_bytes(b"damaged")
+    cast.work()
+    assert [cast.fresh(row).result.report is not None for row in (first, second)] == [False, True]
+    assert Job.objects.get(kind="reports").error.endswith(f"could not be read: {first.pk}.")
