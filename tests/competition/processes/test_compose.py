@@ -66,7 +66,7 @@ def test_every_documented_setting_is_passed_on_except_the_containers_own_paths(t
 
 @pytest.mark.live
 def test_an_empty_setting_is_the_same_as_none(tmp_path):
-    empty = dict.fromkeys(documented_settings() - {"HOLDOUT_DATA_DIR", "HOLDOUT_TRUSTED_PROXIES"}, "")
+    empty = dict.fromkeys(documented_settings() - {"HOLDOUT_DATA_DIR"}, "")
     with Server(tmp_path, env=empty) as server:
         assert "no issues" in server.manage("check").stdout
 
