@@ -26,7 +26,11 @@ def verify_bundle(path: str | Path, *, commitment: str | None = None, progress: 
 
     Without `commitment`, as published at the opening, this only shows that the bundle agrees with itself.
     """
-    with open_archive(Path(path)) as archive, tempfile.TemporaryDirectory(prefix="holdout-") as scratch:
+    # Windows cannot remove a file that Polars still has mapped, which must not fail a good bundle.
+    with (
+        open_archive(Path(path)) as archive,
+        tempfile.TemporaryDirectory(prefix="holdout-", ignore_cleanup_errors=True) as scratch,
+    ):
         head = parse_head(archive.read(HEAD))
         rules = _check_commitment(head, commitment)
         teams, receipts, board, events = (

@@ -2,11 +2,12 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import threading
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -23,6 +24,9 @@ _NAMES = {"parquet": "Parquet", "xlsx": "xlsx"}
 _PATIENCE_SECONDS = 120
 # What a frame may take beyond its text: 16 bytes for each cell, and its schema.
 _FRAME_OVERHEAD = 40 * limits.MIB
+# How native code ends when a file misleads it, or when it meets the cap on memory.
+_CRASH_SIGNALS = ("SIGABRT", "SIGSEGV", "SIGBUS", "SIGILL", "SIGFPE", "SIGTRAP")
+_FIRST_WINDOWS_CRASH = 0xC0000000
 
 
 def read_parquet(parts: Iterable[Part], origin: Origin, allowance: limits.Allowance) -> Iterator[Table]:
@@ -120,27 +124,53 @@ def _messages(
     command = [sys.executable, "-P", decoder.__file__, part.kind, str(part.path), sheet, str(memory)]
     # Each thread's stack counts against the cap.
     environment = {**os.environ, "POLARS_MAX_THREADS": "2", "OPENBLAS_NUM_THREADS": "1"}
+    overdue = threading.Event()
     with subprocess.Popen(
         command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment
     ) as process:
         try:
-            while (message := _receive(process, allowance)) is not None:
+            started = _receive(process, allowance, overdue) is not None
+            while (message := _receive(process, allowance, overdue)) is not None:
                 if isinstance(message, dict) and "done" in message:
                     return
                 yield message
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(_PATIENCE_SECONDS)
         finally:
             process.kill()
+    if started and overdue.is_set():
+        raise InputError(
+            f"the {_NAMES[part.kind]} file takes longer to decode than the limit of {_PATIENCE_SECONDS} "
+            "seconds. Give it as CSV"
+        )
+    if not started or not _is_fault_of_file(process.returncode):
+        raise ChildProcessError(
+            f"the {_NAMES[part.kind]} decoder was stopped or could not start (status {process.returncode}). "
+            "That is no fault of the file: try again"
+        )
     raise InputError(
         f"the {_NAMES[part.kind]} file is cut off or damaged, or unpacks to more than the limit of "
         f"{limits.size_text(memory)} of memory. Write it again, or give it as CSV"
     )
 
 
+def _is_fault_of_file(status: int) -> bool:
+    """Whether the decoder gave up or crashed, and was not stopped from outside, as for want of memory."""
+    crashes = [-getattr(signal, name) for name in _CRASH_SIGNALS if hasattr(signal, name)]
+    return status == decoder.BAD_FILE or status in crashes or status >= _FIRST_WINDOWS_CRASH
+
+
 def _receive(
-    process: "subprocess.Popen[bytes]", allowance: limits.Allowance
+    process: "subprocess.Popen[bytes]", allowance: limits.Allowance, overdue: threading.Event
 ) -> pl.DataFrame | dict[str, Any] | None:
+    """The decoder's next message, or None if it has ended. One that is silent for too long is ended."""
+
+    def give_up() -> None:
+        overdue.set()
+        process.kill()
+
     assert process.stdout is not None
-    watchdog = threading.Timer(_PATIENCE_SECONDS, process.kill)
+    watchdog = threading.Timer(_PATIENCE_SECONDS, give_up)
     watchdog.start()
     try:
         head = process.stdout.read(9)

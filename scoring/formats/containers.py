@@ -1,6 +1,7 @@
 """Opens compression, archives and folders, down to the files that hold the table."""
 
 import bz2
+import errno
 import gzip
 import io
 import lzma
@@ -32,6 +33,16 @@ _DAMAGE = (
     # What zipfile and tarfile raise for nonsense in a header.
     *(ValueError, NotImplementedError, OverflowError, MemoryError, RecursionError),
 )
+# These speak of the machine, and say nothing about the file.
+_MACHINE_FAULTS = (
+    errno.EIO,
+    errno.ENOSPC,
+    errno.ENOMEM,
+    errno.EMFILE,
+    errno.ENFILE,
+    errno.ESTALE,
+    errno.EROFS,
+)
 
 
 @contextmanager
@@ -41,6 +52,8 @@ def _unpacking(kind: str) -> Iterator[None]:
     except InputError:
         raise
     except _DAMAGE as error:
+        if isinstance(error, OSError) and error.errno in _MACHINE_FAULTS:
+            raise
         raise InputError(f"the {kind} is cut off or damaged. Make or copy it again") from error
 
 
@@ -115,7 +128,7 @@ class Unpacker:
                 self._allowance.check(size)
                 yield from self._open(stored, "", (), lambda: stored.tell() / max(size, 1))
         except OSError as error:
-            if error.filename is None:
+            if error.filename is None or error.errno in _MACHINE_FAULTS:
                 raise
             raise InputError(f"cannot read {error.filename}: {error.strerror}") from error
 
@@ -224,6 +237,8 @@ def _open_file(path: Path) -> IO[bytes]:
     try:
         return path.open("rb")
     except OSError as error:
+        if error.errno in _MACHINE_FAULTS:
+            raise
         raise InputError(f"cannot read {path.name}: {error.strerror}") from error
 
 
@@ -240,7 +255,9 @@ def _open_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
 
 def _stored(stream: io.BufferedIOBase, stack: ExitStack) -> IO[bytes]:
     """A copy on disk, for formats that are read from their end."""
-    copy = stack.enter_context(tempfile.NamedTemporaryFile(prefix="holdout-"))  # noqa: SIM115
+    # The decoder opens the copy by its name, which Windows forbids for an open NamedTemporaryFile.
+    folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="holdout-", ignore_cleanup_errors=True))
+    copy = stack.enter_context(Path(folder, "copy").open("w+b"))  # noqa: SIM115
     shutil.copyfileobj(stream, copy, limits.MIB)
     copy.seek(0)
     return copy

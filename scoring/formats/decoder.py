@@ -5,15 +5,19 @@ Here that ends only this process, whose memory is capped. See `scoring.formats.b
 """
 
 import contextlib
+import importlib
 import io
 import json
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 if TYPE_CHECKING:
     import polars as pl
+
+# The exit status for a file that cannot be decoded, as EX_DATAERR of sysexits.h.
+BAD_FILE = 65
 
 _BATCH_CELLS = 2_000_000
 
@@ -28,38 +32,37 @@ def _tell(**facts: object) -> None:
     _send(b"J", json.dumps(facts).encode())
 
 
-def _parquet(path: Path) -> Iterator["pl.DataFrame"]:
+def _parquet(file: IO[bytes]) -> Iterator["pl.DataFrame"]:
     import polars as pl
 
-    with path.open("rb") as file:
-        scan = pl.scan_parquet(file)
-        schema = scan.collect_schema()
-        rows = scan.select(pl.len()).collect().item()
-        _tell(rows=rows, columns=len(schema))
-        cells = []
-        for index, (name, dtype) in enumerate(schema.items()):
-            cell = pl.nth(index)
-            if isinstance(dtype, pl.List | pl.Array) and not dtype.inner.is_nested():
-                between = "|" if name.lower().startswith(("genre", "categor")) else " "
-                cell = cell.cast(pl.List(pl.String)).list.join(between)
-            elif dtype.is_nested() or dtype in (pl.Duration, pl.Null):
-                cell = pl.repeat(None, pl.len(), dtype=pl.String)
-            elif dtype == pl.Boolean:
-                cell = cell.cast(pl.Int8)
-            elif isinstance(dtype, pl.Datetime):
-                cell = cell.dt.epoch("us").cast(pl.Datetime("us"))
-            elif not (dtype.is_integer() or dtype.is_float() or dtype == pl.Date):
-                cell = cell.cast(pl.String)
-            cells.append(cell.alias(name))
-        step = max(1, _BATCH_CELLS // max(1, len(schema)))
-        for start in range(0, rows, step):
-            yield scan.slice(start, step).select(cells).collect()
+    scan = pl.scan_parquet(file)
+    schema = scan.collect_schema()
+    rows = scan.select(pl.len()).collect().item()
+    _tell(rows=rows, columns=len(schema))
+    cells = []
+    for index, (name, dtype) in enumerate(schema.items()):
+        cell = pl.nth(index)
+        if isinstance(dtype, pl.List | pl.Array) and not dtype.inner.is_nested():
+            between = "|" if name.lower().startswith(("genre", "categor")) else " "
+            cell = cell.cast(pl.List(pl.String)).list.join(between)
+        elif dtype.is_nested() or dtype in (pl.Duration, pl.Null):
+            cell = pl.repeat(None, pl.len(), dtype=pl.String)
+        elif dtype == pl.Boolean:
+            cell = cell.cast(pl.Int8)
+        elif isinstance(dtype, pl.Datetime):
+            cell = cell.dt.epoch("us").cast(pl.Datetime("us"))
+        elif not (dtype.is_integer() or dtype.is_float() or dtype == pl.Date):
+            cell = cell.cast(pl.String)
+        cells.append(cell.alias(name))
+    step = max(1, _BATCH_CELLS // max(1, len(schema)))
+    for start in range(0, rows, step):
+        yield scan.slice(start, step).select(cells).collect()
 
 
-def _workbook(path: Path, sheet: str) -> Iterator["pl.DataFrame"]:
+def _workbook(file: IO[bytes], sheet: str) -> Iterator["pl.DataFrame"]:
     import fastexcel
 
-    book = fastexcel.read_excel(path.read_bytes())
+    book = fastexcel.read_excel(file.read())
     names = [name for name in book.sheet_names if name.lower() == sheet.lower()] or book.sheet_names
     found = [book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string") for name in names]
     found = [one for one in found if one.height and one.width]
@@ -94,10 +97,21 @@ def _main(kind: str, path: str, sheet: str, memory: str) -> None:
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         resource.setrlimit(resource.RLIMIT_DATA, (int(memory), int(memory)))
-    for frame in _parquet(Path(path)) if kind == "parquet" else _workbook(Path(path), sheet):
-        buffer = io.BytesIO()
-        frame.write_ipc_stream(buffer)
-        _send(b"F", buffer.getvalue())
+    importlib.import_module("polars")
+    if kind == "xlsx":
+        importlib.import_module("fastexcel")
+    with Path(path).open("rb") as file:
+        # No failure before this message can be the file's fault.
+        _tell(started=True)
+        try:
+            for frame in _parquet(file) if kind == "parquet" else _workbook(file, sheet):
+                buffer = io.BytesIO()
+                frame.write_ipc_stream(buffer)
+                _send(b"F", buffer.getvalue())
+        except KeyboardInterrupt:
+            raise
+        except BaseException:  # A panic in Rust is no Exception.
+            sys.exit(BAD_FILE)
     _tell(done=True)
 
 

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Generator, Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from itertools import chain
 from pathlib import Path
 
@@ -67,7 +67,7 @@ def stream_table(
     origin, allowance = Origin(), limits.Allowance(max_bytes)
     wanted.note = origin.note
     empty, header = True, None
-    with closing(Unpacker(allowance, wanted).parts(Path(path))) as rest:
+    with closing(Unpacker(allowance, wanted).parts(Path(path))) as rest, ExitStack() as stack:
         first = next(rest)
         parts = chain([first], rest)
         if first.kind == "xlsx":
@@ -78,6 +78,9 @@ def stream_table(
             tables = read_parquet(parts, origin, allowance)
         else:
             tables = _read_text(first, parts, origin, encoding, separator)
+        if isinstance(tables, Generator):
+            # Windows cannot remove a temporary copy until the decoder that has it open has ended.
+            stack.callback(tables.close)
         packing = "".join(f" in {layer}" for layer in reversed(first.packing))
         for table in tables:
             header = table.header

@@ -1,0 +1,96 @@
+"""A fault of the machine is never charged to the file."""
+
+import errno
+import gzip
+import signal
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+from scoring.errors import InputError
+from scoring.formats import binary, decoder
+from tests.scoring.formats.samples import CLEAN, parquet, read, workbook, zipped
+
+PARQUET = parquet(pl.DataFrame({"user": [1], "item": [2]}))
+WORKBOOK = workbook(Data=[["user", "item"], [1, 2]])
+
+
+@pytest.fixture
+def decoding(tmp_path, monkeypatch):
+    """Run the real decoder, with a statement in place of its work on the file."""
+
+    def replace(statement):
+        source = Path(decoder.__file__).read_text()
+        work = f"def _parquet(*_):\n    import os, time\n    {statement}\n_workbook = _parquet\n"
+        (tmp_path / "decoder.py").write_text(source.replace("if __name__", work + "if __name__"))
+        monkeypatch.setattr(decoder, "__file__", str(tmp_path / "decoder.py"))
+
+    return replace
+
+
+@pytest.mark.parametrize(
+    ("content", "stop"),
+    [(PARQUET, signal.SIGKILL), (PARQUET, signal.SIGINT), (WORKBOOK, signal.SIGTERM)],
+    ids=["killed", "interrupted", "terminated"],
+)
+def test_a_decoder_that_is_stopped_is_our_fault(tmp_path, decoding, content, stop):
+    handler = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+    decoding(f"{handler}; os.kill(os.getpid(), {stop.value}); time.sleep(9)")
+    with pytest.raises(ChildProcessError, match="no fault of the file"):
+        read(tmp_path, content)
+
+
+def test_a_decoder_that_cannot_start_is_our_fault(tmp_path, monkeypatch):
+    monkeypatch.setattr(decoder, "__file__", str(tmp_path / "absent.py"))
+    with pytest.raises(ChildProcessError):
+        read(tmp_path, PARQUET)
+
+
+def test_a_decoder_that_crashes_on_the_file_is_the_fault_of_the_file(tmp_path, decoding):
+    decoding("os.abort()")
+    with pytest.raises(InputError, match="damaged"):
+        read(tmp_path, PARQUET)
+
+
+def test_a_file_that_outlasts_the_limit_is_told_the_limit(tmp_path, monkeypatch):
+    silent = "import sys, time; sys.stdout.buffer.write(b'J\\2' + bytes(7) + b'{}'); sys.stdout.flush(); time.sleep(60)"
+    (tmp_path / "decoder.py").write_text(silent)
+    monkeypatch.setattr(decoder, "__file__", str(tmp_path / "decoder.py"))
+    monkeypatch.setattr(binary, "_PATIENCE_SECONDS", 2)
+    with pytest.raises(InputError, match="limit of 2 seconds"):
+        read(tmp_path, PARQUET)
+
+
+def test_a_failing_disk_is_not_a_damaged_file(tmp_path, monkeypatch):
+    def fail(*_):
+        raise OSError(errno.EIO, "Input/output error")
+
+    monkeypatch.setattr(gzip.GzipFile, "read", fail)
+    with pytest.raises(OSError, match="Input/output"):
+        read(tmp_path, gzip.compress(CLEAN))
+
+
+@pytest.mark.parametrize("content", [PARQUET, WORKBOOK], ids=["parquet", "xlsx"])
+def test_a_packed_file_is_decoded_under_the_rules_of_windows(tmp_path, monkeypatch, content):
+    """There, no other process can open a file that is to be deleted when it is closed."""
+    locked, named, popen = [], tempfile.NamedTemporaryFile, subprocess.Popen
+
+    def lock(**options):
+        file = named(**options)
+        locked.append(file.name)
+        return file
+
+    def start(command, **options):
+        refused = any(name in command for name in locked)
+        return popen([sys.executable, "-c", "raise PermissionError"] if refused else command, **options)
+
+    (tmp_path / "temporary").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "temporary"))
+    monkeypatch.setattr(tempfile, "NamedTemporaryFile", lock)
+    monkeypatch.setattr(subprocess, "Popen", start)
+    assert read(tmp_path, zipped({"ratings": content}))[0] == [("1", "2", None, None)]
+    assert not list((tmp_path / "temporary").iterdir())
