@@ -12,3 +12,10 @@ def require_choice(what: str, value: str, choices: Iterable[str]) -> None:
     known = list(choices)
     if value not in known:
         raise InputError(f"unknown {what} {value!r}. Choose from: {', '.join(known)}")
+
+
+def as_typed(value: object) -> str:
+    """A setting's value for a message, as a person would type it: `1,5` and not `('1', '5')`."""
+    if isinstance(value, list | tuple):
+        return repr(",".join(map(str, value)))
+    return repr(str(value)) if isinstance(value, str) else str(value)

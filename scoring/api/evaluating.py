@@ -21,6 +21,7 @@ from scoring.progress import Progress
 from scoring.ratings import Ratings
 from scoring.settings import MetricSettings
 from scoring.splits import Fold
+from scoring.splits.keys import seed_text
 from scoring.standalone import Result, evaluate_tables
 
 
@@ -129,7 +130,7 @@ def cross_validate(
         reference_fit(model) if isinstance(model, str) else _frame_fit(model, ratings, coded),
         task=task,
         folds=folds,
-        seed=str(seed),
+        seed=seed_text(seed),
         metrics=names,
         settings=settings_from(MetricSettings, settings),
         scale=scale,

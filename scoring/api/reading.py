@@ -41,6 +41,8 @@ def read_ratings(path: str | PathLike[str], *, keep_repeats: bool = False, **set
         duplicates=duplicates,
         skipped_rows=reading.skipped_rows,
     )
+    if keep_repeats:
+        frame.attrs["keep_repeats"] = True
     return frame
 
 

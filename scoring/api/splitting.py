@@ -11,8 +11,9 @@ from scoring import splits
 from scoring.api.frames import column_names, id_texts, own_ids, settings_from, to_ratings
 from scoring.errors import InputError
 from scoring.formats.ratings import ratings_from_columns
+from scoring.metrics.labels import label_notes
 from scoring.settings import SplitSettings
-from scoring.splits.keys import new_seed
+from scoring.splits.keys import new_seed, seed_text
 from scoring.splits.sampler import training_negatives
 
 _ONLY_FOR_FOLDERS = ("keep_ids", "publish_times", "also", "folds", "validation")
@@ -63,11 +64,23 @@ def split(ratings: pd.DataFrame, *, seed: str | int | None = None, **settings: A
     chosen = settings_from(SplitSettings, settings, without=_ONLY_FOR_FOLDERS)
     if chosen.protocol == "kfold":
         raise InputError("the kfold protocol gives several splits. Use k_folds() or cross_validate()")
-    secret = new_seed() if seed is None else str(seed)
+    secret = new_seed() if seed is None else seed_text(seed)
     coded, names = to_ratings(ratings), column_names(ratings)
     rows = splits.split_ratings(coded, chosen, secret)
     report = rows.report()
-    for warning in report["warnings"]:
+    doubts = list(report["warnings"])
+    if chosen.task != "rating" and coded.rating is not None:
+        doubts += label_notes(coded.rating, "held-out row")
+    if (
+        chosen.protocol == "temporal"
+        and ratings.attrs.get("duplicates")
+        and not ratings.attrs.get("keep_repeats")
+    ):
+        doubts.append(
+            "read_ratings kept only the latest row of each repeated pair, so later rows have removed earlier "
+            "ones from training. For the temporal protocol, read with keep_repeats=True"
+        )
+    for warning in doubts:
         warnings.warn(warning, stacklevel=2)
     return Split(
         ratings.iloc[rows.training],
@@ -86,7 +99,7 @@ def k_folds(
     ratings: pd.DataFrame, folds: int = 10, *, seed: str | int = 0, validation: float | None = None
 ) -> list[Fold]:
     """Folds whose test sets hold every entry once. `validation` is a share taken out of each training set."""
-    found = splits.k_folds(to_ratings(ratings), folds, seed=str(seed), validation=validation)
+    found = splits.k_folds(to_ratings(ratings), folds, seed=seed_text(seed), validation=validation)
     return [Fold(ratings.iloc[f.training], ratings.iloc[f.validation], ratings.iloc[f.test]) for f in found]
 
 

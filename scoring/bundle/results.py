@@ -1,6 +1,7 @@
 """Judging a bundle's receipts again: which submissions are final, and the board that they give."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import count, zip_longest
 
@@ -54,7 +55,7 @@ class Results:
             if stated != sorted(due):
                 raise InputError(
                     f"the finals of {self.team_name(receipts[0])} differ: the bundle has submissions "
-                    f"{stated}, but the team's standing, choices and quiz scores give {sorted(due)}"
+                    f"{_numbers(stated)}, but the team's standing, choices and quiz scores give {_numbers(due)}"
                 )
 
     def check_board(self, higher_is_better: bool) -> None:
@@ -100,3 +101,7 @@ def _require_distinct(name: str, records: list[Record], field: str) -> None:
     for value, copies in Counter(record[field] for record in records).items():
         if copies > 1:
             raise InputError(f"{name} has {copies} entries with {field} {value}")
+
+
+def _numbers(submissions: Iterable[int]) -> str:
+    return ", ".join(map(str, sorted(submissions))) or "none"

@@ -1,5 +1,6 @@
 """Checking a bundle from the commitment down to the last rank."""
 
+import json
 import math
 import re
 import tempfile
@@ -61,6 +62,10 @@ def verify_bundle(path: str | Path, *, commitment: str | None = None, progress: 
         }
 
 
+def _rule_text(rules: Record, name: str) -> str:
+    return json.dumps(rules[name]) if name in rules else "no such rule"
+
+
 def _check_commitment(head: Record, given: str | None) -> Rules:
     stated, checksums = head["rules"], head["checksums"]
     rules = Rules(stated["metric"], stated["finals"], stated["leaderboard"])
@@ -68,8 +73,8 @@ def _check_commitment(head: Record, given: str | None) -> Rules:
     for name in sorted(stated.keys() | known.keys()):
         if stated.get(name) != known.get(name):
             raise InputError(
-                f"the rule {name!r} differs: the bundle has {stated.get(name)!r}, "
-                f"but this format has {known.get(name)!r}"
+                f"the rule {name!r} differs: the bundle has {_rule_text(stated, name)}, "
+                f"but this format has {_rule_text(known, name)}"
             )
     if not set(ANSWER_KEYS) <= checksums.keys() or committed_files(checksums) != checksums:
         raise InputError(f"{HEAD}: the checksums must be those of the public files and the two answer keys")

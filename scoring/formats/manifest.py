@@ -57,7 +57,9 @@ class Manifest:
         except KeyError as error:
             raise InputError(f"manifest.json is damaged: it has no {error}. Fetch it again") from error
         except (AttributeError, OverflowError, TypeError, ValueError) as error:
-            raise InputError(f"manifest.json is damaged ({error}). Fetch it again") from error
+            raise InputError(
+                "manifest.json is damaged: a value is of the wrong kind. Fetch it again"
+            ) from error
 
     @classmethod
     def load(cls, path: Path) -> "Manifest":

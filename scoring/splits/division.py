@@ -21,7 +21,7 @@ from scoring.splits.labels import (
     pick,
     places_in_history,
 )
-from scoring.splits.ordering import gather, tally
+from scoring.splits.ordering import Integers, gather, tally
 from scoring.splits.registry import PROTOCOLS
 
 
@@ -39,11 +39,18 @@ class Division:
     returned_rows: int
     # Users who stay in training because too few items are left to be their negatives.
     saturated_users: int
+    # Rows that are set aside because their pair occurs in an earlier period.
+    later_repeats: int = 0
 
     @property
     def by_user(self) -> bool:
         """Whether this is a ranking task, where a user is wholly quiz or wholly test."""
         return self.settings.task != "rating"
+
+    @property
+    def cold_set_aside(self) -> int:
+        """The rows that are set aside for want of a training row."""
+        return int(np.count_nonzero(self.labels == SET_ASIDE)) - self.later_repeats
 
     @cached_property
     def user_counts(self) -> dict[int, NDArray[np.int64]]:
@@ -98,15 +105,23 @@ def check_columns(ratings: Ratings, settings: SplitSettings) -> None:
         way_out = "--task topn --protocol random" if settings.task == "sampled" else "--protocol random"
         raise InputError(
             f"the {settings.protocol} protocol needs times, and these rows have none. Use {way_out}, "
-            "or name the time column with --columns"
+            "or name the time column with --columns. The order of the rows is not taken as time: "
+            "if it is the order of events, add a column named time that numbers them"
         )
+
+
+def arrange(entries: Entries, settings: SplitSettings, *, keep_ids: bool) -> Integers:
+    """Arrange entries for the protocol of resolved settings, and return their rows in the source."""
+    return entries.arrange(
+        keep_ids=keep_ids, find_cuts=PROTOCOLS[str(settings.protocol)].cut_finder(settings)
+    )
 
 
 def divisions(entries: Entries, settings: SplitSettings) -> Iterator[Division]:
     """Apply resolved settings to arranged entries: one division, or one for each fold."""
     protocol = PROTOCOLS[str(settings.protocol)]
     for labels in protocol.label(entries, settings):
-        returned = 0
+        returned, later_repeats = 0, int(np.count_nonzero(labels == SET_ASIDE))
         if settings.warm and protocol.keeps_time_order:
             labels[_cold(entries, labels)] = SET_ASIDE
         elif settings.warm:
@@ -118,7 +133,7 @@ def divisions(entries: Entries, settings: SplitSettings) -> Iterator[Division]:
         else:
             labels[~_in_catalogue(entries, labels)] = SET_ASIDE
             _divide_histories(entries, labels)
-        division = Division(entries, labels, settings, returned, saturated)
+        division = Division(entries, labels, settings, returned, saturated, later_repeats)
         _refuse_empty_sets(division)
         yield division
 
@@ -177,7 +192,11 @@ def _refuse_empty_sets(division: Division) -> None:
         )
     if division.returned_rows:
         causes.append(f"--warm returned {division.returned_rows:,} rows to training")
-    if set_aside := np.count_nonzero(division.labels == SET_ASIDE):
+    if division.later_repeats:
+        causes.append(
+            f"{division.later_repeats:,} rows were set aside as repeats of an earlier period's pair"
+        )
+    if set_aside := division.cold_set_aside:
         causes.append(f"{set_aside:,} held-out rows were set aside for want of a training row")
     if (
         settings.task == "topn"

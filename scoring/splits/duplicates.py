@@ -1,5 +1,6 @@
 """One row for each user and item: the newest by time, and then by position in the file."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -33,14 +34,48 @@ def take_rows(ratings: Ratings, rows: Integers) -> Ratings:
 
 def stale_rows(user: Integers, item: Integers, time: Integers | None, order: Integers) -> NDArray[np.int64]:
     """The places to drop from `user` and `item`, which `order` has sorted stably. `time` is unsorted."""
+    repeated = same_as_next(user, item)
+    if time is None:
+        return np.flatnonzero(repeated)
+    places, by_time = _repeats_by_time(repeated, time, order)
+    return by_time[repeated[places]]
+
+
+def stale_rows_by_period(
+    user: Integers,
+    item: Integers,
+    time: Integers,
+    order: Integers,
+    find_cuts: Callable[[Integers], list[int]],
+) -> tuple[NDArray[np.int64], list[int]]:
+    """As `stale_rows`, but a pair keeps its newest row in each period. Also returns the cuts between those.
+
+    The cuts are found from the first time of each pair. `order` is changed to put a pair's rows in time order.
+    """
+    repeated = same_as_next(user, item)
+    places, by_time = _repeats_by_time(repeated, time, order)
+    order[places] = order[by_time]
+    earlier = np.flatnonzero(repeated)
+    cuts = find_cuts(np.delete(time, order[earlier + 1]))
+    this, following = (np.searchsorted(cuts, time[order[rows]], "right") for rows in (earlier, earlier + 1))
+    return earlier[this == following], cuts
+
+
+def same_as_next(user: Integers, item: Integers) -> NDArray[np.bool_]:
+    """Marks the rows whose pair is also that of the next row."""
     repeated = np.zeros(len(user), bool)
     np.equal(user[:-1], user[1:], out=repeated[:-1])
     repeated[:-1] &= item[:-1] == item[1:]
-    if time is None:
-        return np.flatnonzero(repeated)
+    return repeated
+
+
+def _repeats_by_time(
+    repeated: NDArray[np.bool_], time: Integers, order: Integers
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The places of all rows of repeated pairs: as they stand, and with each pair's in time order."""
     involved = repeated.copy()
     involved[1:] |= repeated[:-1]
     places = np.flatnonzero(involved)
     has_next = repeated[places]
     pair = np.cumsum(~has_next, dtype=np.int32) - ~has_next
-    return places[sort_order(pair, gather(time, order[places]))[has_next]]
+    return places, places[sort_order(pair, gather(time, order[places]))]

@@ -9,11 +9,13 @@ from numpy.typing import NDArray
 
 from scoring.ratings import Ratings
 from scoring.splits import ordering
-from scoring.splits.duplicates import stale_rows
+from scoring.splits.duplicates import stale_rows, stale_rows_by_period
 from scoring.splits.keys import Draws, derive_key, id_draws, scramble
 from scoring.splits.ordering import Integers, gather, sort_order, tally
 
 Rows = slice | Integers
+# From times, and the ticks that make a second, to the first tick of each later period.
+FindCuts = Callable[[Integers, int], list[int]]
 
 
 class Entries:
@@ -34,20 +36,29 @@ class Entries:
         self.n_users = len(ratings.user_ids)
         self.n_items = len(ratings.item_ids)
         self.repeats = 0
+        self.cuts: list[int] = []
         self._seed = seed
 
     def __len__(self) -> int:
         return len(self.user)
 
-    def arrange(self, *, keep_ids: bool) -> Integers:
-        """Sort by user and item and drop repeats. Returns the row that each entry had in the source."""
+    def arrange(self, *, keep_ids: bool, find_cuts: FindCuts | None = None) -> Integers:
+        """Sort by user and item and drop repeats. Returns the row that each entry had in the source.
+
+        With `find_cuts`, a row gives way only to a later one of its own period, so a pair may keep several.
+        """
         if not keep_ids:
             self.user, self.user_ids = _recode(self.user, self.user_ids, self.user_draws("ids")[0])
             self.item, self.item_ids = _recode(self.item, self.item_ids, self.item_draws("ids"))
         order = sort_order(self.user, self.item)
         self.user = np.repeat(np.arange(self.n_users, dtype=np.int32), tally(self.user, self.n_users))
         self.item = gather(self.item, order)
-        stale = stale_rows(self.user, self.item, self.time, order)
+        if find_cuts is None or self.time is None:
+            stale = stale_rows(self.user, self.item, self.time, order)
+        else:
+            stale, self.cuts = stale_rows_by_period(
+                self.user, self.item, self.time, order, lambda times: find_cuts(times, self.ticks_per_second)
+            )
         self.repeats = len(stale)
         if self.repeats:
             keep = np.ones(len(order), bool)

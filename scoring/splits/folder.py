@@ -21,11 +21,11 @@ from scoring.formats.ratings import read_ratings
 from scoring.metrics.checks import check_metric_settings
 from scoring.progress import Progress, part, silent
 from scoring.settings import MetricSettings, ReadSettings, SplitSettings
-from scoring.splits.division import Division, check_columns, divisions
+from scoring.splits.division import Division, arrange, check_columns, divisions
 from scoring.splits.entries import Entries
 from scoring.splits.keys import MIN_SEED_LENGTH, check_seed
 from scoring.splits.labels import TRAINING
-from scoring.splits.public_rows import PublicRatings, public_ratings
+from scoring.splits.public_rows import PublicRatings, label_warnings, public_ratings
 from scoring.splits.report import Report, split_report
 from scoring.splits.settings import resolve
 from scoring.tasks import TASKS
@@ -87,7 +87,7 @@ def make_split(
         del ratings
         _check_ids(entries, settings, extras)
         progress("Sorting", 0.35)
-        entries.arrange(keep_ids=settings.keep_ids)
+        arrange(entries, settings, keep_ids=settings.keep_ids)
         progress("Choosing the hold-out", 0.45)
         names = _folder_names(settings)
         results = []
@@ -154,6 +154,8 @@ def _publish(root: Path, division: Division, extras: _Extras, progress: Progress
         warnings += metadata.write_weights(folder, columns, extras.weights)
     if settings.task == "rating" and scale[0] == scale[1]:
         warnings.append(f"Every public rating is {scale[0]:g}. If these are interactions, use --task topn.")
+    if division.by_user and extras.metric_settings.relevant is None:
+        warnings += label_warnings(ratings)
     _write_sets(folder, division, columns, ratings, progress)
     if not settings.keep_ids:
         metadata.write_id_maps(folder, columns)

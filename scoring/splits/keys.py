@@ -27,6 +27,17 @@ def new_seed() -> str:
     return secrets.token_hex(32)
 
 
+def seed_text(seed: object) -> str:
+    """The text that stands for a seed. A NumPy generator is drawn from, since its text is always the same."""
+    if isinstance(seed, np.random.BitGenerator):
+        seed = np.random.Generator(seed)
+    if isinstance(seed, np.random.Generator | np.random.RandomState):
+        return seed.bytes(32).hex()
+    if not isinstance(seed, str) and " at 0x" in str(seed):
+        raise InputError("a seed is an integer, text or a NumPy generator")
+    return str(seed)
+
+
 def check_seed(seed: str) -> None:
     """Refuse a seed that is most likely an unset variable."""
     if not isinstance(seed, str) or not seed.strip():

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scoring.errors import InputError, require_choice
 from scoring.ratings import Ratings
 from scoring.settings import SplitSettings
-from scoring.splits.division import Division, check_columns, divisions
+from scoring.splits.division import Division, arrange, check_columns, divisions
 from scoring.splits.duplicates import take_rows
 from scoring.splits.entries import Entries
 from scoring.splits.keys import check_seed
@@ -71,7 +71,7 @@ def split_ratings(ratings: Ratings, settings: SplitSettings, seed: str) -> Split
     if settings.protocol == KFOLD.name:
         raise InputError("the kfold protocol gives several splits. Ask for folds, or choose another protocol")
     check_columns(ratings, settings)
-    entries, rows = _arranged(ratings, seed)
+    entries, rows = _arranged(ratings, settings, seed)
     division = next(divisions(entries, settings))
     labels, quiz = division.labels, division.quiz()
     sets = labels == TRAINING, labels == PROBE, quiz, (labels == QUALIFYING) & ~quiz, labels == SET_ASIDE
@@ -84,14 +84,14 @@ def k_folds(
 ) -> Iterator[Fold]:
     """Folds whose test rows hold every entry once. `validation` is a share taken out of each training set."""
     settings = resolve(SplitSettings(protocol=KFOLD.name, folds=folds, validation=validation))
-    entries, rows = _arranged(ratings, seed)
+    entries, rows = _arranged(ratings, settings, seed)
     return (
         Fold(*(np.sort(rows[marked]) for marked in (labels == TRAINING, labels == PROBE, labels > PROBE)))
         for labels in KFOLD.label(entries, settings)
     )
 
 
-def _arranged(ratings: Ratings, seed: str) -> tuple[Entries, Integers]:
+def _arranged(ratings: Ratings, settings: SplitSettings, seed: str) -> tuple[Entries, Integers]:
     check_seed(seed)
     entries = Entries(ratings, seed)
-    return entries, entries.arrange(keep_ids=True)
+    return entries, arrange(entries, settings, keep_ids=True)

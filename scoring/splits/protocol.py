@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from scoring.settings import SplitSettings
-from scoring.splits.entries import Entries
+from scoring.splits.entries import Entries, FindCuts
 from scoring.splits.labels import Labels
 
 
@@ -24,3 +24,5 @@ class Protocol:
     needs_times: bool = False
     # Whether `warm` must set cold rows aside, because in training they would be later than hidden ones.
     keeps_time_order: bool = False
+    # For a rule that cuts time into periods, what `Entries.arrange` needs to keep them apart.
+    cut_finder: Callable[[SplitSettings], FindCuts | None] = lambda settings: None

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from scoring.metrics.labels import label_notes
 from scoring.splits.division import Division
 from scoring.splits.labels import PROBE, TRAINING
 from scoring.splits.ordering import chunks
@@ -29,6 +30,12 @@ class PublicRatings:
     deviation: float
     # Each rating and its count, or for many different ratings the middles of equal bins.
     histogram: list[tuple[float, int]]
+
+
+def label_warnings(ratings: PublicRatings) -> list[str]:
+    """For a ranking task without a threshold, a warning if the public ratings are yes and no."""
+    notes = label_notes(np.array([value for value, _ in ratings.histogram]), "held-out row")
+    return [f"{note[0].upper()}{note[1:]}." for note in notes]
 
 
 def _values(division: Division, column: NDArray[Any], label: int) -> Iterator[NDArray[Any]]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from scoring.splits.division import Division
-from scoring.splits.labels import PROBE, QUALIFYING, SET_ASIDE, TRAINING
+from scoring.splits.labels import PROBE, QUALIFYING, TRAINING
 from scoring.splits.public_rows import PublicRatings, public_ratings, time_histogram
 from scoring.splits.wording import report_text, report_warnings
 
@@ -41,17 +41,20 @@ def _short(value: float) -> float | None:
 
 
 def _sizes(division: Division) -> dict[str, Any]:
-    return division.sizes | {
+    sizes = division.sizes | {
         "unit": "users" if division.by_user else "ratings",
         "users": int(np.count_nonzero(sum(division.user_counts.values()))),
         "items": int(np.count_nonzero(sum(division.item_counts.values()))),
         "probe_users": len(division.users_in(PROBE)),
         "qualifying_users": len(division.users_in(QUALIFYING)),
         "repeats": division.entries.repeats,
-        "set_aside": int(np.count_nonzero(division.labels == SET_ASIDE)),
+        "set_aside": division.cold_set_aside,
         "returned_to_training": division.returned_rows,
         "users_without_negatives": division.saturated_users,
     }
+    if division.later_repeats:
+        sizes["later_repeats"] = division.later_repeats
+    return sizes
 
 
 def _cold(division: Division, label: int) -> dict[str, Any]:

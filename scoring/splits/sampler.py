@@ -5,8 +5,8 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from scoring.errors import InputError
-from scoring.splits.keys import below, derive_key, scramble, streams
+from scoring.errors import InputError, as_typed
+from scoring.splits.keys import below, derive_key, scramble, seed_text, streams
 from scoring.splits.ordering import Integers, chunks
 
 
@@ -41,7 +41,7 @@ def training_negatives(
     """
     for name, value, least in (("ratio", ratio, 1), ("epoch", epoch, 0), ("n_items", n_items, 0)):
         if not isinstance(value, Integral) or value < least:
-            raise InputError(f"{name} must be a whole number from {least} up, not {value!r}")
+            raise InputError(f"{name} must be a whole number from {least} up, not {as_typed(value)}")
     users, items = _codes("user", user, 2**31), _codes("item", item, min(n_items, 2**31))
     if len(users) != len(items):
         raise InputError(f"there are {len(users):,} users but {len(items):,} items. Give one of each a row")
@@ -49,7 +49,7 @@ def training_negatives(
     if not unseen.counts.all():
         has_room = unseen.counts[users] > 0
         users, items = users[has_room], items[has_room]
-    key = np.frombuffer(derive_key(str(seed), f"training-negatives/{epoch}"), "<u8")
+    key = np.frombuffer(derive_key(seed_text(seed), f"training-negatives/{epoch}"), "<u8")
     negatives = np.empty((len(users), ratio), np.int32)
     for chunk in chunks(len(users)):
         owners = users[chunk, None]

@@ -6,7 +6,7 @@ from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any
 
-from scoring.errors import InputError, require_choice
+from scoring.errors import InputError, as_typed, require_choice
 from scoring.settings import SplitSettings
 from scoring.splits.registry import PROTOCOLS
 from scoring.splits.temporal import parse_cuts
@@ -90,7 +90,7 @@ def _scale(scale: Any) -> tuple[float, float] | None:
         low = high = math.nan
     if not -math.inf < low < high < math.inf:
         raise InputError(
-            f"--scale must be the lowest rating and then the highest, such as 1,5, not {scale!r}"
+            f"--scale must be the lowest rating and then the highest, such as 1,5, not {as_typed(scale)}"
         )
     return low, high
 
@@ -123,5 +123,5 @@ def _number(name: str, value: Any) -> Any:
     kind, allowed, wanted = _NUMBERS[name]
     is_number = isinstance(value, Integral if kind is int else Real) and not isinstance(value, bool)
     if not (is_number and allowed(value)):
-        raise InputError(f"{_flag(name)} must be {wanted}, not {value!r}")
+        raise InputError(f"{_flag(name)} must be {wanted}, not {as_typed(value)}")
     return kind(value)

@@ -7,8 +7,9 @@ import numpy as np
 
 from scoring.errors import InputError
 from scoring.settings import SplitSettings
-from scoring.splits.entries import Entries
-from scoring.splits.labels import PROBE, QUALIFYING, Labels, all_training, share_of
+from scoring.splits.duplicates import same_as_next
+from scoring.splits.entries import Entries, FindCuts
+from scoring.splits.labels import PROBE, QUALIFYING, SET_ASIDE, Labels, all_training, share_of
 from scoring.splits.ordering import Integers
 from scoring.splits.protocol import Protocol
 
@@ -49,14 +50,21 @@ def _first_tick_after(cut: float | datetime, times: Integers, ticks_per_second: 
     return int(times[place]) + int(through - place < place - before)
 
 
+def _cut_finder(settings: SplitSettings) -> FindCuts:
+    def find(times: Integers, ticks_per_second: int) -> list[int]:
+        times = np.sort(times)
+        return [_first_tick_after(cut, times, ticks_per_second) for cut in parse_cuts(settings.cuts)]
+
+    return find
+
+
 def _label(entries: Entries, settings: SplitSettings) -> Iterator[Labels]:
     assert entries.time is not None
-    times = np.sort(entries.time)
-    ticks = [_first_tick_after(cut, times, entries.ticks_per_second) for cut in parse_cuts(settings.cuts)]
-    del times
     labels = all_training(entries)
-    for label, tick in zip((PROBE, QUALIFYING), ticks, strict=True):
+    for label, tick in zip((PROBE, QUALIFYING), entries.cuts, strict=True):
         labels[entries.time >= tick] = label
+    # A pair belongs to the period in which it first occurs, or the future could delete the past.
+    labels[1:][same_as_next(entries.user, entries.item)[:-1]] = SET_ASIDE
     yield labels
 
 
@@ -68,4 +76,5 @@ TEMPORAL = Protocol(
     defaults={"cuts": ("0.8", "0.9")},
     needs_times=True,
     keeps_time_order=True,
+    cut_finder=_cut_finder,
 )

@@ -37,6 +37,11 @@ def report_warnings(report: dict[str, Any]) -> Iterator[str]:
             f"{sizes['set_aside']:,} held-out entries were set aside for want of a training row. "
             "Scores speak only of the rest."
         )
+    if sizes.get("later_repeats"):
+        yield (
+            f"{sizes['later_repeats']:,} rows were set aside because their user and item occur in an earlier "
+            "period. Scores speak only of new pairs."
+        )
     if sizes["users_without_negatives"]:
         yield (
             f"{sizes['users_without_negatives']:,} users have too few unseen items to draw negatives from, "
@@ -89,6 +94,7 @@ def _size_lines(sizes: dict[str, Any]) -> Iterator[str]:
         ("quiz", sizes["quiz"], sizes["unit"]),
         ("test", sizes["test"], sizes["unit"]),
         ("set aside", sizes["set_aside"], "held-out entries that training knows nothing of"),
+        ("set aside", sizes.get("later_repeats", 0), "repeats of a pair from an earlier period"),
         ("dropped", sizes["repeats"], "earlier rows of repeated pairs (duplicates)"),
         ("returned", sizes["returned_to_training"], "cold rows, to training"),
     ]
