@@ -11,11 +11,12 @@ import polars as pl
 from scoring.errors import InputError
 from scoring.formats.cells import Table
 from scoring.formats.ratings import stream_ratings
-from scoring.formats.roles import contradicts_header, find_roles, has_clear_header
+from scoring.formats.roles import contradicts_header, find_roles, has_clear_header, parse_columns
 from scoring.formats.submissions.rows import counted, id_text
 from scoring.ratings import Ratings
 from scoring.settings import ReadSettings
 from scoring.tasks.ids import Ids
+from scoring.tasks.keys import Keys, pair_keys
 
 Note = Callable[[str], None]
 
@@ -32,6 +33,12 @@ def own_settings(
     by_header = replace(read, columns=None)
     try:
         first, second = _top(truth, read), _top(training, read)
+        if second.width < len(parse_columns(read.columns)) <= first.width:
+            note("--columns was applied to the truth alone: the training ratings have fewer columns")
+            return read, by_header
+        if first.width < len(parse_columns(read.columns)) <= second.width:
+            note("--columns was applied to the training ratings alone: the truth has fewer columns")
+            return by_header, read
         if first.header == second.header:
             return read, read
         if has_clear_header(second):
@@ -58,6 +65,26 @@ def fitted_training(training: Ratings, truth: Ratings, note: Note) -> Ratings:
         user_ids=_fitted_ids(training.user_ids, truth, "user", name, note),
         item_ids=_fitted_ids(training.item_ids, truth, "item", name, note),
     )
+
+
+def overlap_notes(truth: Ratings, training: Ratings, task: str) -> list[str]:
+    """Say how many pairs of the truth are in the training ratings too, which `fitted_training` has respelt."""
+    users, items = Ids(truth.user_ids), Ids(truth.item_ids)
+
+    def keys(ratings: Ratings) -> Keys:
+        user, item = users.find(ratings.user_ids)[ratings.user], items.find(ratings.item_ids)[ratings.item]
+        return pair_keys(user, item, len(items))
+
+    shared = int(pl.Series(keys(truth)).is_in(pl.Series(keys(training)).implode()).sum())
+    if not shared:
+        return []
+    effect = "a model may have learnt their answers"
+    if task == "topn":
+        effect = "training items are dropped from the lists, so no list can reach them"
+    return [
+        f"{shared:,} of the truth's {counted(len(truth), 'row')} {'is' if shared == 1 else 'are'} also in the "
+        f"training ratings, which is a leak: {effect}. Remove them from one of the two"
+    ]
 
 
 def fitted_table(table: pl.DataFrame, truth: Ratings, name: str, note: Note) -> pl.DataFrame:

@@ -14,7 +14,8 @@ from scoring.baselines.registry import find_model
 from scoring.companions import fitted_table
 from scoring.errors import InputError
 from scoring.metrics import Context, Evaluation, Scores, Truth, check_metric_settings, parse_metric
-from scoring.metrics.checks import fitting_metric
+from scoring.metrics.checks import fitting_metric, held_out_ranking_notes
+from scoring.metrics.labels import label_notes
 from scoring.metrics.registry import ALL, asked_names
 from scoring.progress import Progress, part, silent
 from scoring.ratings import Ratings
@@ -54,6 +55,8 @@ def cross_validate_ratings(
     names = asked_names(metrics) or [TASKS[task].default_metric]
     length = max([_SHORTEST_LIST, *(fitting_metric(task, name).k or 0 for name in names if name != ALL)])
     notes: list[str] = []
+    if task == "topn" and ratings.rating is not None and settings.relevant is None:
+        notes += label_notes(ratings.rating, "held-out row")
     items = None if items is None else fitted_table(items, ratings, "the items", notes.append)
 
     values: dict[str, list[float]] = {}
@@ -94,8 +97,10 @@ def natural_task(ratings: Ratings, model: str | None, metrics: Sequence[str]) ->
 
 
 def task_warnings(ratings: Ratings, model: str | None, metrics: Sequence[str]) -> list[str]:
-    """Says so if a metric, and not the model, decided the natural task."""
-    if not (_only_ranks(ratings, model) and (deciding := _rating_metrics(metrics))):
+    """Says so if the natural task is `rating`, where the model or a metric suggests ranking."""
+    if not _only_ranks(ratings, model):
+        return held_out_ranking_notes(asked_names(metrics))
+    if not (deciding := _rating_metrics(metrics)):
         return []
     return [
         f"{deciding[0]} needs the rating task, so {model} ran on that and not on topn. Ranking metrics then "

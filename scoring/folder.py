@@ -11,11 +11,13 @@ import polars as pl
 from numpy.typing import NDArray
 
 from scoring.errors import InputError, require_choice
+from scoring.formats.literal import LiteralReading
 from scoring.formats.manifest import Manifest
-from scoring.formats.submissions import read_rows
-from scoring.metrics import Context, Evaluation, Truth, check_metric_settings, parse_metric
+from scoring.formats.submissions import Rows, read_rows
+from scoring.metrics import Context, Evaluation, Scores, Truth, check_metric_settings, parse_metric
 from scoring.tasks import TASKS, Task, faults
 from scoring.tasks.ids import Ids
+from scoring.tasks.lengths import short_list_notes
 from scoring.tasks.lists import Lists, list_limit
 from scoring.tasks.pairs import Pairs
 from scoring.tasks.predictions import Predictions
@@ -78,17 +80,26 @@ class SplitFolder:
         """The longest list that a user can have, as far as public files tell."""
         return self._question("qualifying").longest_list
 
-    def read_submission(self, path: str | Path, on: str = "qualifying") -> Predictions:
-        """Read and validate a file, from public files alone. A faulty one raises InputError."""
+    def read_submission(
+        self, path: str | Path, on: str = "qualifying", *, accepted: bool = False, metrics: Iterable[str] = ()
+    ) -> Predictions:
+        """Read and validate a file, from public files alone. A faulty one raises InputError.
+
+        `accepted` is for a file that has been scored before, perhaps by an earlier release. It gives the same
+        predictions as then, and is not refused for a doubt about its meaning. With `metrics`, a note says if
+        lists are too short for them.
+        """
         require_choice("set to predict", on, ("qualifying", "probe"))
         question = self._question(on)
         asked = len(question) if isinstance(question, Pairs) else len(question.users)
         limit = max(submission_limit(self.manifest), _byte_limit(self.task.name, asked) * (on == "probe"))
-        rows = read_rows(Path(path), question.expected, max_bytes=limit)
-        scores = question.answer(rows)
+        rows, scores = _answer(question, Path(path), limit, accepted=accepted)
         if self.task.name == "rating" and self._training_mean is not None:
             faults.check_mean(rows, self.manifest.scale, self._training_mean)
-        return Predictions(on, list(rows.table.notes), scores, isinstance(question, Lists))
+        notes = rows.table.notes
+        if isinstance(question, Lists):
+            notes += short_list_notes(scores, np.arange(len(question.users)), metrics)
+        return Predictions(on, notes, scores, isinstance(question, Lists))
 
     def evaluation(self, predictions: Predictions, on: str) -> Evaluation:
         """The predictions set against "probe", "quiz" or "test", ready for any metric."""
@@ -207,6 +218,25 @@ class SplitFolder:
 
     def _optional(self, name: str) -> pl.DataFrame | None:
         return self._file(f"public/{name}").text() if name in self.manifest.checksums else None
+
+
+def _answer(question: Pairs | Lists, path: Path, max_bytes: int, *, accepted: bool) -> tuple[Rows, Scores]:
+    """Read a file literally and, only if that fails, by the usual rules: no valid file ever changes its meaning."""
+    literal = LiteralReading()
+    try:
+        rows = read_rows(path, question.expected, max_bytes=max_bytes, literal=literal)
+        scores = question.answer(rows)
+    except DamagedSplitError:
+        raise
+    except InputError:
+        if not literal.differs or not path.is_file():  # A pipe cannot be read twice.
+            raise
+    else:
+        if literal.objection and not accepted:
+            raise InputError(literal.objection)
+        return rows, scores
+    rows = read_rows(path, question.expected, max_bytes=max_bytes)
+    return rows, question.answer(rows)
 
 
 def _is_sound(manifest: Manifest) -> bool:

@@ -25,6 +25,8 @@ class Ratings:
     user_ids: pl.Series
     item_ids: pl.Series
     ticks_per_second: int = 1
+    # Whether the source says outright that a rating of 1 is a yes and 0 a no, as `clicked` or `True` does.
+    yes_or_no: bool = False
 
     def __len__(self) -> int:
         return len(self.user)

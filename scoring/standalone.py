@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from scoring.companions import fitted_table, fitted_training, own_settings
+from scoring.companions import fitted_table, fitted_training, overlap_notes, own_settings
 from scoring.errors import InputError, require_choice
 from scoring.formats import limits
 from scoring.formats.items import read_items
@@ -18,6 +18,8 @@ from scoring.formats.ratings import read_ratings
 from scoring.formats.submissions import Expected, Rows, read_rows, rows_of_frame
 from scoring.formats.submissions.rows import EXAMPLES, counted, id_text
 from scoring.metrics import Context, Evaluation, Scores, Truth, parse_metric
+from scoring.metrics.checks import held_out_ranking_notes
+from scoring.metrics.labels import label_notes
 from scoring.metrics.registry import ALL, asked_names
 from scoring.ratings import Ratings
 from scoring.settings import MetricSettings, ReadSettings
@@ -25,14 +27,17 @@ from scoring.splits.duplicates import drop_repeats
 from scoring.tasks import TASKS, faults
 from scoring.tasks.ids import Ids
 from scoring.tasks.keys import pair_keys, search
+from scoring.tasks.lengths import short_list_notes
 from scoring.tasks.lists import Lists
 from scoring.tasks.pairs import Pairs
+from scoring.tasks.unknown_items import check_unknown_items
 
 __all__ = ["Result", "evaluate_files", "evaluate_tables"]
 
 _METRIC_DEFAULTS = MetricSettings()
 _READ_DEFAULTS = ReadSettings()
 _TRUTH = "the truth"
+_DEFAULT_TASK = "rating"
 
 
 @dataclass(frozen=True)
@@ -75,10 +80,11 @@ def evaluate_files(
     predictions: str | Path,
     *,
     training: str | Path | None = None,
-    task: str = "rating",
+    task: str | None = None,
     metrics: Iterable[str] = (),
     settings: MetricSettings = _METRIC_DEFAULTS,
     read: ReadSettings = _READ_DEFAULTS,
+    training_columns: str | None = None,
     scale: tuple[float, float] | None = None,
     items: str | Path | None = None,
     weights: str | Path | None = None,
@@ -87,27 +93,42 @@ def evaluate_files(
     """Score a file in any form of a submission against a file in any form of ratings.
 
     `read` applies to the truth and the training ratings, though its columns give way to a header of their
-    own. The scale is the range of the truth unless given.
+    own, or to `training_columns`. The scale is the range of the truth unless given, and the task `rating`.
     """
     names = _metric_names(task, metrics)
     notes: list[str] = []
 
-    def ratings(role: str, path: str | Path, how: ReadSettings) -> Ratings:
-        found, reading = _named(role, lambda: read_ratings(Path(path), how))
-        notes.extend(f"{role}: {note}" for note in (*reading.assumptions, *reading.warnings))
+    def ratings(role: str, path: str | Path, how: ReadSettings, flag: str = "--columns") -> Ratings:
+        try:
+            found, reading = read_ratings(Path(path), how)
+        except InputError as error:
+            raise InputError(f"{role}: {str(error).replace('--columns', flag)}") from None
+        notes.extend(
+            f"{role}: {note.replace('--columns', flag)}" for note in (*reading.assumptions, *reading.warnings)
+        )
         return found
 
-    reads = (
-        (read, read) if training is None else own_settings(Path(truth), Path(training), read, notes.append)
-    )
+    def table(role: str, path: str | Path | None, reader: Callable[..., pl.DataFrame]) -> pl.DataFrame | None:
+        if path is None:
+            return None
+        return _named(role, lambda: reader(Path(path), note=lambda text: notes.append(f"{role}: {text}")))
+
+    if training is None and training_columns:
+        raise InputError("--training-columns describes the training ratings. Give them with --training")
+    if training is None or training_columns:
+        reads = read, replace(read, columns=training_columns)
+    else:
+        reads = own_settings(Path(truth), Path(training), read, notes.append)
     result = _evaluate(
         task,
         ratings(_TRUTH, truth, reads[0]),
         lambda expected: read_rows(Path(predictions), expected, max_bytes=limits.MAX_BYTES),
         _Companions(
-            None if training is None else ratings("the training ratings", training, reads[1]),
-            None if items is None else _named("the items", lambda: read_items(Path(items))),
-            None if weights is None else _named("the weights", lambda: read_weights(Path(weights))),
+            None
+            if training is None
+            else ratings("the training ratings", training, reads[1], "--training-columns"),
+            table("the items", items, read_items),
+            table("the weights", weights, read_weights),
         ),
         names,
         settings,
@@ -122,7 +143,7 @@ def evaluate_tables(
     predictions: pl.DataFrame,
     *,
     training: Ratings | None = None,
-    task: str = "rating",
+    task: str | None = None,
     metrics: Iterable[str] = (),
     settings: MetricSettings = _METRIC_DEFAULTS,
     scale: tuple[float, float] | None = None,
@@ -144,7 +165,8 @@ def evaluate_tables(
     )
 
 
-def _metric_names(task: str, metrics: Iterable[str]) -> list[str]:
+def _metric_names(task: str | None, metrics: Iterable[str]) -> list[str]:
+    task = _DEFAULT_TASK if task is None else task
     require_choice("task", task, TASKS)
     return asked_names(metrics) or [TASKS[task].default_metric]
 
@@ -158,7 +180,7 @@ def _named(role: str, work: Callable[[], Any]) -> Any:
 
 
 def _evaluate(
-    task: str,
+    chosen_task: str | None,
     held_out: Ratings,
     read: Callable[[Expected], Rows],
     companions: _Companions,
@@ -168,6 +190,7 @@ def _evaluate(
     *,
     curves: bool,
 ) -> Result:
+    task = chosen_task or _DEFAULT_TASK
     if not len(held_out):
         raise InputError("the truth has no rows")
     if task == "rating" and held_out.rating is None:
@@ -177,6 +200,11 @@ def _evaluate(
     notes: list[str] = []
     held_out, repeats = drop_repeats(held_out)
     companions = companions.fitted(held_out, notes.append)
+    if companions.training is not None:
+        notes += overlap_notes(held_out, companions.training, task)
+    if held_out.yes_or_no and task != "rating" and settings.relevant is None:
+        settings = replace(settings, relevant=1)
+        notes.append("only the rows of the truth that say yes count as relevant (--relevant 0 counts all)")
     scale = _scale(held_out, scale)
     user, item = held_out.user_ids.gather(held_out.user), held_out.item_ids.gather(held_out.item)
     given: NDArray[Any] | Scores
@@ -186,7 +214,7 @@ def _evaluate(
         rows = _named("the predictions", lambda: read(pairs.expected))
         given = _named("the predictions", lambda: _ratings(pairs, rows, names))
     else:
-        expected = Expected(max_rows=limits.MAX_ROWS, lists=True, ranked=True)
+        expected = Expected(max_rows=limits.MAX_ROWS, lists=True, ranked=True, item_ids=held_out.item_ids)
         rows = _named("the predictions", lambda: read(expected))
         if task == "sampled" and rows.value_column is None and len(rows) == len(rows.table):
             raise InputError(
@@ -199,6 +227,10 @@ def _evaluate(
         _check_lists(rows, truth, given, question, sampled=task == "sampled")
     evaluation = Evaluation(task, truth, given, companions.context(question, scale), settings=settings)
     values, left_out = evaluation.measure(names)
+    if chosen_task is None:
+        notes += held_out_ranking_notes(names)
+    if task == "topn" and isinstance(given, Scores):
+        notes += short_list_notes(given, truth.users, values)
     notes += rows.table.notes
     if repeats:
         notes.append(f"the truth repeats {counted(repeats, 'pair')}; the latest rating was kept")
@@ -237,11 +269,8 @@ def _relevance_notes(evaluation: Evaluation, truth: Truth, *, labels: bool) -> l
             "no user has an irrelevant item among their predictions, so even a constant can score perfectly. "
             "Score each user's negatives, or the whole catalogue, too"
         )
-    if labels and truth.values.min() in (0, -1) and np.array_equal(np.unique(truth.values)[1:], [1]):
-        notes = [
-            f"every row of the truth counts as relevant, even those labelled {truth.values.min():g}. "
-            "If they are negatives, give --relevant 1"
-        ]
+    if labels:
+        return label_notes(truth.values, "row of the truth") or notes
     return notes
 
 
@@ -275,6 +304,8 @@ def _widened(rows: Rows, role: str, known: pl.Series, given: pl.Series) -> Ids:
     codes = ids.match(distinct)[0]
     if ids.lookalikes(distinct) and ids.lookalikes(distinct.filter(codes < 0)):
         return ids  # Ids that lost their zeros must be refused, not welcomed as new ones.
+    if role == "item":
+        check_unknown_items(rows, distinct.filter(codes < 0), ids)
     if len(distinct) and codes.max() < 0:
         if role == "user":
             problem = f"user {id_text(given[0])} is not in the truth, and nor is any other"

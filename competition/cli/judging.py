@@ -27,6 +27,7 @@ def check(options: Namespace) -> None:
 
 def score(options: Namespace) -> None:
     from scoring.metrics.checks import fitting_metric
+    from scoring.metrics.context import UnavailableError
     from scoring.metrics.registry import ALL, asked_names
 
     folder = open_folder(options.folder)
@@ -37,10 +38,13 @@ def score(options: Namespace) -> None:
     asked = asked_names(options.metric) or [folder.task.default_metric]
     names = [name if name == ALL else fitting_metric(folder.task.name, name).name for name in asked]
     predictions = folder.read_submission(
-        options.submission, "probe" if options.on == "probe" else "qualifying"
+        options.submission, "probe" if options.on == "probe" else "qualifying", metrics=names
     )
     evaluation = folder.evaluation(predictions, options.on)
-    metrics, left_out = evaluation.measure(names)
+    try:
+        metrics, left_out = evaluation.measure(names)
+    except UnavailableError as error:
+        raise _fixed_by_split(error) from None
     _print_metrics(
         options, metrics, left_out, predictions.notes, evaluation.curves() if options.curves else {}
     )
@@ -53,7 +57,8 @@ def evaluate(options: Namespace) -> None:
         options.truth,
         options.predictions,
         training=options.training,
-        task=options.task or "rating",
+        task=options.task,
+        training_columns=options.training_columns,
         metrics=options.metric,
         settings=flags.metric_settings(vars(options)),
         read=flags.read_settings(vars(options)),
@@ -115,12 +120,25 @@ def compare(options: Namespace) -> None:
 
 
 def _probe_totals(folder: "SplitFolder", path: Path, metric: str) -> "UserTotals":
+    from scoring.metrics.context import UnavailableError
+
     try:
-        predictions = folder.read_submission(path, "probe")
+        predictions = folder.read_submission(path, "probe", metrics=[metric])
     except InputError as error:
         raise InputError(str(error) if str(path) in str(error) else f"{path}: {error}") from error
     remark(f"note on {path}", predictions.notes)
-    return folder.evaluation(predictions, "probe").by_user(metric)
+    try:
+        return folder.evaluation(predictions, "probe").by_user(metric)
+    except UnavailableError as error:
+        raise _fixed_by_split(error) from None
+
+
+def _fixed_by_split(error: InputError) -> InputError:
+    """The error without its advice, if that names a flag which only the maker of the split could give."""
+    if "--" not in str(error):
+        return error
+    cause = str(error).partition(". ")[0]
+    return InputError(f"{cause}. The split's settings are fixed: choose another --metric")
 
 
 def crossval(options: Namespace) -> None:
@@ -130,6 +148,7 @@ def crossval(options: Namespace) -> None:
     from scoring.progress import part
 
     fit = reference_fit(options.model)
+    item_notes: list[str] = []
     with progress_bar() as progress:
         settings = flags.read_settings(vars(options))
         ratings, reading = read_ratings(options.ratings, settings, progress=part(progress, 0, 0.1))
@@ -142,10 +161,10 @@ def crossval(options: Namespace) -> None:
             metrics=options.metric,
             settings=flags.metric_settings(vars(options)),
             scale=options.scale,
-            items=options.items and read_items(options.items),
+            items=options.items and read_items(options.items, note=item_notes.append),
             progress=part(progress, 0.1, 1),
         )
-    remark("note", [*reading.assumptions, *result["notes"]])
+    remark("note", [*reading.assumptions, *(f"the items: {note}" for note in item_notes), *result["notes"]])
     remark("warning", reading.warnings)
     if not options.task:
         remark("warning", task_warnings(ratings, options.model, options.metric))

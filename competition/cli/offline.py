@@ -75,6 +75,7 @@ def _add_judging(commands: Commands) -> None:
     parser.add_argument("--truth", type=Path, required=True, metavar="FILE", help="the held-out ratings")
     parser.add_argument("--predictions", type=Path, required=True, metavar="FILE")
     parser.add_argument("--training", type=Path, metavar="FILE", help="for metrics that need popularity")
+    parser.add_argument("--training-columns", metavar="ROLES", help="as --columns, for --training alone")
     parser.add_argument("--weights", type=Path, metavar="FILE", help="item,weight or user,weight")
     _add_curves(parser)
     _add_experiment_flags(parser)

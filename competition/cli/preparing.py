@@ -59,6 +59,7 @@ def split(options: Namespace) -> None:
                 "folders": folders,
                 **result.manifest.to_json(),
                 "report": result.report,
+                "notes": result.notes,
                 "warnings": result.warnings,
             }
         )
@@ -68,6 +69,7 @@ def split(options: Namespace) -> None:
             print(f"\nWrote {len(result.folders)} folds into {options.out}. The report is that of the first.")
         else:
             print(f"\nWrote {options.out}. Share what is under public/, and keep secret/ to yourself.")
+    remark("note", result.notes)
     remark("warning", result.warnings)
 
 

@@ -9,13 +9,23 @@ import pandas as pd
 import polars as pl
 from numpy.typing import ArrayLike
 
-from scoring.api.frames import column_names, id_texts, own_ids, settings_from, to_ratings
+from scoring.api.frames import (
+    LIST_TYPES,
+    column_names,
+    id_texts,
+    own_ids,
+    settings_from,
+    to_ratings,
+)
 from scoring.api.models import ReferenceModel
 from scoring.api.predictions import one_value_a_row, submission
+from scoring.api.truth import truth_ratings
+from scoring.api.warning import warn
 from scoring.baselines.model import Codes, Model, Scores, Training
 from scoring.crossval import Fit, cross_validate_ratings, natural_task, reference_fit, task_warnings
 from scoring.errors import InputError
 from scoring.formats.cells import Origin, Table
+from scoring.formats.ids import respelt
 from scoring.formats.publishing.metadata import weights_of
 from scoring.progress import Progress
 from scoring.ratings import Ratings
@@ -36,7 +46,7 @@ def evaluate(
     predictions: pd.DataFrame | ArrayLike,
     *,
     metrics: str | Sequence[str] = (),
-    task: str = "rating",
+    task: str | None = None,
     training: pd.DataFrame | None = None,
     items: pd.DataFrame | None = None,
     weights: pd.DataFrame | None = None,
@@ -45,10 +55,10 @@ def evaluate(
 ) -> dict[str, float]:
     """The value of each metric; NaN where no user qualifies. Without `metrics`, the task's default.
 
-    `predictions` has the columns of a submission, in any row order. In the rating task it may instead be one
-    value for each row of `truth`. Metrics of popularity need `training`; diversity by genre needs `items`,
-    with `item` and `genres`. `weights` has `item` or `user`, and `weight`. `settings` are `relevant`,
-    `neutral`, `half_life`, `gain`, `clip`, `diversity`.
+    `predictions` has the columns of a submission, in any row order. In the rating task, which is the default,
+    it may instead be one value for each row of `truth`. Metrics of popularity need `training`; diversity by
+    genre needs `items`, with `item` and `genres`. `weights` has `item` or `user`, and `weight`. `settings` are
+    `relevant`, `neutral`, `half_life`, `gain`, `clip`, `diversity`.
 
     A Series is matched by label if it has the index of `truth`, or an index of users and items, and
     otherwise by position.
@@ -86,11 +96,11 @@ def curves(
 
 
 def _evaluated(
-    truth: pd.DataFrame, predictions: Any, task: str, training: pd.DataFrame | None, **options: Any
+    truth: pd.DataFrame, predictions: Any, task: str | None, training: pd.DataFrame | None, **options: Any
 ) -> Result:
     result = evaluate_tables(
-        to_ratings(truth),
-        submission(predictions, truth, task),
+        truth_ratings(truth),
+        submission(predictions, truth, task or "rating"),
         training=None if training is None else to_ratings(training),
         task=task,
         **options,
@@ -183,10 +193,12 @@ class _FrameModel(Model):
 
     def _pairs(self, user: Codes, item: Codes) -> Scores:
         users, items = self._ids
-        return self._ask(pd.DataFrame({users.name: users.take(user), items.name: items.take(item)}))
+        return self._ask(
+            pd.DataFrame({users.name: users.take(user), items.name: items.take(item)}), ranked=True
+        )
 
-    def _ask(self, pairs: pd.DataFrame) -> Scores:
-        return one_value_a_row(self._model.predict(pairs.copy()), pairs)
+    def _ask(self, pairs: pd.DataFrame, *, ranked: bool = False) -> Scores:
+        return one_value_a_row(self._model.predict(pairs.copy()), pairs, ranked=ranked)
 
 
 def _listed(metrics: str | Sequence[str]) -> list[str]:
@@ -196,8 +208,14 @@ def _listed(metrics: str | Sequence[str]) -> list[str]:
 def _genres(items: pd.DataFrame) -> pl.DataFrame:
     if "genres" not in items:
         raise InputError("items needs an item column, and a genres column such as 'Comedy|Drama'")
-    item = items[column_names(items.assign(user=0))["item"]]
-    return pl.DataFrame({"item": id_texts(item), "genres": id_texts(items["genres"].fillna(""))})
+    item = id_texts(items[column_names(items.assign(user=0))["item"]])
+    whole = respelt(item)
+    genres = items["genres"].astype(object).map(_genres_text)
+    return pl.DataFrame({"item": item if whole is None else whole, "genres": id_texts(genres.fillna(""))})
+
+
+def _genres_text(cell: Any) -> Any:
+    return "|".join(map(str, cell)) if isinstance(cell, (*LIST_TYPES, set)) else cell
 
 
 def _weights(weights: pd.DataFrame) -> pl.DataFrame:
@@ -205,4 +223,4 @@ def _weights(weights: pd.DataFrame) -> pl.DataFrame:
         raise InputError("weights must be a frame of item and weight, or of user and weight")
     columns = [id_texts(column) for _, column in weights.items()]
     header = [str(name) for name in weights.columns]
-    return weights_of(Table(header, columns, range(len(weights)), Origin("frame", unit="row")))
+    return weights_of(Table(header, columns, range(len(weights)), Origin("frame", unit="row")), warn)

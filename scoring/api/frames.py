@@ -7,11 +7,23 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
+from scoring.api.warning import warn
 from scoring.errors import InputError, require_choice
-from scoring.formats.names import ranked_role
+from scoring.formats.cells import shown, shown_names
+from scoring.formats.names import (
+    names_lists,
+    names_row_numbers,
+    ranked_role,
+    role_of,
+    stands_for_user,
+)
 from scoring.formats.ratings import ratings_from_columns
+from scoring.formats.skipped import account_for, holds_only_words, words_for_times
 from scoring.ratings import Ratings
 from scoring.settings import MetricSettings, ReadSettings, SplitSettings
+
+LIST_TYPES = (list, tuple, np.ndarray, pd.Series, pd.Index)
+_SAMPLE_ROWS = 10_000
 
 _Settings = TypeVar("_Settings", ReadSettings, SplitSettings, MetricSettings)
 
@@ -34,28 +46,76 @@ def column_names(frame: pd.DataFrame) -> dict[str, Any]:
     names: dict[str, Any] = {role: role for role in ("user", "item", "rating", "time") if role in frame}
     for (role, _), name in sorted(guesses, key=lambda guess: guess[0]):
         names.setdefault(role, name)
-    for role in ("user", "item"):
+    for role, stands_in in (("user", stands_for_user), ("item", names_lists)):
+        others = [name for name in frame.columns if stands_in(str(name))]
+        if role not in names and len(others) != 1:
+            raise InputError(
+                f"no {role} column among {shown_names(list(frame.columns))}. Rename one to {role!r}"
+            )
         if role not in names:
-            raise InputError(f"no {role} column among {list(frame.columns)}. Rename one to {role!r}")
+            names[role] = others[0]
+    if "time" in names and holds_only_words(_sample(frame[names["time"]])):
+        del names["time"]
     return names
 
 
+def holds_lists(column: pd.Series) -> bool:
+    return column.dtype == object and any(isinstance(cell, (*LIST_TYPES, set)) for cell in column.head(100))
+
+
 def to_ratings(frame: pd.DataFrame) -> Ratings:
-    """The same rows in the same order."""
+    """The same rows in the same order. It warns of a column that could matter, and has no role."""
     names = column_names(frame)
     if frame.empty:
         raise InputError("the frame has no rows")
     for name in names.values():
         _require_values(frame[name])
     rating, time = (to_series(frame[names[role]]) if role in names else None for role in ("rating", "time"))
-    return ratings_from_columns(id_texts(frame[names["user"]]), id_texts(frame[names["item"]]), rating, time)
+    user, item = id_texts(frame[names["user"]]), id_texts(frame[names["item"]])
+    _warn_of_other_columns(frame, names)
+    return ratings_from_columns(user, item, rating, time, warn=warn)
+
+
+def _warn_of_other_columns(frame: pd.DataFrame, names: dict[str, Any]) -> None:
+    skipped = {}
+    for name, column in frame.items():
+        role = role_of(str(name))
+        if name in names.values() or names_row_numbers(str(name)):
+            continue
+        if role == "time" and role not in names:
+            warn(words_for_times(str(name)))
+        elif role == "rating" and names[role] != role:
+            warn(
+                f"the rating is the column {shown(names[role])}, not {shown(name)}. To choose, name one 'rating'"
+            )
+        else:
+            skipped[str(name)] = _sample(column)
+    for warning in account_for(skipped)[1]:
+        warn(warning)
+
+
+def _sample(column: pd.Series) -> pl.Series:
+    """Cells from all over a column, since a frame may be sorted by it."""
+    return to_series(column.iloc[:: 1 + len(column) // _SAMPLE_ROWS].dropna())
+
+
+def id_text(value: object) -> str:
+    if isinstance(value, float | np.floating) and float(value).is_integer():
+        return str(int(value))
+    return str(value)
 
 
 def id_texts(column: pd.Series) -> pl.Series:
     """Ids as text, so that 7, 7.0 and "7" are one id, and "007" is another."""
     _require_values(column)
-    codes, distinct = pd.factorize(column)
-    texts = [str(int(v)) if isinstance(v, float) and v.is_integer() else str(v) for v in distinct.tolist()]
+    try:
+        codes, distinct = pd.factorize(column)
+    except TypeError:
+        raise InputError(
+            f"the column {shown(column.name)} holds lists or dicts where ids belong. Give one row for each "
+            "user and item (pandas' explode does that)"
+        ) from None
+    texts = list(map(id_text, distinct.tolist()))
     return pl.Series(str(column.name), texts, dtype=pl.String).gather(codes)
 
 
@@ -68,7 +128,11 @@ def to_series(column: pd.Series) -> pl.Series:
         return pl.Series(str(column.name), values.astype("datetime64[us]"))
     if values.dtype.kind in "biuf":
         return pl.Series(str(column.name), values.astype(np.int8) if values.dtype.kind == "b" else values)
-    return id_texts(column.astype(object).fillna(""))
+    cells = column.astype(object).fillna("")
+    try:
+        return id_texts(cells)
+    except InputError:  # Cells such as dicts, in a column that may well go unused.
+        return id_texts(cells.map(str))
 
 
 def own_ids(column: pd.Series, codes: np.ndarray) -> pd.Index:

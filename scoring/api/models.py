@@ -14,6 +14,7 @@ from scoring.baselines.model import Codes, Model, Scores, Training
 from scoring.baselines.registry import find_model
 from scoring.crossval import natural_task, rating_range
 from scoring.errors import InputError, require_choice
+from scoring.formats.ids import whole_numbers
 from scoring.splits.duplicates import drop_repeats
 from scoring.tasks import TASKS
 
@@ -81,5 +82,9 @@ class ReferenceModel:
 
 
 def _codes(column: pd.Series, known: pl.Series) -> Codes:
-    found = id_texts(column).cast(pl.Enum(known), strict=False).to_physical()
+    """The code of each id, or the one after the last. Training's `12.0` was read as 12, so this one is too."""
+    texts = id_texts(column)
+    found = texts.cast(pl.Enum(known), strict=False).to_physical()
+    if found.null_count():
+        found = found.fill_null(whole_numbers(texts).cast(pl.Enum(known), strict=False).to_physical())
     return found.cast(pl.Int32).fill_null(len(known)).to_numpy()

@@ -134,7 +134,7 @@ def _check_scores(
         if archive.sizes[name] != receipt["size"] or archive.sha256(name) != receipt["sha256"]:
             raise InputError(f"the predictions in {name} differ from those on the receipt for {who}")
         try:
-            predictions = folder.read_submission(archive.extract(name, scratch))
+            predictions = folder.read_submission(archive.extract(name, scratch), accepted=True)
         except InputError as error:
             raise InputError(f"{name}, {who}, cannot be scored: {error}") from None
         for on in ("quiz", "test"):

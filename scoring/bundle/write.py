@@ -93,7 +93,7 @@ def _files_to_hold(
 
     if finals and len(held) < len(committed):
         folder = SplitFolder(hold)
-        folder.score(folder.read_submission(finals[min(finals)]()), "quiz", [rules.metric])
+        folder.score(folder.read_submission(finals[min(finals)](), accepted=True), "quiz", [rules.metric])
     return sorted(held)
 
 

@@ -13,6 +13,7 @@ from scoring.formats.growing import GrowingArray
 from scoring.formats.ids import IdEncoder, id_warnings
 from scoring.formats.numbers import NumberReader
 from scoring.formats.roles import Roles
+from scoring.formats.skipped import yes_or_no
 from scoring.formats.times import TimeColumn, TimeReader
 from scoring.ratings import Ratings
 from scoring.settings import ReadSettings
@@ -47,7 +48,10 @@ class Assembly:
             cells["item"] = table.block
         values = {role: _id_cells(cells[role]) for role in self._ids}
         if "rating" in cells:
-            ratings = self._numbers.read(cells["rating"], table.where)
+            if self._roles.yes_or_no:
+                ratings = yes_or_no(cells["rating"]).cast(pl.Float64)
+            else:
+                ratings = self._numbers.read(cells["rating"], table.where)
             finite = ratings.is_finite()
             values["rating"] = ratings if finite.all() else ratings.set((~finite).fill_null(False), None)
         if "time" in cells:
@@ -91,6 +95,8 @@ class Assembly:
     def _cause(self, role: str, cell: str | None) -> str:
         if cell is None:
             return f"the {role} is missing"
+        if role == "rating" and self._roles.yes_or_no:
+            return f"the rating {shown(cell)} is not yes or no, as the first ones are"
         if role == "rating":
             return f"the rating {shown(cell)} is not a finite number"
         if role == "time":
@@ -114,6 +120,7 @@ class Assembly:
             user_ids=user_ids,
             item_ids=item_ids,
             ticks_per_second=self._time.per_second,
+            yes_or_no=self._roles.yes_or_no,
         )
 
     def _finish_ids(self, role: str) -> tuple[np.ndarray, pl.Series]:

@@ -50,7 +50,8 @@ def read_parquet(parts: Iterable[Part], origin: Origin, allowance: limits.Allowa
 def read_workbook(part: Part, wanted: Wanted, origin: Origin, allowance: limits.Allowance) -> Iterator[Table]:
     origin.format, origin.unit = "xlsx", "row"
     if part.one_of_several:
-        raise InputError("several workbooks cannot be read as one table. Name one with --member")
+        advice = origin.advice("Name one with --member", "Pack only the one that is meant")
+        raise InputError(f"several workbooks cannot be read as one table. {advice}")
     row, layout = 1, None
     for frame in _frames(part, wanted, origin, allowance):
         table = Table(None, _columns(frame), range(row, row + len(frame)), origin).without_blank_rows()
@@ -89,6 +90,7 @@ def _frames(
                 limits.check_columns(message["columns"])
                 # As text, a cell takes two bytes at the least.
                 allowance.check(2 * rows * message["columns"])
+                origin.nested.update(message.get("nested", ()))
             elif "sheets" in message:
                 _check_sheet(message["sheets"], message["chosen"], sheet, origin)
                 wanted.found = True
@@ -111,10 +113,12 @@ def _check_sheet(sheets: list[str], chosen: list[str], wanted: str, origin: Orig
     if len(chosen) > 1:
         raise InputError(
             f"the workbook has several sheets of data: {', '.join(chosen[:20])}. "
-            "Keep only one, or name it with --member"
+            f"Keep only one{origin.advice(', or name it with --member')}"
         )
     if chosen and len(sheets) > 1 and not wanted:
-        origin.note(f"read the sheet {chosen[0]!r} of {len(sheets)} (--member chooses another)")
+        origin.note(
+            f"read the sheet {chosen[0]!r} of {len(sheets)}{origin.advice(' (--member chooses another)')}"
+        )
 
 
 def _messages(

@@ -1,6 +1,7 @@
 """A table as it was written, with the place in the file that each row came from."""
 
 from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -8,6 +9,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from scoring.errors import InputError
+from scoring.formats.literal import LiteralReading
 from scoring.formats.numbers import NumberReader, plain_integers
 
 
@@ -15,6 +18,12 @@ def shown(cell: object) -> str:
     """A cell as a message quotes it."""
     text = str(cell)
     return repr(text if len(text) <= 40 else text[:40] + "…")
+
+
+def shown_names(names: Sequence[object]) -> str:
+    """Some names of columns as a message quotes them."""
+    listed = ", ".join(map(shown, names[:12]))
+    return f"{listed} and {len(names) - 12:,} more" if len(names) > 12 else listed
 
 
 @dataclass
@@ -25,6 +34,15 @@ class Origin:
     separator: str | None = None
     unit: str = "line"
     notes: list[str] = field(default_factory=list)
+    # Notes on what may well be wrong.
+    warnings: list[str] = field(default_factory=list)
+    # Whether flags such as --encoding apply. They do to ratings, and not to submissions, items or weights.
+    takes_flags: bool = False
+    literal: LiteralReading | None = None
+    # Whether each line looks like an id followed by a list of its own length.
+    ragged: bool = False
+    # The columns with cells that no text stands for, such as objects or lists of pairs. Those cells are null.
+    nested: set[str] = field(default_factory=set)
     ends_mid_line: bool = False
     share_read: float = 0.0
     # Several files are read as one, with their lines numbered straight through: (first line, name).
@@ -36,6 +54,20 @@ class Origin:
     def note(self, text: str) -> None:
         if text not in self.notes:
             self.notes.append(text)
+
+    def warn(self, text: str) -> None:
+        if text not in self.warnings:
+            self.warnings.append(text)
+
+    def advice(self, with_flags: str, without: str = "") -> str:
+        """The words that fit whoever gave the file, who may have no flags to give."""
+        return with_flags if self.takes_flags else without
+
+    def refuse(self, reason: str) -> None:
+        """Raise an InputError, or in a literal reading record the objection and go on."""
+        if self.literal is None:
+            raise InputError(reason)
+        self.literal.object(reason)
 
     def locate(self, line: int) -> tuple[str, int]:
         if not self.parts:
@@ -85,7 +117,7 @@ class Table:
 
     @property
     def notes(self) -> list[str]:
-        return self.origin.notes
+        return [*self.origin.notes, *self.origin.warnings]
 
     @property
     def ends_mid_line(self) -> bool:

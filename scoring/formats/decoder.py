@@ -38,11 +38,17 @@ def _parquet(file: IO[bytes]) -> Iterator["pl.DataFrame"]:
     scan = pl.scan_parquet(file)
     schema = scan.collect_schema()
     rows = scan.select(pl.len()).collect().item()
-    _tell(rows=rows, columns=len(schema))
+    plain_lists = [
+        name
+        for name, dtype in schema.items()
+        if isinstance(dtype, pl.List | pl.Array) and not dtype.inner.is_nested()
+    ]
+    nested = [name for name, dtype in schema.items() if dtype.is_nested() and name not in plain_lists]
+    _tell(rows=rows, columns=len(schema), nested=nested)
     cells = []
     for index, (name, dtype) in enumerate(schema.items()):
         cell = pl.nth(index)
-        if isinstance(dtype, pl.List | pl.Array) and not dtype.inner.is_nested():
+        if name in plain_lists:
             between = "|" if name.lower().startswith(("genre", "categor")) else " "
             cell = cell.cast(pl.List(pl.String)).list.join(between)
         elif dtype.is_nested() or dtype in (pl.Duration, pl.Null):

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
@@ -9,6 +10,7 @@ from itertools import chain, islice
 import polars as pl
 
 from scoring.formats.cells import Origin, Table, shown
+from scoring.formats.comments import comment_pattern, is_comment, names_columns
 from scoring.formats.layout import (
     SAMPLE_ROWS,
     SEPARATORS,
@@ -27,7 +29,7 @@ _BLOCK_LINE = re.compile(r'"?\w+:"?[\s,;]*')
 
 def read_delimited(pieces: Iterator[Piece], origin: Origin, separator: str | None) -> Iterator[Table]:
     first = next(pieces)
-    sample = _sample(first)
+    sample, comments = _sample(first, origin)
     if not sample:
         return
     if stated := re.fullmatch(r'"?sep=([,;\t| ])"?', sample[0][1]):
@@ -46,17 +48,21 @@ def read_delimited(pieces: Iterator[Piece], origin: Origin, separator: str | Non
     else:
         layout = find_layout(rows, row_names=texts[-1].startswith('"'))
         start = sample[layout.titles][0] + (layout.header is not None)
-    if layout.titles:
-        origin.note(f"skipped {layout.titles} title line(s) above the table, from {shown(texts[0])}")
+    titles = sorted([*sample[: layout.titles], *(comment for comment in comments if comment[0] < start)])
+    if titles:
+        origin.note(f"skipped {len(titles)} title line(s) above the table, from {shown(titles[0][1])}")
+    origin.ragged = not blocks and layout.header is None and _are_lists(texts[layout.titles :])
     origin.format = "Netflix blocks" if blocks else SEPARATORS[separator]
     origin.separator = separator
-    tables = Parser(separator, layout, origin).tables(chain([_from_line(first, start)], pieces))
+    comment = comment_pattern(separator, [row[0] for row in rows[layout.data_start :]])
+    tables = Parser(separator, layout, origin, comment).tables(chain([_from_line(first, start)], pieces))
     yield from _with_blocks(tables) if blocks else tables
 
 
-def _sample(piece: Piece) -> list[tuple[int, str]]:
-    """The first lines that hold something, with their numbers."""
+def _sample(piece: Piece, origin: Origin) -> tuple[list[tuple[int, str]], list[tuple[int, str]]]:
+    """The first lines that hold something, and the comments among them, each with its number."""
     sample: list[tuple[int, str]] = []
+    comments: list[tuple[int, str]] = []
     line, done, size = piece.first_line, 0, 0
     while len(sample) < SAMPLE_ROWS and size < 100_000:
         found = re.compile(rb"[^\s,;]").search(piece.data, done)
@@ -65,10 +71,31 @@ def _sample(piece: Piece) -> list[tuple[int, str]]:
         start, end = piece.data.rfind(b"\n", 0, found.start()) + 1, piece.data.index(b"\n", found.start())
         line += piece.data.count(b"\n", done, start)
         text = piece.data[start:end].decode().rstrip("\r")
+        done = end
+        could_be_header = (
+            (not sample or is_comment(sample[-1][1])) and is_comment(text) and names_columns(text)
+        )
+        if is_comment(text) and not could_be_header:
+            if origin.literal is None:
+                comments.append((line, text))
+                continue
+            origin.literal.differs = True
         if text.strip(' \t\xa0,;"') and not text.startswith("```"):
             sample.append((line, text))
-        done, size = end, size + end - start
-    return sample
+        size += end - start
+    return sample, comments
+
+
+def _are_lists(texts: list[str]) -> bool:
+    """Whether each line starts with an id of its own, and goes on with ids in no fixed number."""
+    if not all(re.fullmatch(r"[\w\s,]+", text) and re.search(r"\d", text) for text in texts):
+        return False
+    rows = [re.findall(r"\w+", text) for text in texts]
+    if any(word.isalpha() for row in rows for word in row):
+        return False
+    lengths = Counter(map(len, rows))
+    varied = len(lengths) > 2 and 2 * max(lengths.values()) <= len(rows)
+    return varied and len({row[0] for row in rows}) == len(rows)
 
 
 def _has_blocks(texts: list[str]) -> bool:

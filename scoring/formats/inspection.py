@@ -71,7 +71,7 @@ def preview_ratings(
         "rows": [list(row) for row in zip(*cells, strict=True)],
         "columns": columns,
         "format": table.format,
-        "assumptions": [*assumptions, *table.notes],
+        "assumptions": [*assumptions, *table.origin.notes],
         "problem": problem,
     }
 

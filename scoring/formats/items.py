@@ -1,6 +1,7 @@
 """Reads item metadata: `movies.csv`, `movies.dat`, `u.item`, Netflix's titles and the like."""
 
 import os
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 
@@ -9,10 +10,10 @@ import polars as pl
 
 from scoring.errors import InputError
 from scoring.formats import limits
-from scoring.formats.cells import Table, joined, shown, trimmed
-from scoring.formats.ids import respelt
+from scoring.formats.cells import Table, joined, shown, shown_names, trimmed
+from scoring.formats.ids import id_warnings, respelt
 from scoring.formats.members import Wanted
-from scoring.formats.names import is_heading, names_an_id, plain_name, ranked_role
+from scoring.formats.names import is_heading, names_an_id, plain_name, ranked_role, role_of
 from scoring.formats.table import stream_table
 
 _USUAL_FILES = (
@@ -41,7 +42,12 @@ _FLAGGED_GENRES = (
 _NO_GENRES = ["(no genres listed)", "unknown", "\\N", ""]
 
 
-def read_items(path: str | os.PathLike[str], *, encoding: str | None = None) -> pl.DataFrame:
+def read_items(
+    path: str | os.PathLike[str],
+    *,
+    encoding: str | None = None,
+    note: Callable[[str], None] = lambda text: None,
+) -> pl.DataFrame:
     """One row an item, all text: `item`, `title` and `genres` (joined by `|`) where known, and the rest."""
     stream = stream_table(
         path, Wanted(usual=_USUAL_FILES), max_bytes=limits.MAX_ITEMS_BYTES, encoding=encoding
@@ -58,9 +64,13 @@ def read_items(path: str | os.PathLike[str], *, encoding: str | None = None) -> 
     if columns["item"].null_count():
         raise InputError(f"{table.where(columns['item'].is_null().arg_true()[0])}: the item id is missing")
     whole = respelt(columns["item"])
-    columns["item"] = columns["item"] if whole is None else whole
+    if whole is not None:
+        table.origin.note("item ids that are written as floats were read as integers")
+        columns["item"] = whole
     first = [name for name in ("item", "title", "genres") if name in columns]
     items = pl.DataFrame({name: columns[name] for name in dict.fromkeys([*first, *columns])})
+    for text in (*table.notes, *id_warnings("item", columns["item"].unique(maintain_order=True))):
+        note(text)
     return _without_repeats(items, table)
 
 
@@ -116,11 +126,22 @@ def _named(table: Table, header: list[str]) -> dict[str, pl.Series]:
     else:
         item = candidates[0][2] if candidates else int(not header[0] and table.width > 1)
     known[item] = "item"
+    if not (role_of(header[item]) == "item" or plain[item] == "id"):
+        table.origin.note(f"no column is named as the item, so {shown(header[item])} was read as its id")
     columns = {role: table.text(index) for index, role in known.items()}
+    skipped = []
     for index, name in enumerate(header):
         bare = name.partition(":")[0].strip()
-        if index not in known and bare and bare not in columns and table.columns[index].count():
+        if index in known:
+            continue
+        if bare and bare not in columns and table.columns[index].count():
             columns[bare] = table.text(index)
+        elif name in table.origin.nested or (table.columns[index].count() and (bare or index)):
+            skipped.append(name or f"column {index + 1}")
+    if skipped:
+        table.origin.note(
+            f"skipped the column(s) {shown_names(skipped)}, which hold objects or have no name of their own"
+        )
     # RecBole separates the words of a sequence by spaces.
     for index in (i for i, role in known.items() if role == "genres" and header[i].endswith(":token_seq")):
         columns["genres"] = table.text(index).str.replace_all(" ", "|")
@@ -144,10 +165,13 @@ def _unnamed(table: Table, netflix: bool) -> dict[str, pl.Series]:
             "the item file has no header, and its columns are not an id, a title and genres. "
             "Add a first line that names them, such as item,title,year,genres"
         )
-    return dict(zip(("item", "title", "genres"), cells, strict=False))
+    columns = dict(zip(("item", "title", "genres"), cells, strict=False))
+    table.origin.note(f"there is no header, so the columns were read as {','.join(columns)}")
+    return columns
 
 
 def _genres(cells: pl.Series) -> pl.Series:
+    """Each cell's genres with `|` between them, however they were separated."""
     if not cells.str.contains("|", literal=True).any():
         listed = cells.str.contains(r"^\[.*\]$").fill_null(False)
         cells = (

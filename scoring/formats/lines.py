@@ -143,10 +143,7 @@ class _Lines:
         except UnicodeError as error:
             before = block[: getattr(error, "start", 0)].decode(self._encoding or "utf-8", "replace")
             place = self._origin.where(self._line + before.count("\n"))
-            raise InputError(
-                f"{place}: the text is not valid {self._encoding}. The file is cut off, "
-                "or has another encoding, which --encoding names"
-            ) from error
+            raise _not_valid(f"{place}: the text", self._encoding, self._origin) from error
 
     def _checked(self, data: bytes) -> tuple[bytes, int]:
         codes = np.frombuffer(data, np.uint8)
@@ -161,7 +158,7 @@ class _Lines:
                 raise limits.long_line(self._place(data, start))
             start = end + 1
         if not data.isascii():
-            data = self._as_utf8(data.replace(codecs.BOM_UTF8, b""))
+            data = _as_utf8(data.replace(codecs.BOM_UTF8, b""), self._origin)
         count = int(np.count_nonzero(np.frombuffer(data, np.uint8) == 10))
         self._line += count
         return data, count
@@ -169,14 +166,31 @@ class _Lines:
     def _place(self, data: bytes, at: int) -> str:
         return self._origin.where(self._line + data.count(b"\n", 0, at))
 
-    def _as_utf8(self, data: bytes) -> bytes:
-        try:
-            data.decode()
-        except UnicodeDecodeError:
-            self._origin.note("text that is not UTF-8 was read as Windows-1252 (--encoding names another)")
-            # Line by line, so that an id reads the same wherever in the file it stands.
-            return re.sub(rb"[\x80-\xff][^\n]*", _western_line, data)
-        return data
+
+def whole_text(data: bytes, encoding: str | None, origin: Origin) -> str:
+    """The text of a file that is not read in lines."""
+    if encoding is None:
+        return _as_utf8(data.removeprefix(codecs.BOM_UTF8), origin).decode()
+    try:
+        return data.decode(encoding).removeprefix("\ufeff")
+    except UnicodeError as error:
+        raise _not_valid("the text", encoding, origin) from error
+
+
+def _not_valid(what: str, encoding: str | None, origin: Origin) -> InputError:
+    advice = origin.advice(", which --encoding names", ". Save it as UTF-8")
+    return InputError(f"{what} is not valid {encoding}. The file is cut off, or has another encoding{advice}")
+
+
+def _as_utf8(data: bytes, origin: Origin) -> bytes:
+    try:
+        data.decode()
+    except UnicodeDecodeError:
+        advice = origin.advice("--encoding names another", "if it is not, save it as UTF-8")
+        origin.note(f"text that is not UTF-8 was read as Windows-1252 ({advice})")
+        # Line by line, so that an id reads the same wherever in the file it stands.
+        return re.sub(rb"[\x80-\xff][^\n]*", _western_line, data)
+    return data
 
 
 def _western_line(match: re.Match[bytes]) -> bytes:

@@ -34,6 +34,7 @@ class Wanted:
     name: str | None = None
     usual: tuple[str, ...] = ()
     blocks: bool = False
+    takes_flags: bool = False
     # Whether the name has been found, so that it is not looked for again further in.
     found: bool = False
     note: Callable[[str], None] = lambda text: None
@@ -57,11 +58,11 @@ def choose(members: list[Member], wanted: Wanted) -> list[Member]:
     if len(data) == 1 or all(re.match(r"part[-_.]?\d+", member.base) for member in data):
         return data
     chosen = _usual(data, wanted)
-    wanted.note(
-        f"read {chosen[0].name} of the {len(data):,} files inside (--member chooses another)"
-        if len(chosen) == 1
-        else f"read {len(chosen):,} files of Netflix blocks as one table"
-    )
+    if len(chosen) == 1:
+        advice = " (--member chooses another)" if wanted.takes_flags else ""
+        wanted.note(f"read {chosen[0].name} of the {len(data):,} files inside{advice}")
+    else:
+        wanted.note(f"read {len(chosen):,} files of Netflix blocks as one table")
     return chosen
 
 
@@ -91,7 +92,9 @@ def _holds_rated_blocks(member: Member) -> bool:
 
 
 def _several(members: list[Member], wanted: Wanted) -> InputError:
-    way_out = "Name the one to read with --member" if wanted.blocks else "Pack only the one that is meant"
+    way_out = (
+        "Name the one to read with --member" if wanted.takes_flags else "Pack only the one that is meant"
+    )
     return InputError(f"there are {len(members):,} data files inside: {_listed(members)}. {way_out}")
 
 

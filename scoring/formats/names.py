@@ -29,6 +29,27 @@ _LAST_WORDS = {
 _OTHER_HEADINGS = {"prediction", "predictions", "predicted", "pred", "est", "estimate", "rank", "id"}
 _OTHER_HEADINGS |= {"genres", "genre", "name", "year"}
 _LOOSE = 1000
+_LISTS = {"items", "itemids", "list", "itemlist", "recommendations", "recs", "recommendeditems", "topn"}
+_ROW_NUMBERS = re.compile(r"(unnamed\d*|index|indexlevel\d+|level\d+|row|rowid|rownames?|rownumber)?")
+_IN_PLACE_OF_USER = re.compile(r"(session|basket|playlist|query)(id|idx|key|no|number)?")
+_RESPONSE = re.compile(
+    r"(is|has|was|did)?(click(ed)?|liked?|purchased?|bought|buy|watched|converted|relevant|positive|target|y)"
+)
+_PLACE_WORDS = {"rank", "ranks", "ranking", "rnk", "position", "pos", "place", "order"}
+_DISTANCE_WORDS = {"distance", "distances", "dist", "dissimilarity", "loss", "cost", "error"}
+_SCORE_WORDS = {"score", "scores", "similarity", "sim", "probability", "proba", "prob", "confidence", "logit"}
+_SCORE_WORDS |= {"likelihood", "relevance", "affinity", "rating"}
+_INVERTING_WORDS = {
+    "neg",
+    "negative",
+    "negated",
+    "minus",
+    "inv",
+    "inverse",
+    "reciprocal",
+    "reverse",
+    "reversed",
+}
 
 
 def _words(name: str) -> list[str]:
@@ -71,3 +92,43 @@ def names_an_id(name: str) -> bool:
 def is_heading(cell: str) -> bool:
     """Whether a cell is a name that tables of ratings, predictions or items give to a column."""
     return role_of(cell) is not None or plain_name(cell) in _OTHER_HEADINGS
+
+
+def names_lists(name: str) -> bool:
+    return plain_name(name) in _LISTS
+
+
+def names_row_numbers(name: str) -> bool:
+    """Whether this is what pandas or R calls its index, which may be nothing."""
+    return bool(_ROW_NUMBERS.fullmatch(plain_name(name)))
+
+
+def names_a_response(name: str) -> bool:
+    """Whether a column of yes and no under this name says if the user took to the item."""
+    return bool(_RESPONSE.fullmatch(plain_name(name)))
+
+
+def stands_for_user(name: str) -> bool:
+    """Whether the column, such as a session, will do as the user in a table that has none."""
+    return bool(_IN_PLACE_OF_USER.fullmatch(plain_name(name)))
+
+
+def measure_of(name: str) -> str | None:
+    """`rank` or `distance`, whose lowest is the best; `score`, whose highest is; or None if the name does not say.
+
+    The last word that says anything decides: `rank_score` is a score, and `score_rank` a rank.
+    """
+    words = _words(name)
+    if _INVERTING_WORDS.intersection(words):
+        return None
+    for word in reversed(words):
+        for measure, known in (
+            ("rank", _PLACE_WORDS),
+            ("distance", _DISTANCE_WORDS),
+            ("score", _SCORE_WORDS),
+        ):
+            if word in known:
+                return measure
+        if not re.fullmatch(r"pred.*|est.*|hat|\d+", word):
+            break
+    return None

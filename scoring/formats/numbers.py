@@ -91,3 +91,8 @@ def ambiguous_number(place: str, cell: str) -> InputError:
         f"{place}: the mark in {cell!r} could be a decimal mark or could separate thousands. "
         "Write numbers like 1234.5, or name the decimal mark with --decimal"
     )
+
+
+def without_decimal_flag(error: InputError) -> InputError:
+    """The same error, for a file that --decimal does not apply to."""
+    return InputError(str(error).partition(", or name the decimal mark")[0])

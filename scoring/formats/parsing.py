@@ -1,6 +1,7 @@
 """Divides lines into cells: by Polars where a piece is regular, else line by line."""
 
 import csv
+import operator
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -11,21 +12,27 @@ import polars as pl
 
 from scoring.errors import InputError
 from scoring.formats import limits
-from scoring.formats.cells import Fault, Origin, Table, trimmed
+from scoring.formats.cells import Fault, Origin, Table, shown, trimmed
+from scoring.formats.comments import has_marked_line
 from scoring.formats.layout import Layout, filled
 from scoring.formats.lines import Piece
 
 _UNUSED = "\x1f"
 _STRETCH = 1 << 16
 _PIECE_CELLS = 3_000_000
+_NUMBER = re.compile(r"-?[\d.,]+")
 _OPEN_QUOTE = "a quotation mark is not closed, or has text after it"
 
 
 class Parser:
-    def __init__(self, separator: str, layout: Layout, origin: Origin) -> None:
+    def __init__(self, separator: str, layout: Layout, origin: Origin, comment: re.Pattern[str]) -> None:
+        self._comment = comment
+        self._comments, self._first_comment = 0, ""
         self._separator, self._origin = separator, origin
         self._header, self._width = layout.header, layout.width
         self._mark = separator if len(separator) == 1 else _UNUSED
+        # Only the first stray quote is named, and the first doubtful one.
+        self._quotes_named: set[bool] = set()
         # The start of a quoted cell that runs on into the next piece.
         self._unfinished: Piece | None = None
 
@@ -40,6 +47,8 @@ class Parser:
                 yield self._parse(piece, final=False)
         if self._unfinished:
             yield self._parse(self._unfinished, final=True)
+        if self._comments:
+            self._origin.note(f"skipped {self._comments:,} comment line(s), from {self._first_comment}")
 
     def _bounded(self, piece: Piece) -> Iterator[Piece]:
         """Divide a piece of very short lines, since even an empty cell takes memory."""
@@ -68,16 +77,26 @@ class Parser:
             data = data.replace(b"\n ", b"\n").lstrip(b" ")
         piece = piece._replace(data=data)
         table = None
-        if self._origin.types and _spelt_plainly(data, self._separator):
-            table = self._regular(piece, self._origin.types)
-        if table is None:
-            table = self._regular(piece, {})
+        if not self._has_comments(data):
+            if self._origin.types and _spelt_plainly(data, self._separator):
+                table = self._regular(piece, self._origin.types)
+            if table is None:
+                table = self._regular(piece, {})
         if table is None:
             table = self._irregular(piece, final)
         spaces = (b" ", b"\t", b'"', b"\x0b", b"\x0c")
         if not data.isascii() or any(space in data for space in spaces if space != self._mark.encode()):
             table = replace(table, columns=[trimmed(column) for column in table.columns])
         return self._without_repeated_header(table.without_blank_rows())
+
+    def _has_comments(self, data: bytes) -> bool:
+        """Whether some lines are to be skipped. Only reading line by line tells if they are inside quotes."""
+        if not has_marked_line(data) or not self._comment.search(data.decode()):
+            return False
+        if self._origin.literal:
+            self._origin.literal.differs = True
+            self._origin.note("some lines start as comments do, but fit the table and were read as data")
+        return self._origin.literal is None
 
     def _regular(self, piece: Piece, types: Mapping[int, pl.DataType]) -> Table | None:
         data, mark, width = piece.data, self._mark, self._width
@@ -132,10 +151,22 @@ class Parser:
         while index < len(texts):
             text, used = texts[index], 1
             cells: list[str] | None
-            if '"' not in text or self._separator == "::":
+            if self._origin.literal is None and self._comment.match(text):
+                self._comments += 1
+                self._first_comment = (
+                    self._first_comment or f"{self._origin.where(first_line + index)}, {shown(text)}"
+                )
+                cells = []
+            elif '"' not in text or self._separator == "::":
                 cells = text.split(self._separator or _UNUSED) if text else []
             else:
                 cells, used = self._quoted(texts, index)
+                if (
+                    cells is not None
+                    and used > 1
+                    and self._is_stray_quote(texts[index : index + used], first_line + index)
+                ):
+                    cells, used = text.split(self._mark), 1
             if cells is None:
                 if index + used > len(texts) and not final:
                     rest = "".join(line + "\n" for line in texts[index:]).encode()
@@ -147,6 +178,30 @@ class Parser:
                     raise InputError(f"{self._origin.where(first_line + index)}: {_OPEN_QUOTE}")
             yield index, cells
             index += used
+
+    def _is_stray_quote(self, texts: list[str], line: int) -> bool:
+        """Whether a record of several lines is really as many rows, joined by quotation marks in their text."""
+        first, *others = (_shape(text.split(self._mark)) for text in texts if text)
+        # A number in a column of text, such as the title 1984, does not make a row unlike the first.
+        alike = [len(shape) == len(first) and all(map(operator.ge, shape, first)) for shape in others]
+        if len(first) != self._width or self._width < 2 or not any(alike):
+            return False
+        problem = (
+            f"{self._origin.where(line)}: a quotation mark opens a cell that takes in {sum(alike):,} line(s) "
+            "that look like rows"
+        )
+        advice = "If the mark is part of the text, put the cell in quotes and double the mark"
+        if self._origin.literal and all(alike):
+            self._origin.literal.object(f"{problem}. {advice}")
+            return False
+        is_stray = all(alike) and any(first)
+        if is_stray not in self._quotes_named:
+            self._quotes_named.add(is_stray)
+            if is_stray:
+                self._origin.note(f"{problem}. They were read as rows, and such marks as text")
+            else:
+                self._origin.warn(f"{problem}. Such lines were read as part of the cell. {advice}")
+        return is_stray
 
     def _quoted(self, texts: list[str], start: int) -> tuple[list[str] | None, int]:
         """One record and the number of lines that it takes. Past the end, that is one more than there are."""
@@ -180,6 +235,11 @@ class Parser:
                 return table
         self._origin.note("skipped lines that repeat the header")
         return table if repeats is None else table.keep(~repeats)
+
+
+def _shape(cells: list[str]) -> list[bool]:
+    """Which cells are numbers."""
+    return [bool(_NUMBER.fullmatch(cell.strip())) for cell in cells]
 
 
 def _spelt_plainly(data: bytes, separator: str) -> bool:

@@ -1,7 +1,7 @@
 """Reads a file of ratings, in any form, into `Ratings`."""
 
 import os
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import chain
@@ -11,6 +11,7 @@ import polars as pl
 from scoring.errors import InputError, require_choice
 from scoring.formats.assembly import Assembly, BadRows
 from scoring.formats.cells import Origin, Table, shown, trimmed
+from scoring.formats.item_lists import holds_lists, one_item_a_row
 from scoring.formats.members import Wanted
 from scoring.formats.numbers import NumberReader, ambiguous_number
 from scoring.formats.roles import Roles, find_roles, parse_columns
@@ -65,19 +66,24 @@ def read_ratings(
         _check_thousands(first, roles, settings)
         assembly = Assembly(roles, settings, first.number_reader(settings.decimal), origin.note)
         skipped: list[BadRows] = []
-        origin.types = _plain_types(first, roles, settings)
+        listed = holds_lists(first, roles)
+        origin.types = {} if listed else _plain_types(first, roles, settings)
         for table in chain([first], tables):
-            if bad := assembly.add(table):
+            _refuse_nested(table, roles)
+            rows = one_item_a_row(table, roles.columns.index("item")) if listed else table
+            if bad := assembly.add(rows):
                 if not settings.skip_bad_rows:
                     raise _refusal(bad, table)
                 skipped.append(bad)
             progress(_STAGE, 0.9 * min(origin.share_read, 1.0))
+    if not assembly.rows and not skipped:
+        raise InputError("every list of items is empty")
     if not assembly.rows:
         raise InputError(
             f"no row can be used. {skipped[0].message}. If the columns are misread, give --columns"
         )
     ratings = assembly.finish()
-    warnings = [*roles.warnings, *assembly.warnings, *_doubts(ratings, table)]
+    warnings = [*roles.warnings, *origin.warnings, *assembly.warnings, *_doubts(ratings, table)]
     if not settings.columns and _users_number_rows(ratings, first, roles):
         warnings.append(_INDEX_AS_USER)
     count = sum(bad.count for bad in skipped)
@@ -88,7 +94,12 @@ def read_ratings(
 
 
 def ratings_from_columns(
-    user: pl.Series, item: pl.Series, rating: pl.Series | None = None, time: pl.Series | None = None
+    user: pl.Series,
+    item: pl.Series,
+    rating: pl.Series | None = None,
+    time: pl.Series | None = None,
+    *,
+    warn: Callable[[str], None] = lambda text: None,
 ) -> Ratings:
     """Ratings from columns of any sensible type, checked as a file's are. Messages count rows from 1."""
     given = {"user": user, "item": item, "rating": rating, "time": time}
@@ -101,13 +112,16 @@ def ratings_from_columns(
     assembly = Assembly(Roles(tuple(columns)), ReadSettings(), NumberReader(), origin.note)
     if bad := assembly.add(Table(None, list(columns.values()), range(1, len(user) + 1), origin)):
         raise InputError(f"{bad.message} ({bad.count:,} bad row(s) in all)")
-    return assembly.finish()
+    ratings = assembly.finish()
+    for warning in assembly.warnings:
+        warn(warning)
+    return ratings
 
 
 def stream_ratings(path: str | os.PathLike[str], settings: ReadSettings) -> Generator[Table, None, None]:
     """The raw table of a ratings file, in pieces."""
     check_read_settings(settings)
-    wanted = Wanted(settings.member, _USUAL_FILES, blocks=True)
+    wanted = Wanted(settings.member, _USUAL_FILES, blocks=True, takes_flags=True)
     return stream_table(path, wanted, encoding=settings.encoding)
 
 
@@ -122,7 +136,8 @@ def check_read_settings(settings: ReadSettings) -> None:
 
 def _as_cells(role: str, column: pl.Series) -> pl.Series:
     if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Duration, pl.Binary):
-        raise InputError(f"the {role} column has the type {column.dtype}; give numbers, text or times")
+        kind = column.dtype.base_type().__name__.lower()
+        raise InputError(f"the {role} column is of the type {kind}; give numbers, text or times")
     if column.dtype == pl.Boolean:
         return column.cast(pl.Int8)
     if column.dtype.is_integer() or column.dtype.is_float() or column.dtype.is_temporal():
@@ -138,11 +153,23 @@ def _plain_types(first: Table, roles: Roles, settings: ReadSettings) -> dict[int
     types: dict[int, pl.DataType] = {}
     for index, role in enumerate(roles.columns):
         if role == "rating":
-            if settings.decimal != "," and not first.text(index).str.contains(",", literal=True).any():
+            if (
+                settings.decimal != ","
+                and not roles.yes_or_no
+                and not first.text(index).str.contains(",", literal=True).any()
+            ):
                 types[index] = pl.Float64()
         elif role != "_" and top.integers(index) is not None and (index or first.block is None):
             types[index] = pl.Int64()
     return types
+
+
+def _refuse_nested(table: Table, roles: Roles) -> None:
+    for name, role in zip(table.header or (), roles.columns, strict=False):
+        if role == "item" and name in table.origin.nested:
+            raise InputError(
+                f"the column {shown(name)} holds objects or pairs. Write one row for each user and item"
+            )
 
 
 def _refusal(bad: BadRows, table: Table) -> InputError:

@@ -9,8 +9,8 @@ import polars as pl
 
 from scoring.errors import InputError
 from scoring.formats import limits
-from scoring.formats.cells import Fault, Origin, Table, trimmed
-from scoring.formats.lines import Piece
+from scoring.formats.cells import Fault, Origin, Table, shown_names, trimmed
+from scoring.formats.lines import Piece, whole_text
 from scoring.formats.names import plain_name, role_of
 
 # Numbers stay text, so that a long id keeps every digit.
@@ -25,13 +25,18 @@ def read_json_lines(pieces: Iterator[Piece], origin: Origin) -> Iterator[Table]:
     return _tables(_line_records(pieces), origin)
 
 
-def read_json_array(stream: IO[bytes], origin: Origin) -> Iterator[Table]:
+def read_json_array(stream: IO[bytes], encoding: str | None, origin: Origin) -> Iterator[Table]:
     origin.format, origin.unit = "JSON", "record"
     data = stream.read(limits.MAX_JSON_ARRAY_BYTES + 1)
     if len(data) > limits.MAX_JSON_ARRAY_BYTES:
         limit = limits.size_text(limits.MAX_JSON_ARRAY_BYTES)
         raise InputError(f"the JSON array is larger than the limit of {limit}. Write one object on each line")
-    return _tables(_array_records(data.decode("utf-8-sig", "replace")), origin)
+    if origin.literal is None:
+        text = whole_text(data, encoding, origin)
+    else:
+        text = data.decode("utf-8-sig", "replace")
+        origin.literal.differs |= "\ufffd" in text
+    return _tables(_array_records(text), origin)
 
 
 def _line_records(pieces: Iterator[Piece]) -> Iterator[_Record]:
@@ -60,6 +65,7 @@ def _array_records(text: str) -> Iterator[_Record]:
 
 def _tables(records: Iterator[_Record], origin: Origin) -> Iterator[Table]:
     header: list[str] = []
+    late: dict[str, None] = {}
     while True:
         rows, lines, faults = [], [], []
         keys: dict[str, Any] = {}
@@ -74,22 +80,30 @@ def _tables(records: Iterator[_Record], origin: Origin) -> Iterator[Table]:
             if len(rows) + len(faults) >= _BATCH_ROWS or len(rows) * len(keys or header) > 1_000_000:
                 break
         if not rows and not faults:
+            if late:
+                origin.warn(f"skipped the field(s) {shown_names(list(late))}, which the first rows lack")
             return
         header = header or list(keys)
-        for key in keys.keys() - header:
+        for key in (key for key in keys if key not in header):
             if role_of(key) and role_of(key) not in map(role_of, header):
                 line = next(line for line, row in zip(lines, rows, strict=True) if key in row)
                 raise InputError(f"{origin.where(line)} has the field {key!r}, which the first rows lack")
+            if len(late) < limits.MAX_COLUMNS:
+                late.setdefault(_encodable(key))
         if not header and not faults:
             continue
-        columns = [_column(rows, key) for key in header]
+        columns = [_column(rows, key, origin) for key in header]
         names = [_encodable(key) for key in header]
         yield Table(names, columns, np.array(lines, np.int64), origin, faults=faults)
 
 
-def _column(rows: list[dict[str, Any]], key: str) -> pl.Series:
+def _column(rows: list[dict[str, Any]], key: str, origin: Origin) -> pl.Series:
     between = "|" if plain_name(key).startswith(("genre", "categor")) else " "
     cells = [cell if type(cell := row.get(key)) is str else _text(cell, between) for row in rows]
+    if None in cells and any(
+        cell is None and row.get(key) is not None for cell, row in zip(cells, rows, strict=True)
+    ):
+        origin.nested.add(_encodable(key))
     try:
         return trimmed(pl.Series(cells, dtype=pl.String))
     except (UnicodeError, TypeError):

@@ -1,17 +1,27 @@
 """Decides which column is the user, the item, the rating and the time."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
 from scoring.errors import InputError, require_choice
-from scoring.formats.cells import Table, shown
-from scoring.formats.names import is_heading, names_an_id, plain_name, ranked_role, role_of
+from scoring.formats.cells import Table, shown, shown_names
+from scoring.formats.names import (
+    is_heading,
+    measure_of,
+    names_an_id,
+    names_lists,
+    names_row_numbers,
+    plain_name,
+    ranked_role,
+    role_of,
+    stands_for_user,
+)
+from scoring.formats.skipped import account_for, holds_only_words, is_response, is_yes_or_no, words_for_times
 
 ROLES = ("user", "item", "rating", "time")
 _SAMPLE_ROWS = 1000
-_HOW = "Name each column in order with --columns, such as --columns user,item,_,rating,time (_ skips one)"
 _MELT = "Write one row for each rating, as user,item,rating (pandas' melt does that)"
 _DATE = (
     r"^([A-Za-z]+,? )?(\d{1,4}[-/.](\d{1,2}|[A-Za-z]{3,9})[-/.]\d{1,4}"
@@ -26,6 +36,7 @@ class Roles:
     columns: tuple[str, ...]
     assumptions: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    yes_or_no: bool = False  # what the rating column holds
 
     def index(self, role: str) -> int | None:
         return self.columns.index(role) if role in self.columns else None
@@ -43,6 +54,29 @@ def parse_columns(text: str) -> list[str]:
 
 
 def find_roles(table: Table, given: str | None) -> Roles:
+    """The roles that `given` names, or else those that the header or the cells show."""
+    if table.origin.ragged:
+        raise InputError(
+            f"{table.where(0)}: each line looks like a user followed by a list of items, which cannot be read as "
+            "it is. Write one row for each user and item, as user,item"
+        )
+    roles = _find(table, given)
+    rating = roles.index("rating")
+    if rating is None:
+        return roles
+    name = table.header[rating] if table.header else ""
+    if measure_of(name) in ("rank", "distance"):
+        warning = f"the column {shown(name)} is the rating, so its highest value counts as the best"
+        roles = replace(roles, warnings=(*roles.warnings, warning))
+    cells = table.text(rating).head(_SAMPLE_ROWS).drop_nulls()
+    in_words = is_yes_or_no(cells) and cells.str.contains(r"^\pL").all()
+    if in_words or is_response(name, table.columns[rating]):
+        assumption = "the ratings say yes or no, and were read as 1 and 0"
+        return replace(roles, assumptions=(*roles.assumptions, assumption), yes_or_no=True)
+    return roles
+
+
+def _find(table: Table, given: str | None) -> Roles:
     sample = table.rows_from(0, _SAMPLE_ROWS)
     if given:
         return _given(sample, parse_columns(given))
@@ -55,12 +89,15 @@ def find_roles(table: Table, given: str | None) -> Roles:
             f"{sample.where(0)}: {shown(sample.text(0)[0])} is a single column, but ratings need a user "
             "and an item. Separate the fields by commas, tabs, semicolons, spaces or ::"
         )
-    if sample.header and (roles := _by_name(sample, sample.header)):
+    if sample.header and (roles := _by_name(table, sample.header)):
         return roles
     _refuse_matrix(sample)
     if sample.header and not all(name.isdigit() for name in sample.header if name):
-        names = ", ".join(shown(name) for name in sample.header[:12])
-        raise InputError(f"cannot tell the user and the item from the column names {names}. {_HOW}")
+        named = set(map(role_of, sample.header))
+        lacking = " and the ".join(role for role in ("user", "item") if role not in named)
+        raise InputError(
+            f"cannot tell the {lacking} from the column names {shown_names(sample.header)}. {_how(sample)}"
+        )
     index = ["_"] if sample.header and not sample.header[0] else []
     if _share(sample, 0, r"^(B[0-9A-Z]{9}|\d{9}[\dX])$") > 0.9 < _share(sample, 1, r"^A[0-9A-Z]{8,}$"):
         return _by_position(sample, ["item", "user"])
@@ -101,9 +138,37 @@ def _given(sample: Table, roles: list[str]) -> Roles:
     return Roles((*roles, *["_"] * unnamed), notes)
 
 
-def _by_name(sample: Table, header: list[str]) -> Roles | None:
+def _how(sample: Table) -> str:
+    """The advice to give --columns, with an example that fits the table."""
+    columns = ["_"] * sample.width
+    header = sample.header or []
+    for index, role in enumerate(map(role_of, header)):
+        if role and role not in columns:
+            columns[index] = role
+    free = [
+        index
+        for index, role in enumerate(columns)
+        if role == "_" and not (header and names_row_numbers(header[index]))
+    ]
+    lacking = [role for role in ("user", "item") if role not in columns]
+    if len(free) < len(lacking):
+        columns = ["user", "item", *["_"] * (sample.width - 2)]
+        free, lacking = list(range(2, sample.width)), []
+    for role in lacking:
+        columns[free.pop(0)] = role
+    for index in free[:10]:
+        if _is_time(sample, index):
+            columns[index] = "_" if "time" in columns else "time"
+        elif "rating" not in columns and _is_number(sample, index):
+            columns[index] = "rating"
+    example = ",".join(columns).rstrip("_,") if len(columns) > 12 else ",".join(columns)
+    return f"Name each column in order with --columns, such as --columns {example} (_ skips one)"
+
+
+def _by_name(table: Table, header: list[str]) -> Roles | None:
+    sample = table.rows_from(0, _SAMPLE_ROWS)
     ranked = [ranked_role(name) for name in header]
-    columns, assumptions, warnings = ["_"] * len(header), [], []
+    columns, assumptions = ["_"] * len(header), []
     for role in ROLES:
         found = sorted(
             (not _is_sure(sample, index, header[index], role), entry[1], index)
@@ -113,23 +178,52 @@ def _by_name(sample: Table, header: list[str]) -> Roles | None:
         if len(found) > 1:
             first, second = (shown(header[entry[2]]) for entry in found[:2])
             if found[0][:2] == found[1][:2]:
-                raise InputError(f"both {first} and {second} could be the {role}. {_HOW}")
+                raise InputError(f"both {first} and {second} could be the {role}. {_how(sample)}")
             assumptions.append(f"the {role} is the column {first}, not {second} (--columns changes that)")
         elif found and role == "rating" and "rating" not in plain_name(header[found[0][2]]):
             assumptions.append(f"the column {shown(header[found[0][2]])} is the rating")
         if found:
             columns[found[0][2]] = role
+    stand_ins = {
+        "user": [index for index, name in enumerate(header) if stands_for_user(name)],
+        "item": [index for index, name in enumerate(header) if names_lists(name)],
+        "rating": [index for index, name in enumerate(header) if is_response(name, table.columns[index])],
+    }
+    for role, indices in stand_ins.items():
+        if role not in columns and len(indices) == 1:
+            columns[indices[0]] = role
+            assumptions.append(f"the column {shown(header[indices[0]])} is the {role}")
     if "user" not in columns or "item" not in columns:
         return None
+    return _with_the_rest(table, header, Roles(tuple(columns), tuple(assumptions)))
+
+
+def _with_the_rest(table: Table, header: list[str], roles: Roles) -> Roles:
+    """Name each column that has no role, or refuse one that may well be the rating."""
+    sample = table.rows_from(0, _SAMPLE_ROWS)
+    columns, warnings, skipped = list(roles.columns), [], {}
     for index, name in enumerate(header):
-        if columns[index] != "_" or not name or plain_name(name).endswith(("id", "index", "unnamed0")):
+        if columns[index] == "time" and holds_only_words(table.columns[index]):
+            columns[index] = "_"
+            warnings.append(words_for_times(name))
             continue
-        if _is_time(sample, index):
-            if "time" not in columns:
-                warnings.append(f"the column {shown(name)} looks like times but was skipped. {_HOW}")
-        elif "rating" not in columns and _is_number(sample, index):
-            raise InputError(f"no column is named as the rating, but {shown(name)} holds numbers. {_HOW}")
-    return Roles(tuple(columns), tuple(assumptions), tuple(warnings))
+        is_empty = not table.columns[index].count() and name not in table.origin.nested
+        if columns[index] != "_" or is_empty or (names_row_numbers(name) and (name or not index)):
+            continue
+        if name and not plain_name(name).endswith(("id", "index")):
+            if _is_time(sample, index):
+                if "time" not in columns:
+                    warnings.append(
+                        f"the column {shown(name)} looks like times but was skipped. {_how(sample)}"
+                    )
+                    continue
+            elif "rating" not in columns and _is_number(sample, index):
+                raise InputError(
+                    f"no column is named as the rating, but {shown(name)} holds numbers. {_how(sample)}"
+                )
+        skipped[name or f"column {index + 1}"] = table.columns[index]
+    assumptions, doubts = account_for(skipped)
+    return Roles(tuple(columns), (*roles.assumptions, *assumptions), (*warnings, *doubts))
 
 
 def _is_sure(sample: Table, index: int, name: str, role: str) -> bool:
@@ -139,7 +233,7 @@ def _is_sure(sample: Table, index: int, name: str, role: str) -> bool:
 
 def _by_position(sample: Table, columns: list[str]) -> Roles:
     def refuse(cause: str) -> InputError:
-        return InputError(f"the file has no header, and {cause}. {_HOW}")
+        return InputError(f"the file has no header, and {cause}. {_how(sample)}")
 
     if len(columns) > sample.width:
         raise refuse("too few columns")

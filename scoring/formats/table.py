@@ -14,6 +14,7 @@ from scoring.formats.cells import Origin, Table, joined
 from scoring.formats.containers import Part, Unpacker
 from scoring.formats.delimited import read_delimited
 from scoring.formats.lines import check_encoding, pieces
+from scoring.formats.literal import LiteralReading
 from scoring.formats.members import Wanted
 from scoring.formats.records import read_json_array, read_json_lines
 
@@ -33,6 +34,7 @@ def read_table(
     encoding: str | None = None,
     member: str | None = None,
     separator: str | None = None,
+    literal: LiteralReading | None = None,
 ) -> Table:
     """Read a whole table of at least one row. `max_bytes` holds after decompression too.
 
@@ -42,7 +44,9 @@ def read_table(
     max_cells = max(max_bytes // 8, 1_000_000)
     found: list[Table] = []
     rows = 0
-    stream = stream_table(path, Wanted(member), max_bytes=max_bytes, encoding=encoding, separator=separator)
+    stream = stream_table(
+        path, Wanted(member), max_bytes=max_bytes, encoding=encoding, separator=separator, literal=literal
+    )
     with closing(stream):
         for table in stream:
             if table.faults:
@@ -60,11 +64,12 @@ def stream_table(
     max_bytes: int = limits.MAX_BYTES,
     encoding: str | None = None,
     separator: str | None = None,
+    literal: LiteralReading | None = None,
 ) -> Generator[Table, None, None]:
     """Read a table in pieces of a few megabytes, each with at least one row or fault."""
     if encoding:
         check_encoding(encoding)
-    origin, allowance = Origin(), limits.Allowance(max_bytes)
+    origin, allowance = Origin(takes_flags=wanted.takes_flags, literal=literal), limits.Allowance(max_bytes)
     wanted.note = origin.note
     empty, header = True, None
     with closing(Unpacker(allowance, wanted).parts(Path(path))) as rest, ExitStack() as stack:
@@ -98,7 +103,7 @@ def _read_text(
     first: Part, parts: Iterator[Part], origin: Origin, encoding: str | None, separator: str | None
 ) -> Iterator[Table]:
     if re.match(rb"(\xef\xbb\xbf)?\s*\[\s*[{\[\]]", first.head) and not first.one_of_several:
-        return read_json_array(first.stream, origin)
+        return read_json_array(first.stream, encoding, origin)
     if _WHOLE_FRAME.match(first.head) and not re.search(rb"\}\s*\n\s*\{", first.head):
         raise InputError(
             "the file is one JSON object, and not an object for each row. "
@@ -110,4 +115,6 @@ def _read_text(
         return iter(())
     if re.match(rb"""\s*((```|#|//).*\n\s*){0,20}\{\s*["'}]""", start.data):
         return read_json_lines(chain([start], text), origin)
+    if re.match(rb"""\s*((```|#|//).*\n\s*){0,20}\[\s*\{\s*\"""", start.data):
+        origin.refuse("a JSON array must be one file with nothing above it, and not in UTF-16 or UTF-32")
     return read_delimited(chain([start], text), origin, separator)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from scoring.errors import InputError, require_choice
 from scoring.metrics.context import UnavailableError
 from scoring.metrics.discounted import require_small_exponent
-from scoring.metrics.registry import Metric, families, parse_metric, spelled
+from scoring.metrics.registry import ALL, Metric, families, parse_metric, spelled
 from scoring.settings import MetricSettings
 
 _DEFAULTS = MetricSettings()
@@ -31,6 +31,17 @@ def fitting_metric(task: str, name: str) -> Metric:
             f"{metric.name} does not fit the {task} task. Choose from: {spelled(families(task))}"
         )
     return metric
+
+
+def held_out_ranking_notes(names: Iterable[str]) -> list[str]:
+    """Say what a ranking metric means in the rating task, to someone who did not choose that task."""
+    ranking = [name for name in names if name != ALL and "topn" in parse_metric(name).tasks]
+    if not ranking:
+        return []
+    return [
+        f"{ranking[0]} ranked only each user's held-out items, as the rating task does, so even random "
+        "predictions score high. --task topn ranks the whole catalogue, and --task rating drops this note"
+    ]
 
 
 def check_metrics(

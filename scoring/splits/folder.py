@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -45,6 +45,8 @@ class SplitResult:
     checksums: dict[str, str]
     # The split folders: the output folder itself, or one inside it for each fold.
     folders: list[Path]
+    # What was assumed in reading the ratings.
+    notes: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -73,11 +75,12 @@ def make_split(
     settings, out = resolve(settings), Path(out)
     check_seed(seed)
     check_metric_settings(metric_settings)
+    file_notes: list[str] = []
     extras = _Extras(
         seed,
         metric_settings,
-        _read(read_items, items, "--items"),
-        _read(metadata.read_weights, weights, "--weights"),
+        _read(read_items, items, "--items", file_notes),
+        _read(metadata.read_weights, weights, "--weights", file_notes),
     )
     _check_genres(extras)
     with staged_folder(out) as draft:
@@ -98,6 +101,7 @@ def make_split(
     first = results[0]
     warnings = [
         *reading.warnings,
+        *file_notes,
         *first.report["warnings"],
         *first.warnings,
         *_cautions(settings, extras, entries),
@@ -107,12 +111,18 @@ def make_split(
         for name, result in zip(names, results, strict=True)
         for file, digest in result.checksums.items()
     }
-    return SplitResult(first.manifest, first.report, warnings, checksums, [out / name for name in names])
+    return SplitResult(
+        first.manifest, first.report, warnings, checksums, [out / name for name in names], reading.assumptions
+    )
 
 
-def _read(reader: Callable[[Path], pl.DataFrame], path: Path | None, flag: str) -> pl.DataFrame | None:
+def _read(
+    reader: Callable[..., pl.DataFrame], path: Path | None, flag: str, notes: list[str]
+) -> pl.DataFrame | None:
+    if path is None:
+        return None
     try:
-        return None if path is None else reader(Path(path))
+        return reader(Path(path), note=lambda text: notes.append(f"in the {flag} file: {text}"))
     except InputError as error:
         raise InputError(f"in the {flag} file: {error}") from error
 

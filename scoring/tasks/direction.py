@@ -13,7 +13,7 @@ _ROWS, _USERS = 1000, 5
 
 def note_direction(rows: Rows, user: Codes, values: NDArray[np.float64]) -> None:
     """`values` are as written, and `user` has the owner of each."""
-    if rows.value_column is None:
+    if rows.value_column is None or rows.is_distance:
         return
     top = values[:_ROWS]
     # Tied ranks are often averaged, which gives halves.

@@ -46,6 +46,7 @@ class Lists:
             max_rows=len(self.users) * self.max_length + _SPARE_ROWS,
             lists=True,
             ranked=True,
+            item_ids=self.items.text,
             integer_ids=self.users.are_integers and self.items.are_integers,
         )
 

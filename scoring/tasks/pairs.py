@@ -77,7 +77,7 @@ class Pairs:
             faults.check_scale(rows, self.scale, clip=self.clip)
         else:
             note_direction(rows, self.user, values)
-        if rows.is_rank:
+        if rows.is_rank and not rows.is_distance:
             rows.note("the last column holds ranks, so its lowest value was taken as the best")
         return Scores(self.user, self.item, -values if rows.is_rank else values)
 

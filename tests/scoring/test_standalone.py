@@ -128,8 +128,8 @@ def test_training_that_has_few_of_the_truths_items_brings_a_note(evaluate):
 @pytest.mark.parametrize("task", ["sampled", "topn"])
 def test_predictions_for_the_positives_alone_bring_a_note(evaluate, task):
     truth, scores = "user,item\n1,a\n2,b\n", "user,item,score\n1,a,0\n2,b,0\n"
-    assert "no user has an irrelevant item" in evaluate(truth, scores, task=task).notes[0]
-    assert not evaluate(truth, scores + "1,c,0\n", task=task).notes
+    assert "no user has an irrelevant item" in evaluate(truth, scores, task=task, metrics=["hr@1"]).notes[0]
+    assert not evaluate(truth, scores + "1,c,0\n", task=task, metrics=["hr@1"]).notes
 
 
 def test_labels_of_zero_need_a_threshold(evaluate):

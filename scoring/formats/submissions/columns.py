@@ -1,19 +1,24 @@
 """Which column of a submission holds what."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 
 from scoring.errors import InputError
 from scoring.formats.cells import Table, shown
-from scoring.formats.names import plain_name, ranked_role, role_of
+from scoring.formats.names import (
+    names_lists,
+    names_row_numbers,
+    plain_name,
+    ranked_role,
+    role_of,
+    stands_for_user,
+)
 
 _PREDICTION = re.compile(r"pred|estimat|forecast|^est$|hat$")
 _RANK = {"rank", "ranks", "ranking", "position", "pos", "place", "order"}
-_LISTS = {"items", "itemids", "list", "itemlist", "recommendations", "recs", "recommendeditems", "topn"}
-_INDEX = re.compile(r"(unnamed\d*|index|indexlevel\d+|level\d+|row|rowid|rownames?|rownumber)?")
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}|\d{4}-\d\d-\d")
 
 
@@ -29,11 +34,13 @@ class Columns:
 
 def pair_columns(table: Table, *, ranked: bool) -> Columns:
     """For tasks that ask for a value for each given pair. `ranked` says that a rank will do as well."""
-    names = _names(table)
+    names = column_names(table)
     wanted = "user,item,prediction"
     if names is None:
         return _pairs_by_position(table)
     user, item, index, rest = _sort_out(table, names)
+    if user is None and item is not None and table.block is None:
+        user = _stand_in_user(table, names, rest, stands_for_user)
     if user is None and item is None and len(rest) == 3 and table.block is None:
         return _pairs_by_position(table)
     if not rest:
@@ -53,33 +60,40 @@ def pair_columns(table: Table, *, ranked: bool) -> Columns:
 def list_columns(table: Table) -> Columns:
     """For the task that asks for a list for each user. Without a value column, the order is the ranking."""
     wanted = "user,item,rank or user,item,score or user,items"
-    names = _names(table)
+    names = column_names(table)
     if table.block is not None:
         raise InputError(f"Netflix blocks cannot hold lists. Write the columns {wanted}")
     if names is None:
         return _lists_by_position(table, wanted)
     user, item, _, rest = _sort_out(table, names)
+    if user is None:
+        user = _stand_in_user(table, names, rest, stands_for_user)
+    if user is None and table.width == 2:
+        # Beside a list, `Id` is its owner, even where it runs 1, 2, 3 as row numbers do.
+        rest = [column for column in range(2) if column != item]
+        user = _stand_in_user(
+            table, names, rest, lambda name: plain_name(name) == "id" and _holds_lists(table, 1)
+        )
     if item is None and user is not None:
-        lists = [column for column in rest if plain_name(names[column]) in _LISTS]
+        lists = [column for column in rest if names_lists(names[column])]
         # A lone column of numbers under another name is more likely a score than a list.
         if lists or (len(rest) == 1 and _holds_lists(table, rest[0])):
             item = (lists or rest)[0]
             rest.remove(item)
     if user is None or item is None:
         raise _unclear(table, f"there is no {'user' if user is None else 'item'} column", wanted)
-    if not rest or (plain_name(names[item]) in _LISTS and _holds_lists(table, item)):
+    if not rest or (names_lists(names[item]) and _holds_lists(table, item)):
         return Columns(user, item)
     # The rank comes first: a model's scores may tie where its ranks do not.
     ranks = [column for column in rest if plain_name(names[column]) in _RANK]
     if ranks:
-        _note_other_order(table, names, user, ranks[0], rest)
         return Columns(user, item, ranks[0], "rank")
     value = _value_column(table, names, rest, wanted)
     known = _PREDICTION.search(plain_name(names[value])) or role_of(names[value]) == "rating"
     return Columns(user, item, value, "prediction" if known else "unnamed")
 
 
-def _names(table: Table) -> list[str] | None:
+def column_names(table: Table) -> list[str] | None:
     """The header, unless it only numbers the columns, as pandas and R do for a bare matrix."""
     header = table.header
     if header is None or all(re.fullmatch(r"(v|x|column)?\d*", plain_name(name)) for name in header):
@@ -94,12 +108,24 @@ def _sort_out(table: Table, names: list[str]) -> tuple[int | None, int | None, i
     for column, name in enumerate(names):
         if column in (user, item) or role_of(name) in ("user", "item", "time"):
             continue
-        numbers_rows = plain_name(name) == "id" and _counts_rows(table, column)
-        if column < table.width - 1 and (_INDEX.fullmatch(plain_name(name)) or numbers_rows):
+        numbers_rows = plain_name(name) == "id" and counts_rows(table, column)
+        if column < table.width - 1 and (names_row_numbers(name) or numbers_rows):
             index = column
         elif table.columns[column].null_count() < len(table) or name:
             rest.append(column)
     return user, item, index, rest
+
+
+def _stand_in_user(
+    table: Table, names: list[str], rest: list[int], fits: Callable[[str], bool]
+) -> int | None:
+    """Take from `rest` the one column that will do as the user."""
+    found = [column for column in rest if fits(names[column])]
+    if len(found) != 1:
+        return None
+    table.origin.note(f"the column {shown(names[found[0]])} was read as the user")
+    rest.remove(found[0])
+    return found[0]
 
 
 def _surest(names: list[str], role: str) -> int | None:
@@ -117,44 +143,12 @@ def _value_column(table: Table, names: list[str], rest: list[int], wanted: str) 
     ratings = [column for column in rest if role_of(names[column]) == "rating"]
     # probe.csv with a column added holds the true rating too, and that must never pass for the prediction.
     if ratings and not predictions and not scores:
-        ratings = [column for column in rest if column in ratings or _is_numeric(table, column)]
+        ratings = [column for column in rest if column in ratings or is_numeric(table, column)]
     candidates = predictions or scores or ratings or rest
     if len(candidates) > 1:
         choices = " or ".join(shown(names[column]) for column in candidates[:4])
         raise _unclear(table, f"the predictions could be in {choices}", wanted)
-    _note_placeholder(table, names, candidates[0], rest)
     return candidates[0]
-
-
-def _note_placeholder(table: Table, names: list[str], value: int, rest: list[int]) -> None:
-    """sample_submission.csv with a column added still has its constant under the surer name."""
-    others = [column for column in rest if column != value and _is_numeric(table, column)]
-    if others and _is_constant(table, value):
-        for column in (column for column in others if not _is_constant(table, column)):
-            table.origin.note(
-                f"the column {shown(names[value])} was scored, though it is the same in every row, and "
-                f"{shown(names[column])} was ignored. If that holds the predictions, keep it alone"
-            )
-
-
-def _is_constant(table: Table, column: int) -> bool:
-    cells = table.columns[column]
-    return bool(cells.eq_missing(cells[0]).all())
-
-
-def _note_other_order(table: Table, names: list[str], user: int, rank: int, rest: list[int]) -> None:
-    """The same for lists, where the placeholder is a rank that the added column does not follow."""
-    top = table.rows_from(0, 10_000)
-    for column in (column for column in rest if column != rank and _is_numeric(table, column)):
-        ranks, values = top.numbers(rank, decimal="."), top.numbers(column, decimal=".")
-        frame = pl.DataFrame({"user": top.text(user), "rank": ranks, "value": values}).sort("rank", "value")
-        step = pl.col("value").diff().filter(pl.col("rank").diff() > 0)
-        lists = frame.group_by("user").agg(rises=(step > 0).any(), falls=(step < 0).any())
-        if lists["rises"].any() and lists["falls"].any():
-            table.origin.note(
-                f"the lists follow the column {shown(names[rank])}, and {shown(names[column])}, which gives "
-                "another order, was ignored. If that holds the scores, keep it alone"
-            )
 
 
 def _pairs_by_position(table: Table) -> Columns:
@@ -189,10 +183,10 @@ def _lists_by_position(table: Table, wanted: str) -> Columns:
 
 
 def _is_index(table: Table) -> bool:
-    return (table.header is not None and not table.header[0]) or _counts_rows(table, 0)
+    return (table.header is not None and not table.header[0]) or counts_rows(table, 0)
 
 
-def _counts_rows(table: Table, column: int) -> bool:
+def counts_rows(table: Table, column: int) -> bool:
     """Whether a column runs 0, 1, 2… or 1, 2, 3…"""
     numbers = table.integers(column)
     return numbers is not None and numbers[0] in (0, 1) and bool((np.diff(numbers.to_numpy()) == 1).all())
@@ -207,7 +201,7 @@ def _holds_lists(table: Table, column: int) -> bool:
     return table.rows_from(0, 1000).text(column).str.contains(" ").any()
 
 
-def _is_numeric(table: Table, column: int) -> bool:
+def is_numeric(table: Table, column: int) -> bool:
     return table.rows_from(0, 20).numbers(column, decimal=".").null_count() < min(len(table), 20)
 
 

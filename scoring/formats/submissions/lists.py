@@ -6,7 +6,9 @@ import numpy as np
 import polars as pl
 
 from scoring.errors import InputError
-from scoring.formats.cells import Table
+from scoring.formats.cells import Table, shown
+from scoring.formats.literal import LiteralReading
+from scoring.formats.printed import PLAIN_LISTS, listed_items, with_groups
 from scoring.formats.submissions.rows import Rows, id_text
 
 _ITEM = r"\S+"
@@ -14,18 +16,24 @@ _ITEM = r"\S+"
 _LIST_MARKS = r"np\.\w+\(|[\[\](),'\"]"
 
 
-def whole_lists(table: Table, user: pl.Series, cells: pl.Series, max_rows: int) -> Rows:
+def whole_lists(table: Table, user: pl.Series, column: int, max_rows: int, known: pl.Series | None) -> Rows:
     """Rows from `user,items`, or from `user,item` with each user's best item first."""
-    cells = cells.fill_null("")
-    if cells.str.contains(r"^(\[[\s\S]*\])?$").all():
-        cells = cells.str.replace_all(_LIST_MARKS, " ")
-    elif cells.str.contains(r"^([0-9]+(, ?[0-9]+)*)?$").all():
-        cells = cells.str.replace_all(",", " ", literal=True)
-    lengths = cells.str.count_matches(_ITEM).to_numpy().clip(min=1)
-    if lengths.sum() > max_rows:
-        raise InputError(f"the lists hold more than the limit of {max_rows:,} items in all")
+    if table.header and table.header[column] in table.origin.nested:
+        table.origin.refuse(f"the column {shown(table.header[column])} holds objects or pairs. {PLAIN_LISTS}")
+    cells = table.text(column).fill_null("")
+    if table.origin.literal:
+        cells = _literal_lists(table, cells, table.origin.literal)
+        _check_size(int(cells.str.count_matches(_ITEM).clip(lower_bound=1).cast(pl.Int64).sum()), max_rows)
+        lists = cells.str.extract_all(_ITEM)
+    else:
+        # Before the cells are taken apart, which takes far more memory. A score may stand beside each item.
+        _check_size(int(cells.str.count_matches(r"[^\s,;|]+").cast(pl.Int64).sum()) // 3, max_rows)
+        _refuse_sets(table, cells)
+        lists = listed_items(cells, table.where, known)
+    lengths = lists.list.len().to_numpy().clip(min=1)
+    _check_size(int(lengths.sum()), max_rows)
     source = np.repeat(np.arange(len(table), dtype=np.int32), lengths)
-    item = cells.str.extract_all(_ITEM).explode(empty_as_null=True)
+    item = lists.explode(empty_as_null=True)
     if item.null_count() == len(item):
         raise InputError(f"{table.where(0)}: this list is empty, and so is every other")
     rows = Rows(table, user.gather(source), item, np.arange(len(item), dtype=np.float64), None, True, source)
@@ -41,7 +49,33 @@ def whole_lists(table: Table, user: pl.Series, cells: pl.Series, max_rows: int) 
     return rows
 
 
-def ranked_rows(rows: Rows) -> Rows:
+def _literal_lists(table: Table, cells: pl.Series, literal: LiteralReading) -> pl.Series:
+    """The cells with spaces in place of the marks of a list."""
+    literal.differs |= bool(cells.str.contains(r"[\[({:;|…]|\.\.\.").any())
+    if cells.str.contains(r"^(\[[\s\S]*\])?$").all():
+        if cells.str.slice(1).str.contains(r"[\[(]").any() and (grouped := with_groups(cells)).any():
+            place = table.where(grouped.arg_true()[0])
+            literal.object(f"{place}: this list holds pairs, such as items with their scores. {PLAIN_LISTS}")
+        return cells.str.replace_all(_LIST_MARKS, " ")
+    if cells.str.contains(r"^([0-9]+(, ?[0-9]+)*)?$").all():
+        return cells.str.replace_all(",", " ", literal=True)
+    return cells
+
+
+def _check_size(items: int, max_rows: int) -> None:
+    if items > max_rows:
+        raise InputError(f"the lists hold more than the limit of {max_rows:,} items in all")
+
+
+def _refuse_sets(table: Table, cells: pl.Series) -> None:
+    sets = cells.str.contains(r"^(frozenset\()?\{[^:]*,[^:]*\}\)?$")
+    if sets.any():
+        raise InputError(
+            f"{table.where(sets.arg_true()[0])}: this is a set, which has no order. {PLAIN_LISTS}, best first"
+        )
+
+
+def ranked_rows(rows: Rows, name: str | None) -> Rows:
     """Settle whether an unnamed column holds ranks, where less is better, or scores, where more is."""
     frame = pl.DataFrame({"user": rows.user, "value": rows.value}).filter(pl.col("value").is_finite())
     value = pl.col("value")
@@ -54,11 +88,14 @@ def ranked_rows(rows: Rows) -> Rows:
         falling=(value.diff() < 0).all(),
     )
     whole, ranks, rising, falling = (lists[name].all() for name in ("whole", "ranks", "rising", "falling"))
+    column = "no header names the last column"
+    if name is not None:
+        column = f"no direction is known for the column {shown(name)}"
     if whole and (rising or (ranks and not falling)):
-        rows.note("no header names the last column, which was read as ranks: the lowest is the best")
+        rows.note(f"{column}, which was read as ranks: the lowest is the best")
         return replace(rows, is_rank=True)
     if not whole or (not ranks and (falling or not lists["ranks"].any())):
-        rows.note("no header names the last column, which was read as scores: the highest is the best")
+        rows.note(f"{column}, which was read as scores: the highest is the best")
         return rows
     raise InputError(
         f"{rows.where(0)}: the last column could hold ranks (the lowest is the best) or scores (the highest "

@@ -25,6 +25,8 @@ class Rows:
     is_rank: bool = False
     # Where one line holds a whole list: the table's row behind each row. An empty list has a null item.
     source: NDArray[Any] | None = None
+    # Whether the lowest value is the best without being a place in a list, so that fractions are no surprise.
+    is_distance: bool = False
 
     def __len__(self) -> int:
         return len(self.value)

@@ -206,3 +206,63 @@ def test_predictions_on_another_scale_bring_a_note_if_the_report_is_at_hand(here
     assert "but the training ratings" not in holdout("check", "s", "q.csv").err
     shutil.copytree("downloaded", tmp_path / "few", ignore=shutil.ignore_patterns("report.json"))
     assert holdout("check", tmp_path / "few", "fifth.csv", "--json").json["notes"] == []
+
+
+def test_split_says_what_it_assumed_and_that_zeros_would_be_answers(tmp_path):
+    rows = "".join(f"{user},{item},{(user + item) % 2 == 0}\n" for user in range(9) for item in range(12))
+    (tmp_path / "log").write_text("user,item,clicked\n" + rows)
+    (tmp_path / "items").write_text("item,title\n1,Up\n# 2,Jaws\n")
+    flags = (
+        "--task",
+        "topn",
+        "--protocol",
+        "random",
+        "--share",
+        "0.5",
+        "--seed",
+        "s",
+        "--items",
+        tmp_path / "items",
+    )
+    said = holdout("split", tmp_path / "log", "--out", tmp_path / "a", *flags).err
+    assert "note: the column 'clicked' is the rating" in said
+    assert "labelled 0. If they are negatives, give --relevant 1" in said
+    assert "in the --items file: skipped 1 comment line" in said
+    assert (
+        "labelled 0"
+        not in holdout("split", tmp_path / "log", "--out", tmp_path / "b", *flags, "--relevant", "1").err
+    )
+
+
+def test_the_advice_for_rows_that_have_only_an_order_works(tmp_path):
+    rows = [(user, (3 * user + step) % 20) for user in range(8) for step in range(5)]
+    (tmp_path / "bare").write_text("".join(f"{user} {item}\n" for user, item in rows))
+    flags = ("--out", tmp_path / "out", "--task", "sampled", "--negatives", "3", "--keep-ids")
+    assert (
+        "add a column named time that numbers them"
+        in holdout("split", tmp_path / "bare", *flags, status=1).err
+    )
+    (tmp_path / "numbered").write_text(
+        "user,item,time\n" + "".join(f"{u},{i},{n}\n" for n, (u, i) in enumerate(rows))
+    )
+    holdout("split", tmp_path / "numbered", *flags)
+    assert pl.read_csv(tmp_path / "out/public/training.csv")["user", "item"].rows() == sorted(
+        row for number, row in enumerate(rows) if number % 5 < 3
+    )
+
+
+def test_evaluate_takes_columns_for_the_training_ratings(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, text in {"truth": "1,5\n", "training": "6,1,4\n", "lists": "user,items\n1,6 5 7\n"}.items():
+        (tmp_path / name).write_text(text)
+    command = "evaluate --truth truth --predictions lists --training training --task topn --metric mrr@2"
+    assert "1.0000" in holdout(*command.split(), "--training-columns", "item,user,rating").out
+
+
+def test_score_names_no_flag_that_it_lacks(tmp_path):
+    rows = "".join(f"{user},{item},{1 + 500 * item}\n" for user in range(9) for item in range(9))
+    (tmp_path / "plays").write_text(rows)
+    holdout("split", tmp_path / "plays", "--out", tmp_path / "s", "--protocol", "random", "--seed", "s")
+    command = ("score", tmp_path / "s", tmp_path / "s/public/probe.csv", "--on", "probe", "--metric", "dcg@3")
+    said = holdout(*command, status=1).err
+    assert "would overflow" in said and "--gain" not in said

@@ -55,7 +55,8 @@ def test_an_index_of_users_and_items_is_matched_by_id(shape):
     ],
 )
 def test_cells_may_hold_whole_lists(lists):
-    assert scoring.evaluate(HELD, lists, task="topn", metrics="mrr@2") == {"mrr@2": 0.75}
+    with pytest.warns(UserWarning, match="1 of 2 lists have fewer"):
+        assert scoring.evaluate(HELD, lists, task="topn", metrics="mrr@2") == {"mrr@2": 0.75}
 
 
 def test_a_set_has_no_order_and_is_refused():

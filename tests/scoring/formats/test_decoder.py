@@ -57,8 +57,8 @@ def test_a_decoder_that_crashes_on_the_file_is_the_fault_of_the_file(tmp_path, d
 
 
 def test_a_file_that_outlasts_the_limit_is_told_the_limit(tmp_path, monkeypatch):
-    silent = "import sys, time; sys.stdout.buffer.write(b'J\\2' + bytes(7) + b'{}'); sys.stdout.flush(); time.sleep(60)"
-    (tmp_path / "decoder.py").write_text(silent)
+    silent = "import sys, time; sys.stdout.buffer.write(b'J\\2' + bytes(7) + b'{}'); sys.stdout.flush()"
+    (tmp_path / "decoder.py").write_text(f"{silent}; time.sleep(60)")
     monkeypatch.setattr(decoder, "__file__", str(tmp_path / "decoder.py"))
     monkeypatch.setattr(binary, "_PATIENCE_SECONDS", 2)
     with pytest.raises(InputError, match="limit of 2 seconds"):
