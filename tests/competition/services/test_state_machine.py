@@ -2,7 +2,6 @@
 
 import random
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
@@ -62,6 +61,10 @@ class Snapshot:
     last_notice: int
 
 
+class NothingToPick(Exception):
+    pass
+
+
 class Game:
     """A competition, the acts on it, and the test's own record of who was invited and who has organised."""
 
@@ -80,17 +83,20 @@ class Game:
         self.guests = {}
         self.insiders = set()
         self.files = [cast.predictions(self.contest, 0.2 + n / 20, seed=n) for n in range(30)]
+        self.seen = self.snapshot()
 
     def step(self, act):
-        self.contest = cast.fresh(self.contest)
         self.person = cast.fresh(self.rng.choice(self.people))
         self.admitted, self.let_go, self.by_hand = set(), set(), False
-        before = self.snapshot()
-        with suppress(Refusal, IndexError):  # the second when there is nothing to pick from
+        self.clock.shift(1)
+        try:
             getattr(self, act)()
-            self.done[act] += 1
-        self.contest = cast.fresh(self.contest)
-        after = self.snapshot()
+        except (Refusal, NothingToPick):
+            return  # whatever it changed all the same is held against the next act
+        self.done[act] += 1
+        self.contest.refresh_from_db()
+        before, after = self.seen, self.snapshot()
+        self.seen = after
         self.check_outcomes(before, after)
         self.check_finals(before, after)
         self.check_arrivals(before, after)
@@ -159,7 +165,9 @@ class Game:
     # The acts.
 
     def pick(self, rows):
-        return self.rng.choice(list(rows.order_by("pk")))
+        if not (found := list(rows.order_by("pk"))):
+            raise NothingToPick
+        return self.rng.choice(found)
 
     def join(self):
         cast.join(self.contest, self.person)
@@ -171,6 +179,8 @@ class Game:
         self.guests[invitation.pk] = invitation.guest_id
 
     def accept(self):
+        if not self.invited:
+            raise NothingToPick
         number = self.rng.choice(sorted(self.invited)[-4:])
         member = self.pick(User.objects.filter(memberships__team=self.guests[number]))
         teams.accept(self.contest, member, number)
@@ -317,7 +327,7 @@ class Game:
 def test_no_run_of_acts_breaks_a_promise():
     done = Counter()
     for seed in range(4):
-        with undone(), time_machine.travel(START) as clock:
+        with undone(), time_machine.travel(START, tick=False) as clock:
             game = Game(seed, clock)
             game.play()
             assert game.contest.revealed_at
