@@ -66,8 +66,8 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("sender_and_address", models.CharField(max_length=64, unique=True)),
-                ("contents", models.CharField(max_length=64)),
+                ("sender", models.CharField(db_index=True, max_length=64)),
+                ("contents", models.CharField(max_length=64, unique=True)),
                 ("sent_at", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
                 ("answered_at", models.DateTimeField(null=True)),
                 ("location", models.TextField(blank=True)),
@@ -144,6 +144,11 @@ class Migration(migrations.Migration):
             model_name="team",
             name="folded_name",
             field=competition.models.folding.FoldedField(default="", editable=False, source="name"),
+        ),
+        migrations.AddField(
+            model_name="team",
+            name="lost_rank_when_emptied",
+            field=models.BooleanField(default=False),
         ),
         migrations.AddIndex(
             model_name="team",

@@ -4,7 +4,7 @@ from itertools import count
 from typing import Any
 
 from django.db import migrations
-from django.db.models import F
+from django.db.models import F, Max
 from django.utils import timezone
 
 from competition.models.folding import fold
@@ -36,6 +36,22 @@ def _fold_team_names(apps: Any, competition: Any) -> None:
         team.folded_name = fold(team.name)
         seen.add(team.folded_name)
     apps.get_model("competition", "Team").objects.bulk_update(teams, ["name", "folded_name"], batch_size=200)
+
+
+def _lapse_invitations(apps: Any, competition: Any) -> None:
+    """End the invitations from before somebody left a team, since that may be the person who was invited."""
+    made_by_leaving = competition.teams.annotate(joined=Max("memberships__joined_at")).filter(
+        created_at__gt=F("joined")
+    )
+    latest = max(made_by_leaving.values_list("created_at", flat=True), default=None)
+    if latest is None:
+        return
+    invitations = apps.get_model("competition", "Invitation").objects
+    for invitation in invitations.filter(host__competition=competition, created_at__lt=latest):
+        text = f"Your invitation to {invitation.guest.name} has lapsed, because teams have changed since."
+        for membership in invitation.host.memberships.all():
+            competition.notices.create(user_id=membership.user_id, text=text)
+        invitation.delete()
 
 
 def _store_prizes(competition: Any) -> None:
@@ -88,6 +104,8 @@ def store_outcomes(apps: Any, schema_editor: Any) -> None:
     for competition in competitions.exclude(published_at=None):
         _fold_team_names(apps, competition)
         _store_prizes(competition)
+        if not competition.reveal_started_at:
+            _lapse_invitations(apps, competition)
         if competition.revealed_at:
             _store_grades(apps, competition)
     for draft in apps.get_model("competition", "Draft").objects.select_related("competition"):

@@ -5,10 +5,10 @@ from django.utils import timezone
 
 
 class SentForm(models.Model):
-    """The latest form that one browser sent to one address. Both hashes are keyed, as a form may hold a password."""
+    """A form that a browser has sent. Both hashes are keyed, as a form may hold a password."""
 
-    sender_and_address = models.CharField(max_length=64, unique=True)
-    contents = models.CharField(max_length=64)
+    sender = models.CharField(max_length=64, db_index=True)
+    contents = models.CharField(max_length=64, unique=True)
     sent_at = models.DateTimeField(default=timezone.now, db_index=True)
     # Where the answer led, and the cookies that it set. Empty while the form is being handled.
     answered_at = models.DateTimeField(null=True)

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from competition.models.accounts import User
 from competition.models.competitions import Competition
+from competition.models.results import ProgressPrize as ProgressPrize  # its place in 0.1.0
 
 
 class Announcement(models.Model):

@@ -20,6 +20,8 @@ class Team(models.Model):
     folded_name = FoldedField(source="name")
     standing = models.CharField(max_length=12, choices=Standing, default=Standing.RANKED)
     disqualified_for = models.CharField(max_length=500, blank=True)
+    # It is unranked only because its last member went, so it is ranked again if one comes back.
+    lost_rank_when_emptied = models.BooleanField(default=False)
     # The name of the reference model, for a team that is one.
     model = models.CharField(max_length=20, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
@@ -75,8 +77,9 @@ class JoinRequest(models.Model):
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="join_requests")
     user = models.ForeignKey(User, models.CASCADE, related_name="join_requests")
     declined = models.BooleanField(default=False)
-    # They had joined, and an organiser removed them from this team. That holds under every kind of entry.
+    # They had joined, and an organiser removed them. That holds under every kind of entry.
     removed = models.BooleanField(default=False)
+    # The team to go back to. Cleared if it merges, as its new members never invited them.
     removed_from = models.ForeignKey(Team, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 

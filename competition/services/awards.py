@@ -3,7 +3,7 @@
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from competition.models import Competition, ProgressPrize, Submission
+from competition.models import Competition, ProgressPrize, Submission, Team
 from competition.services import audit, failures
 
 
@@ -20,8 +20,8 @@ def queued_for(competition: Competition, prize: ProgressPrize) -> QuerySet[Submi
 
 
 def failed_for(competition: Competition, prize: ProgressPrize) -> QuerySet[Submission]:
-    """Return the entries that were sent in time for a prize and that the server failed to score."""
-    return failures.owed(competition).filter(created_at__lt=prize.at)
+    """Return the ranked entries that were sent in time for a prize and that the server failed to score."""
+    return failures.owed(competition).filter(created_at__lt=prize.at, team__standing=Team.Standing.RANKED)
 
 
 def is_ready(competition: Competition, prize: ProgressPrize) -> bool:

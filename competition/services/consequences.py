@@ -6,13 +6,13 @@ and a stale page asks again. Commands run the services bare.
 """
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
 from django.db import transaction
 
-_warnings: ContextVar[list[str] | None] = ContextVar("warnings", default=None)
+_warnings: ContextVar[dict[str, None] | None] = ContextVar("warnings", default=None)
 
 
 class Unconfirmed(Exception):
@@ -24,7 +24,7 @@ class Unconfirmed(Exception):
         self.key = key_of(warnings)
 
 
-def key_of(warnings: Sequence[str]) -> str:
+def key_of(warnings: Iterable[str]) -> str:
     """Return the short text that stands for having read these lines."""
     return hashlib.sha256(ascii(list(warnings)).encode()).hexdigest()[:16]
 
@@ -32,19 +32,19 @@ def key_of(warnings: Sequence[str]) -> str:
 def warn(text: str) -> None:
     """Name a consequence of the act in hand. The text must not change with the clock."""
     warnings = _warnings.get()
-    if warnings is not None and text not in warnings:
-        warnings.append(text)
+    if warnings is not None:
+        warnings[text] = None
 
 
 @contextmanager
 def confirmed(key: str | None) -> Iterator[None]:
     """Run an act in a transaction, and undo it if it gives warnings that `key` does not stand for."""
-    warnings: list[str] = []
+    warnings: dict[str, None] = {}
     earlier = _warnings.set(warnings)
     try:
         with transaction.atomic():
             yield
             if warnings and key != key_of(warnings):
-                raise Unconfirmed(warnings)
+                raise Unconfirmed(list(warnings))
     finally:
         _warnings.reset(earlier)

@@ -8,8 +8,10 @@ from django.db.models import Count, Q
 
 from competition import storage
 from competition.models import Competition, Team, User
-from competition.services import access, accounts, audit, entry, grading, team_names
+from competition.services import access, accounts, audit, entry, grading, standings, team_names
 from competition.services.locking import locked
+
+_ERASED_WINNER = "a team named after a deleted account"
 
 log = logging.getLogger(__name__)
 
@@ -48,6 +50,8 @@ def delete_account(user: User) -> None:
     """Remove a person. Their teams' submissions stay, since other people's ranks and receipts rest on them."""
     with transaction.atomic():
         accounts.require_another_administrator(user)
+        # The account's lock before those of the competitions, as when a role changes.
+        User.objects.select_for_update(no_key=True).filter(pk=user.pk).first()
         touched = {
             *user.memberships.values_list("competition", flat=True),
             *user.join_requests.values_list("competition", flat=True),
@@ -62,6 +66,8 @@ def delete_account(user: User) -> None:
 
 def _erase_from(competition: Competition, user: User) -> None:
     own = access.team_of(user, competition)
+    if own:
+        standings.require_no_reveal_in_hand(competition)
     _erase_from_names(competition, user)
     effects = []
     if competition.organisers.filter(pk=user.pk).exists():
@@ -91,7 +97,11 @@ def _erase_from_names(competition: Competition, user: User) -> None:
         renamed = team_names.take_back(competition, team, user)
         won = competition.progress_prizes.filter(submission__team=team)
         named = [prize.pk for prize in won if team_names.is_default_of(prize.winner, user)]
-        won.filter(pk__in=named).update(winner=team.name)
-        if named or (renamed and competition.revealed_at):
-            detail = f"A winner or a finalist has deleted their account. Their results now stand under {team.name}."
+        # Not the team's present name, which after a merge may be that of someone who lost the prize.
+        won.filter(pk__in=named).update(winner=_ERASED_WINNER)
+        effects = ["A progress prize stands, without its winner's name."] if named else []
+        if renamed and competition.revealed_at:
+            effects.append(f"A team's results now stand under {team.name}.")
+        if effects:
+            detail = " ".join(["Someone has deleted their account.", *effects])
             audit.record(competition, audit.AUTOMATIC, "erased a name", detail)

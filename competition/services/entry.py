@@ -41,18 +41,20 @@ def join(visit: access.Visit) -> Team | None:
 
 
 def _admit(competition: Competition, user: User) -> Team:
-    """Give someone a team: the one that they were removed from if it is still empty, or else a new one."""
+    """Give someone a team: the one that they were removed from, or else a new one."""
     requests = competition.join_requests.filter(user=user)
-    team = competition.teams.filter(pk__in=requests.values("removed_from"), memberships=None).first()
+    team = competition.teams.filter(pk__in=requests.values("removed_from")).first()
     requests.delete()
-    if team is None:
-        unrankable = access.unrankable_among(User.objects.filter(pk=user.pk), competition).exists()
+    unrankable = access.unrankable_among(User.objects.filter(pk=user.pk), competition).exists()
+    if team is None or (unrankable and team.standing == Team.Standing.RANKED):
         team = teams.found(competition, user, Team.Standing.UNRANKED if unrankable else Team.Standing.RANKED)
-        Membership.objects.create(competition=competition, user=user, team=team)
-        return team
+    else:
+        merging.lapse_invitations_to(team)
+        notices.tell(team, f"The organisers have let {user.username} back into the team.")
     Membership.objects.create(competition=competition, user=user, team=team)
-    if team.standing != Team.Standing.DISQUALIFIED and not failures.results_are_fixed(competition):
-        audit.record(competition, audit.AUTOMATIC, "restored a team", f"{team.name} has its member back.")
+    if team.lost_rank_when_emptied and not failures.results_are_fixed(competition):
+        Team.objects.filter(pk=team.pk).update(lost_rank_when_emptied=False)
+        audit.record(competition, audit.AUTOMATIC, "restored a team", f"{team.name} has a member again.")
         standings.restore(competition, team)
     return team
 
@@ -79,9 +81,10 @@ def remove_participant(competition: Competition, actor: audit.Actor, user: User)
             raise AlreadyDone("That person is not in this competition.")
         if access.organises(user, competition):
             raise WrongState(f"{user.username} is an organiser, and so cannot be kept out.")
+        standings.require_no_reveal_in_hand(competition)
         consequences.warn(
             f"{user.username} can no longer download the data or submit, and cannot join again "
-            "unless you approve them under People."
+            "unless you approve them under People. That puts them back in their team, if it has not merged since."
         )
         audit.record(competition, actor, "removed a participant", user.username, affects_entrants=False)
         JoinRequest.objects.update_or_create(
@@ -111,11 +114,12 @@ def withdraw(competition: Competition, team: Team, user: User, news: str) -> Non
     if team.memberships.exists():
         return
     team.invitations_sent.all().delete()
-    if not team.submissions.exists():
+    if not team.submissions.exists() and team.standing != Team.Standing.DISQUALIFIED:
         team.delete()
     elif team.standing == Team.Standing.RANKED and not competition.reveal_started_at:
         consequences.warn(f"The team {team.name} is left empty, and loses its rank.")
         bests.set_standing(competition, team, Team.Standing.UNRANKED)
+        Team.objects.filter(pk=team.pk).update(lost_rank_when_emptied=True)
         audit.record(competition, audit.AUTOMATIC, "unranked a team", f"{team.name} has no members left.")
 
 

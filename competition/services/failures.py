@@ -2,7 +2,7 @@
 
 from django.db.models import Exists, F, OuterRef, QuerySet
 
-from competition.models import Competition, Job, Submission, Team
+from competition.models import Competition, Job, Submission
 
 
 def results_are_fixed(competition: Competition) -> bool:
@@ -31,9 +31,8 @@ def mendable(competition: Competition) -> QuerySet[Submission]:
 
 
 def owed(competition: Competition) -> QuerySet[Submission]:
-    """Return the failed entries that could still change a result, for which nothing automatic goes ahead."""
+    """Return the failed entries that are still owed a score, for which an automatic reveal waits."""
     sent_again = Submission.objects.filter(
         team=OuterRef("team"), sha256=OuterRef("sha256"), status=Submission.Status.SCORED
     )
-    counting = mendable(competition).filter(late=False).exclude(team__standing=Team.Standing.DISQUALIFIED)
-    return counting.filter(~Exists(sent_again))
+    return mendable(competition).filter(~Exists(sent_again), late=False)

@@ -61,8 +61,9 @@ def withdraw(competition: Competition, actor: audit.Actor) -> None:
         if was_closed and competition.state == State.OPEN:
             effects.append("The competition reopens.")
         leader = _leader_on_target(competition)
-        if leader and caller and leader.team_id == caller.team_id:
+        if leader and (caller is None or leader.team_id == caller.team_id):
             # Or the same team would begin it again at once, and a mistaken target could never be mended.
+            # A call that began under version 0.1.0 has no entry on record.
             competition.last_call_days = None
             effects.append(f"{leader.team.name} still meets the target, so last calls are switched off.")
         competition.save(update_fields=_FIELDS)

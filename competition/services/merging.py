@@ -115,6 +115,7 @@ def merge(competition: Competition, merger: Merger) -> Team:
     host, guest = merger.invitation.host, merger.invitation.guest
     merger.invitation.delete()
     lapse_invitations_to(host, guest)
+    competition.join_requests.filter(removed_from=host).update(removed_from=None)
     both = Submission.objects.filter(team__in=[host, guest])
     Team.objects.filter(pk=host.pk).update(merged_after=both.aggregate(last=Max("pk"))["last"] or 0)
     both.filter(pk__in=[row.pk for row in merger.dropped]).update(chosen=False)

@@ -55,14 +55,14 @@ def _used(competition: Competition, teams: Sequence[Team], *, late: bool = False
     return [_day(competition, at) for at in found.values()]
 
 
-def of(competition: Competition, *teams: Team) -> Quota:
+def of(competition: Competition, team: Team, *others: Team) -> Quota:
     """Return what a team has left, or what several would have as one.
 
     After the reveal this is the quota of late submissions, which have the daily limit only.
     """
     late = competition.revealed_at is not None
     today = _day(competition, timezone.now())
-    used = _used(competition, teams, late=late)
+    used = _used(competition, [team, *others], late=late)
     daily, total = competition.daily_limit, 0 if late else competition.total_limit
     resets_at = datetime.combine(today + timedelta(days=1), time.min, competition.zone)
     return Quota(

@@ -1,4 +1,4 @@
-"""Remembering the latest form that each browser sent to each address."""
+"""Remembering, for a day, the forms that browsers have sent."""
 
 from datetime import timedelta
 
@@ -14,16 +14,19 @@ _KEPT_FOR = timedelta(days=1)
 _PATIENCE = timedelta(seconds=60)
 
 
-def claim(sender_and_address: str, contents: str) -> SentForm | None:
+def claim(sender: str, contents: str) -> SentForm | None:
     """Return a new row for a form, or the answered row of its first sending. None while that is being handled."""
-    rows = SentForm.objects.filter(sender_and_address=sender_and_address)
-    in_hand = {"contents": contents, "sent_at__gt": timezone.now() - _PATIENCE}
-    if earlier := rows.filter(contents=contents).exclude(answered_at=None).first():
+    same = SentForm.objects.filter(contents=contents)
+    if earlier := same.exclude(answered_at=None).first():
         return earlier
     try:
         with transaction.atomic():
-            rows.exclude(**in_hand).delete()
-            return SentForm.objects.create(sender_and_address=sender_and_address, contents=contents)
+            same.filter(answered_at=None, sent_at__lt=timezone.now() - _PATIENCE).delete()
+            # After another form, an earlier one's answer may no longer be true.
+            SentForm.objects.filter(sender=sender).exclude(cookies="").exclude(contents=contents).update(
+                cookies=""
+            )
+            return SentForm.objects.create(sender=sender, contents=contents)
     except IntegrityError:
         return None
 

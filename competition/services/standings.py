@@ -11,6 +11,14 @@ def require_undecided(competition: Competition) -> None:
         raise WrongState("The reveal has started, so the entries are fixed.")
 
 
+def require_no_reveal_in_hand(competition: Competition) -> None:
+    """Refuse to take someone out between the start of a reveal and its end, when the grade sheet is stored."""
+    if competition.reveal_started_at and not competition.revealed_at:
+        raise WrongState(
+            f"The reveal of {competition.title} has started. Try again once its results are out."
+        )
+
+
 def _read_again(competition: Competition, team: Team) -> Team:
     require_undecided(competition)
     found = competition.teams.filter(pk=team.pk).first()
@@ -33,8 +41,8 @@ def unrank_team_of(competition: Competition, user: User) -> None:
     bests.set_standing(competition, team, Team.Standing.UNRANKED)
     audit.record(competition, audit.AUTOMATIC, "unranked a team", f"{team.name} now has an organiser in it.")
     notices.tell(team, f"{user.username} is now an organiser, so your team is no longer ranked.")
-    # A reveal that is under way has read the team as ranked.
-    leases.restart(competition.jobs.filter(kind=Job.Kind.REVEAL, status=Job.Status.RUNNING))
+    # A worker may have read the team as ranked, or be about to before this commits.
+    leases.restart(competition.jobs.filter(kind=Job.Kind.REVEAL, status__in=Job.PENDING))
 
 
 def rank_again(team: Team, actor: audit.Actor) -> None:

@@ -145,7 +145,8 @@ class RefusalMiddleware:
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         is_page = request.method in ("GET", "HEAD") and not _from_script(request)
         # A link-only competition does not exist for someone whose session has ended.
-        hidden = isinstance(error, NotFound) and not is_page
+        names_competition = request.resolver_match is not None and "slug" in request.resolver_match.kwargs
+        hidden = isinstance(error, NotFound) and names_competition and not is_page
         if (isinstance(error, Forbidden) or hidden) and not request.user.is_authenticated:
             return _to_log_in(request)
         if isinstance(error, consequences.Unconfirmed):

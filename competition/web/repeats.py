@@ -25,11 +25,12 @@ from competition.web.refusals import previous_page
 
 View = Callable[..., HttpResponseBase]
 
-SENT_BEFORE = "That form had been sent already, so nothing was done a second time."
+SENT_BEFORE = "That form had been sent already, so nothing was done a second time. This page is up to date."
 # What the two middlewares pass to each other, in the request's META.
 _CLAIMED = "holdout.form.claimed"
 _LOCATION = "holdout.form.location"
 _COOKIES = "holdout.form.cookies"
+_REFUSED = "holdout.form.refused"
 _SHOWN_ONCE = "holdout.form.shown_once"
 
 
@@ -43,9 +44,9 @@ def _claim(request: HttpRequest) -> SentForm:
         for name, file in request.FILES.items()
         if hasattr(file, "temporary_file_path")
     ]
-    sender_and_address = _keyed(request.META.get("CSRF_COOKIE"), request.path)
-    contents = _keyed(sorted(request.POST.lists()), files)
-    while (form := sent_forms.claim(sender_and_address, contents)) is None:
+    sender = _keyed(request.META.get("CSRF_COOKIE"))
+    contents = _keyed(sender, request.path, sorted(request.POST.lists()), files)
+    while (form := sent_forms.claim(sender, contents)) is None:
         with standing_aside():
             time.sleep(0.1)
     return form
@@ -94,12 +95,15 @@ class RepeatedFormMiddleware:
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         response = self.get_response(request)
-        if response.status_code in (302, 303):
+        if response.status_code in (302, 303) and _REFUSED not in request.META:
             request.META[_LOCATION] = response["Location"]
         return response
 
     def process_view(self, request: HttpRequest, view: View, *_: object) -> HttpResponseBase | None:
         return None if getattr(view, "csrf_exempt", False) else _answer_a_repeat(request)
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> None:
+        request.META[_REFUSED] = True  # although a redirect may follow, as to the log-in
 
 
 class FormAnswerMiddleware:

@@ -74,7 +74,7 @@ def person(request: HttpRequest, user_id: int) -> HttpResponse:
             accounts.set_role(user, request.POST.get("role", ""))
     except Refusal as refusal:
         messages.error(request, str(refusal))
-        return redirect("person", user.pk)
+        return _show(request, _person(request, user_id))
     messages.success(request, f"The role of {user.username} is now {accounts.role_of(user)}.")
     return redirect("home" if user == request.user and not user.is_superuser else "people")
 

@@ -7,7 +7,10 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
 from competition.services import accounts
+from competition.web.accounts.entrance import ask_for_reset
 from competition.web.accounts.forms import SignupForm
+
+reset_password = ask_for_reset  # its name in 0.1.0
 
 
 @require_http_methods(["GET", "POST"])

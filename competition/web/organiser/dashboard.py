@@ -7,10 +7,12 @@ from django.http import HttpRequest, HttpResponse
 from competition.models import Entry, Job, Submission, Team
 from competition.services import audit, boards, failures, flags, jobs, prizes
 from competition.services.access import Visit
+from competition.web.organiser.announcements import announce
 from competition.web.organiser.pages import for_organisers, go_to, show
 from competition.web.organiser.people import invitation_link
 
 _FIRST_FEW = 10
+announcements = announce  # its name in 0.1.0
 
 
 @for_organisers("GET")

@@ -82,7 +82,8 @@ def answer_request(request: HttpRequest, visit: Visit, request_id: int) -> HttpR
     answer = request.POST.get("answer")
     if answer not in ("approve", "decline"):
         raise Refusal("Answer with approve or decline.")
-    entry.answer_request(asked, signed_in(request), approve=answer == "approve")
+    with confirming(request):
+        entry.answer_request(asked, signed_in(request), approve=answer == "approve")
     messages.success(request, f"{asked.user.username} is {answer}d.")
     return go_to("people", visit.competition)
 

@@ -80,7 +80,7 @@ class Game:
         )
         self.people = [cast.user(f"person{n}") for n in range(9)]
         self.invited = {}  # for each invitation ever made, the people who were in the invited team
-        self.guests = {}
+        self.guests, self.mates_at_removal = {}, {}
         self.insiders = set()
         self.files = [cast.predictions(self.contest, 0.2 + n / 20, seed=n) for n in range(30)]
         self.seen = self.snapshot()
@@ -171,6 +171,7 @@ class Game:
 
     def join(self):
         cast.join(self.contest, self.person)
+        self.admit_among_old_mates(self.person)
 
     def invite(self):
         other = self.rng.choice(self.people)
@@ -246,10 +247,23 @@ class Game:
         moderation.reinstate(self.pick(self.contest.teams.filter(standing="disqualified")), "olga")
 
     def remove(self):
+        mates = set(self.members_with(self.person))
         entry.remove_participant(self.contest, "olga", self.person)
+        self.mates_at_removal[self.person] = mates
+
+    def members_with(self, person):
+        return User.objects.filter(
+            memberships__team=cast.team_of(self.contest, person), memberships__isnull=False
+        )
 
     def approve(self):
-        entry.answer_request(self.pick(self.contest.join_requests.all()), "olga", approve=True)
+        request = self.pick(self.contest.join_requests.all())
+        entry.answer_request(request, "olga", approve=True)
+        self.admit_among_old_mates(request.user)
+
+    def admit_among_old_mates(self, person):
+        if set(self.members_with(person)) <= self.mates_at_removal.get(person, set()):
+            self.admitted = {person.pk}
 
     def delete(self):
         place = self.people.index(self.person)

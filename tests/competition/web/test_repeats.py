@@ -245,11 +245,23 @@ def test_a_reloaded_token_page_says_so_and_the_secret_is_stored_nowhere(olga):
     assert Token.objects.count() == 2
 
 
-def test_a_change_of_mind_on_an_old_page_is_acted_on(olga):
+def test_an_older_form_that_is_sent_again_after_another_claims_no_success(olga):
     page = token(olga)
-    for name in ("First", "Second", "First"):
-        olga.post("/accounts/", page | {"full_name": name})
-        assert User.objects.get().full_name == name
+    for name in ("First", "Second"):
+        olga.post("/accounts/", page | {"full_name": name}, follow=True)
+    again = words(olga.post("/accounts/", page | {"full_name": "First"}, follow=True))
+    assert ("nothing was done a second time" in again, "are saved" in again) == (True, False)
+    assert User.objects.get().full_name == "Second"
+
+
+def test_a_role_that_was_refused_can_be_asked_for_again():
+    root = cast.user("root", is_superuser=True)
+    site = browser(root)
+    data = token(site) | {"role": "participant"}
+    assert "the only administrator" in words(site.post(f"/people/{root.pk}/", data, follow=True))
+    cast.user("heir", is_superuser=True)
+    site.post(f"/people/{root.pk}/", data)
+    assert not cast.fresh(root).is_superuser
 
 
 def test_a_form_that_was_refused_can_be_sent_again_as_it_is(olga):

@@ -6,7 +6,20 @@ import pytest
 from django.utils import timezone
 
 from competition.models import Competition, OutgoingMail, Submission
-from competition.services import accounts, entry, moderation, prizes, reveal, rules, sweep, teams
+from competition.services import (
+    accounts,
+    deletion,
+    entry,
+    leases,
+    moderation,
+    prizes,
+    reveal,
+    rules,
+    sweep,
+    teams,
+    work,
+)
+from competition.services.errors import WrongState
 from tests import cast
 from tests.competition.web.organiser.paper import address, confirm, fields, words
 
@@ -156,6 +169,62 @@ def test_a_removed_person_stays_out_until_approved_and_then_has_their_entries_ba
 def test_removing_a_founder_leaves_the_team_ranked_under_a_members_name(site, contest, ann):
     confirm(site, site.post(address("remove_participant", contest, ann.pk)))
     assert list(contest.teams.filter(model="").values_list("name", "standing")) == [("bob", "ranked")]
+
+
+def remove_and_approve(contest, person, meanwhile=lambda: None):
+    entry.remove_participant(contest, "olga", person)
+    meanwhile()
+    entry.answer_request(person.join_requests.get(), "olga", approve=True)
+    return cast.team_of(contest, person)
+
+
+def test_a_person_who_was_removed_by_mistake_returns_to_their_team_even_after_the_close(contest, ann):
+    team = cast.team_of(contest, ann)
+    cast.close(contest)
+    assert remove_and_approve(contest, ann) == team
+
+
+def test_nobody_returns_to_a_team_that_has_merged_since(contest, ann):
+    bob, cy = teams.find_user("bob"), cast.join(contest, "cy")
+    assert remove_and_approve(contest, ann, lambda: cast.merge(contest, bob, cy)).memberships.count() == 1
+
+
+@pytest.mark.parametrize("name", ["ann", "cy"])
+def test_removal_and_approval_lift_no_disqualification(contest, ann, name):
+    person = cast.join(contest, ann if name == "ann" else name)
+    moderation.disqualify(cast.team_of(contest, person), "olga", "Two accounts")
+    assert remove_and_approve(contest, person).standing == "disqualified"
+
+
+def test_removal_and_approval_rank_no_organisers_entries(contest, ann):
+    entry.add_organiser(contest, "olga", "bob")
+    teams.leave(contest, teams.find_user("bob"))
+    assert remove_and_approve(contest, ann).standing == "unranked"
+
+
+def test_nobody_drops_off_the_grade_sheet_during_the_reveal(contest, ann):
+    reveal.start(cast.close(contest), "olga")
+    with pytest.raises(WrongState, match="Try again once"):
+        entry.remove_participant(contest, "olga", ann)
+    with pytest.raises(WrongState, match="Try again once"):
+        deletion.delete_account(ann)
+
+
+def test_a_disqualification_does_not_set_off_a_reveal_that_was_waiting(contest, ann):
+    fail(cast.send(contest, ann))
+    rules.change(contest, "olga", auto_reveal=True)
+    cast.close(contest)
+    sweep.sweep()
+    moderation.disqualify(cast.team_of(contest, ann), "olga", "Two accounts")
+    sweep.sweep()
+    assert cast.fresh(contest).reveal_started_at is None
+
+
+def test_a_worker_that_saw_the_reveal_before_a_team_was_unranked_cannot_claim_it(contest, ann):
+    reveal.start(cast.close(contest), "olga")
+    seen = work.waiting().get()
+    entry.add_organiser(contest, "olga", "ann")
+    assert not leases.mine(seen).exists()
 
 
 def test_deleting_an_account_first_names_what_it_costs(site, contest, organiser):

@@ -65,13 +65,14 @@ def test_a_prize_stays_with_its_winner_even_if_no_sweep_came_first(contest, race
     assert f"Won by ann with {best.quiz_score:.4f}" in overview()
 
 
-def test_a_winner_who_deletes_their_account_keeps_the_prize_under_another_name(contest, race, clock):
-    ann, _, best, _ = race
+@pytest.mark.parametrize("merged", [False, True])
+def test_a_winner_who_deletes_their_account_keeps_the_prize_without_the_name(contest, race, clock, merged):
+    ann, bob, best, _ = race
     clock.shift(DAY)
+    if merged:
+        cast.merge(contest, bob, ann)
     deletion.delete_account(ann)
-    name = cast.fresh(best).team.name
-    assert name.startswith("Team ")
-    assert f"Won by {name} with {best.quiz_score:.4f}" in overview()
+    assert f"Won by a team named after a deleted account with {best.quiz_score:.4f}" in overview()
     assert "erased a name" in dict(log(contest))
 
 
@@ -97,6 +98,13 @@ def test_a_prize_waits_for_an_entry_that_the_server_failed_to_score(site, contes
     site.post(address("score_failed_again", contest))
     cast.work()
     assert "Won by cy" in overview()
+
+
+def test_a_prize_does_not_wait_for_an_entry_that_could_not_win(contest, organiser, race, clock):
+    unranked = cast.send(contest, cast.join(contest, organiser))
+    Submission.objects.filter(pk=unranked.pk).update(status="failed")
+    clock.shift(DAY)
+    assert "Won by ann" in overview()
 
 
 def sheet(site, contest):

@@ -1,0 +1,41 @@
+"""Rows as version 0.1.0 could leave them, taken through the migrations."""
+
+from datetime import timedelta
+
+import pytest
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from django.utils import timezone
+
+from competition.models import Competition, Draft, Invitation, Notice
+
+pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.services]
+
+
+def migrate(name=None):
+    """Go to a migration, or to the latest, and return a function that makes a row of a model as it then is."""
+    executor = MigrationExecutor(connection)
+    state = executor.migrate([("competition", name)] if name else executor.loader.graph.leaf_nodes())
+    return lambda model, **fields: state.apps.get_model("competition", model).objects.create(**fields)
+
+
+def test_stale_invitations_lapse_and_a_drafts_rules_count_as_typed():
+    now, hour = timezone.now(), timedelta(hours=1)
+    make = migrate("0002_rate_limits")
+    try:
+        contest = make("Competition", slug="prize", published_at=now - 9 * hour, closes_at=now + hour)
+        teams = {}
+        # bob joined cy's team, was invited, and left for a team of his own two hours ago.
+        for name, founded in (("ann", 8), ("cy", 8), ("bob", 2)):
+            teams[name] = make("Team", competition=contest, name=name, created_at=now - founded * hour)
+            person = make("User", username=name)
+            make("Membership", competition=contest, user=person, team=teams[name], joined_at=now - 7 * hour)
+        make("Invitation", host=teams["ann"], guest=teams["cy"], created_at=now - 3 * hour)
+        make("Invitation", host=teams["ann"], guest=teams["bob"], created_at=now - hour)
+        make("Draft", competition=make("Competition", slug="draft", entry="approval"))
+    finally:
+        migrate()
+    assert [invitation.guest.name for invitation in Invitation.objects.all()] == ["bob"]
+    assert [notice.user.username for notice in Notice.objects.all()] == ["ann"]
+    assert Competition.objects.get(slug="prize").deadline_without_call == now + hour
+    assert Draft.objects.get().typed_rules == ["entry"]
