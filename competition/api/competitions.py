@@ -10,7 +10,7 @@ from competition import sending
 from competition.api import schemas
 from competition.api.auth import TOKEN_OPTIONAL, caller, visitor
 from competition.api.schemas import answers
-from competition.services import access, audit, boards, bundles, entry, folders, quota
+from competition.services import access, audit, boards, bundles, entry, folders, notices, quota
 
 router = Router()
 
@@ -63,6 +63,7 @@ def get_team(request: HttpRequest, slug: str) -> schemas.TeamOut:
         standing=team.standing,
         members=list(team.memberships.order_by("pk").values_list("user__username", flat=True)),
         quota=schemas.QuotaOut.model_validate(quota.of(visit.competition, team), from_attributes=True),
+        notices=[notice.text for notice in notices.unread(visit.competition, caller(request))],
     )
 
 
