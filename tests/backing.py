@@ -53,7 +53,7 @@ def fresh_redis(url):
         try:
             own = parts._replace(path=f"/{number}").geturl()
             with redis.Redis.from_url(own) as connection:
-                connection.delete("scores", "jobs")
+                connection.delete("scores", "jobs", "mail")
             yield own
         finally:
             lock.release()

@@ -52,7 +52,10 @@ def score(submission: Submission) -> None:
     folder = folders.open_folder(competition.split.folder)
     path = storage.local_path(submission.file)
     try:
-        predictions = folder.read_submission(path)
+        # One that has a digest is being scored again, and must not be refused for a doubt of a later release.
+        predictions = folder.read_submission(
+            path, accepted=bool(submission.digest), metrics=[competition.metric]
+        )
     except DamagedSplitError:
         raise  # our fault, not the file's
     except InputError as error:
@@ -101,7 +104,9 @@ def extras(competition: Competition, evaluation: Evaluation) -> dict[str, float 
 
 def _step(submission: Submission, folder: SplitFolder) -> Evaluation | None:
     step = bests.ladder_step(submission.competition, submission)
-    return folder.evaluation(folder.read_submission(storage.local_path(step.file)), "quiz") if step else None
+    if step is None:
+        return None
+    return folder.evaluation(folder.read_submission(storage.local_path(step.file), accepted=True), "quiz")
 
 
 def shown(competition: Competition, quiz: Evaluation, step: Evaluation | None) -> dict[str, object]:

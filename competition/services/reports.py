@@ -57,7 +57,7 @@ def run(job: Job, progress: Progress) -> None:
 
 def _write(competition: Competition, folder: SplitFolder, pk: int, file: str, is_final: bool) -> bool:
     """Store a final's report or another entry's test score, and say whether anything was stored."""
-    test = folder.evaluation(folder.read_submission(storage.local_path(file)), "test")
+    test = folder.evaluation(folder.read_submission(storage.local_path(file), accepted=True), "test")
     if is_final:
         return Standing.objects.filter(submission=pk).update(report=test.report()) > 0
     score = published(test.value(competition.metric))

@@ -168,7 +168,7 @@ def _judge(
                 f"the stored file of submission {row.pk} ({team.name}) is not the one in its receipt. "
                 "Restore it from a backup"
             )
-        evaluations[row.pk] = folder.evaluation(folder.read_submission(path), "test")
+        evaluations[row.pk] = folder.evaluation(folder.read_submission(path, accepted=True), "test")
         scores[row.pk] = ranking.published(evaluations[row.pk].value(competition.metric))
     entries = [ranking.Entry(row.pk, team.pk, scores[row.pk]) for row in rows]
     for entry in ranking.standings(entries, competition.headline.higher_is_better):

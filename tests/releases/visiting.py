@@ -137,9 +137,9 @@ def carry_on(server, api, organiser):
 def visit(server):
     """Return all that is seen on a running server, by competition. It ends by writing LAST_BACKUP."""
     names = ("olga", "fred", "ann", "bob", "cat", "dan", "eve")
-    commands = [["reset_link", "olga"], ["reset_link", "cat"], *(["issue_token", name] for name in names)]
-    olga, cat, *tokens = manage(server, *commands)
+    olga, cat = manage(server, ["reset_link", "olga"], ["reset_link", "cat"])
     organiser, guest = _browser(server, olga), _browser(server, cat)
+    tokens = manage(server, *(["issue_token", name] for name in names))  # a new password revokes earlier ones
     api = {
         name: server.client(headers={"Authorization": f"Bearer {token}"})
         for name, token in zip(names, tokens, strict=True)

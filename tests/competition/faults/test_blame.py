@@ -6,6 +6,7 @@ from competition import storage
 from competition.models import Job, Submission
 from competition.services import judging, reveal, work
 from competition.services.errors import OverLimit
+from scoring.folder import SplitFolder
 from tests import cast
 
 pytestmark = pytest.mark.django_db
@@ -33,3 +34,26 @@ def test_one_unreadable_file_costs_only_its_own_report():
     cast.work()
     assert [cast.fresh(row).result.report is not None for row in (first, second)] == [False, True]
     assert Job.objects.get(kind="reports").error.endswith(f"could not be read: {first.pk}.")
+
+
+def test_a_file_that_an_earlier_release_scored_still_counts_although_it_would_now_be_refused():
+    contest = cast.competition(task="sampled", leaderboard="ladder")
+    ann = cast.join(contest, "ann")
+    doubtful = cast.predictions(contest, 0.3).replace("prediction", "distance", 1)
+    old = cast.send(contest, ann, doubtful)
+    Submission.objects.filter(pk=old.pk).update(digest="left by an earlier scoring")
+    assert cast.submit(contest, cast.join(contest, "bob"), content=doubtful).status == "invalid"
+    assert cast.submit(contest, ann, 3).held_back
+    cast.close_and_reveal(contest)
+    assert cast.fresh(old).result.report is not None
+
+
+def test_a_decoder_that_is_stopped_leaves_the_upload_in_the_queue(monkeypatch):
+    def stopped(*arguments, **options):
+        raise ChildProcessError("the decoder was stopped")
+
+    contest = cast.competition()
+    sent = cast.send(contest, cast.join(contest, "ann"))
+    monkeypatch.setattr(SplitFolder, "read_submission", stopped)
+    cast.work()
+    assert (cast.fresh(sent).status, cast.fresh(sent).faults) == ("queued", 1)

@@ -9,7 +9,7 @@ import pytest
 import time_machine
 from django.utils import timezone
 
-from competition.models import Membership, Notice, Submission, User
+from competition.models import Invitation, Membership, Notice, Submission, User
 from competition.services import (
     accounts,
     boards,
@@ -38,7 +38,7 @@ START = datetime(2031, 1, 1, 12, tzinfo=UTC)
 BEFORE_THE_END, AFTER_THE_END = 220, 40
 # How often each act is tried.
 ACTS = {
-    "join": 8, "invite": 10, "accept": 9, "leave": 4, "rename": 1, "upload": 14, "choose": 12, "unchoose": 1,
+    "join": 8, "invite": 16, "accept": 6, "leave": 6, "rename": 1, "upload": 14, "choose": 12, "unchoose": 1,
     "score": 9, "fail": 1, "score_again": 2, "add_organiser": 1, "remove_organiser": 2, "set_role": 2,
     "rank_again": 3, "disqualify": 1, "reinstate": 2, "remove": 1, "approve": 2, "delete": 1, "edit_details": 2,
     "add_prize": 2, "decide_prize": 1, "withdraw_call": 1, "move_dates": 2, "update_grades": 1, "wait": 5, "sweep": 2,
@@ -75,12 +75,13 @@ class Game:
             organiser=cast.user("olga"),
             leaderboard=("plain", "ladder")[seed % 2],
             max_finals=1 + seed // 2 % 2,
+            max_team_size=6,
             target_improvement=0.5,
             last_call_days=60,
         )
         self.people = [cast.user(f"person{n}") for n in range(9)]
         self.invited = {}  # for each invitation ever made, the people who were in the invited team
-        self.guests, self.mates_at_removal = {}, {}
+        self.mates_at_removal = {}
         self.insiders = set()
         self.files = [cast.predictions(self.contest, 0.2 + n / 20, seed=n) for n in range(30)]
         self.seen = self.snapshot()
@@ -177,13 +178,10 @@ class Game:
         other = self.rng.choice(self.people)
         invitation = teams.invite(self.contest, self.person, other.username)
         self.invited.setdefault(invitation.pk, {each.user_id for each in invitation.guest.memberships.all()})
-        self.guests[invitation.pk] = invitation.guest_id
 
     def accept(self):
-        if not self.invited:
-            raise NothingToPick
-        number = self.rng.choice(sorted(self.invited)[-4:])
-        member = self.pick(User.objects.filter(memberships__team=self.guests[number]))
+        invitation = self.pick(Invitation.objects.all())
+        number, member = invitation.pk, self.pick(User.objects.filter(memberships__team=invitation.guest))
         teams.accept(self.contest, member, number)
         self.admitted = self.invited[number]
 
