@@ -130,6 +130,8 @@ def visit(slug: str, user: Visitor, *, code: str = "") -> Visit:
         invited = competition.entry != Entry.LINK or constant_time_compare(code, competition.invite_code)
         if found.is_organiser or (not competition.is_draft and (found.team or invited)):
             return found
+        if found.join_request and found.join_request.removed:
+            raise Forbidden(why_outside(found.join_request))
     raise NotFound("There is no such competition. If it is link-only, use the invitation link.")
 
 

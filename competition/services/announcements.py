@@ -4,7 +4,7 @@ from django.utils import timezone
 
 from competition.models import Announcement, Competition
 from competition.services import audit, consequences
-from competition.services.errors import AlreadyDone, Gone, Refusal
+from competition.services.errors import AlreadyDone, Gone, Refusal, WrongState
 from competition.services.locking import locked
 
 ACTIONS = ADDED, EDITED, DELETED = ("announcement", "edited announcement", "deleted announcement")
@@ -26,12 +26,19 @@ def announce(competition: Competition, actor: audit.Actor, body: str) -> Announc
         return Announcement.objects.create(competition=competition, body=body)
 
 
-def edit(announcement: Announcement, actor: audit.Actor, body: str) -> None:
+def edit(announcement: Announcement, actor: audit.Actor, body: str, *, shown: str | None = None) -> None:
+    """Replace an announcement's text, unless that is no longer the one whose key is `shown`."""
     _require_text(body)
     with locked(announcement.competition_id) as competition:
         row = competition.announcements.filter(pk=announcement.pk)
-        if not row.exists():
+        present = row.values_list("body", flat=True).first()
+        if present is None:
             raise Gone("That announcement has been deleted.")
+        if present != body and shown not in (None, consequences.key_of([present])):
+            overtaken = (
+                f"This changed after you opened the page. Save again to overrule that. It is now “{present}”"
+            )
+            raise WrongState(overtaken, field="body")
         if row.exclude(body=body).update(body=body, edited_at=timezone.now()):
             audit.record(competition, actor, EDITED, body[:_LOGGED_CHARACTERS])
 

@@ -80,7 +80,7 @@ def _erase_from(competition: Competition, user: User) -> None:
     if own:
         own.refresh_from_db()
         if own.submissions.exists() and not competition.revealed_at:
-            effects.append(f"A member of {own.name} ({own.standing}) no longer has an account.")
+            effects.append(f"A member of {own.name}, which was {own.standing}, no longer has an account.")
         entry.withdraw(
             competition, own, user, f"A member has deleted their account. The team is called {own.name}."
         )

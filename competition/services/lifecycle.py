@@ -81,4 +81,6 @@ def close(competition: Competition, actor: audit.Actor) -> Competition:
             competition.closes_at = competition.deadline_without_call = timezone.now()
             competition.save(update_fields=["closes_at", "deadline_without_call"])
             audit.record(competition, actor, "close", "Submissions were ended by hand.")
+            if competition.auto_reveal:
+                rules.warn_of_the_reveal(competition)
         return competition

@@ -6,7 +6,7 @@ from django.db.models import Max
 from django.utils import timezone
 
 from competition.models import Competition, Invitation, Membership, State, Submission, Team
-from competition.services import access, bests, consequences, finals, notices, quota
+from competition.services import access, audit, bests, consequences, finals, notices, quota
 from competition.services.errors import Refusal, WrongState
 from scoring.ranking import loss
 
@@ -108,7 +108,7 @@ def foresee(competition: Competition, invitation: Invitation) -> Merger:
     )
 
 
-def merge(competition: Competition, merger: Merger) -> Team:
+def merge(competition: Competition, actor: audit.Actor, merger: Merger) -> Team:
     """Move the guest's people and submissions into the host, and tell them all. Call this under the lock."""
     if merger.obstacle:
         raise merger.obstacle
@@ -127,6 +127,8 @@ def merge(competition: Competition, merger: Merger) -> Team:
         for row in merger.dropped
     ]
     notices.tell(host, " ".join([*news, merger.repeated_finals]).strip())
+    detail = f"{guest.name} joined {host.name}, which now has {', '.join(merger.members)}."
+    audit.record(competition, actor, "merge", detail, affects_entrants=False)
     guest.delete()
     bests.refresh_team(competition, host.pk)
     return host

@@ -68,7 +68,7 @@ def decide_by_hand(prize: ProgressPrize, actor: audit.Actor) -> None:
         before = _read_again(competition, prize)
         awards.fill_in(competition, prize)
         if before.decided_at and (before.submission_id, before.score) == (prize.submission_id, prize.score):
-            raise AlreadyDone(f"{prize.name} stays with {awards.outcome(before)}.")
+            raise AlreadyDone(f"{prize.name} stays as it is, since its best ranked entry is still the same.")
         if before.decided_at:
             consequences.warn(f"{prize.name} is taken from {awards.outcome(before)}.")
         if failed := awards.failed_for(competition, prize).count():

@@ -40,6 +40,7 @@ MOST = {
     "last_call_days": 3650,
 }
 _TEXTS = ("title", "description", "rules")
+_NEED_A_TARGET = ("last_call_days", "winner_needs_target")
 _AT_LEAST_ONE = ("max_team_size", "max_finals", "last_call_days")
 _DECIDE_THE_RESULT = (
     "closes_at",
@@ -105,7 +106,7 @@ def _check_together(competition: Competition, changed: set[str]) -> None:
     if changed & {"opens_at", "closes_at"} and opens and closes and closes <= opens:
         raise Refusal("The deadline must come after the opening time.", field="closes_at")
     if competition.target_improvement is None:
-        for name in ("last_call_days", "winner_needs_target"):
+        for name in _NEED_A_TARGET:
             if getattr(competition, name):
                 raise Refusal(f"Set a target improvement, or leave out the {LABELS[name]}.", field=name)
 
@@ -148,13 +149,14 @@ def change(competition: Competition, actor: audit.Actor, **changes: Any) -> Comp
             _record(competition, actor, name, before)
         last_call.begin(competition)
         if "auto_reveal" in old and competition.auto_reveal and competition.state == State.CLOSED:
-            _warn_of_the_reveal(competition)
+            warn_of_the_reveal(competition)
         return competition
 
 
-def _warn_of_the_reveal(competition: Competition) -> None:
+def warn_of_the_reveal(competition: Competition) -> None:
+    """Warn of an act that leaves a competition closed with its reveal set to automatic."""
     consequences.warn(
-        "The competition has closed, so this starts the reveal now: the finals are scored on the test set, and the "
+        "The reveal is automatic at the close, so this starts it now: the finals are scored on the test set, and the "
         "final leaderboard is published. This cannot be undone: the competition cannot reopen, and no team can "
         "then be disqualified or reinstated."
     )
@@ -164,20 +166,19 @@ def _warn_of_the_reveal(competition: Competition) -> None:
         )
 
 
-def suggest(competition: Competition, *groups: dict[str, Any]) -> list[str]:
-    """Give a draft a preset's groups of settings, except a group with a typed one. Return the labels kept."""
+def suggest(competition: Competition, preset: dict[str, Any]) -> list[str]:
+    """Give a draft a preset's settings, except those that were typed. Return the labels of those that differ."""
     with locked(competition.pk) as competition:
         draft = Draft.objects.filter(competition=competition).first()
         if draft is None:
             return []
-        kept = []
-        for group in groups:
-            if group.keys() & set(draft.typed_rules):
-                kept += [LABELS[name] for name, value in group.items() if getattr(competition, name) != value]
-            else:
-                apply(competition, group)
+        wanted = preset | {name: getattr(competition, name) for name in preset if name in draft.typed_rules}
+        if wanted["target_improvement"] is None and any(wanted[name] for name in _NEED_A_TARGET):
+            # What was typed decides: the target stays for the rules that need it, or else they go too.
+            wanted |= {name: getattr(competition, name) for name in ("target_improvement", *_NEED_A_TARGET)}
+        apply(competition, wanted)
         competition.save()
-        return kept
+        return [LABELS[name] for name in draft.typed_rules if name in preset and wanted[name] != preset[name]]
 
 
 def _record(competition: Competition, actor: audit.Actor, name: str, before: Any) -> None:

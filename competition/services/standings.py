@@ -40,7 +40,9 @@ def unrank_team_of(competition: Competition, user: User) -> None:
         )
     bests.set_standing(competition, team, Team.Standing.UNRANKED)
     audit.record(competition, audit.AUTOMATIC, "unranked a team", f"{team.name} now has an organiser in it.")
-    notices.tell(team, f"{user.username} is now an organiser, so your team is no longer ranked.")
+    notices.tell(
+        team, f"{user.username} now has an organiser's rights here, so your team is no longer ranked."
+    )
     # A worker may have read the team as ranked, or be about to before this commits.
     leases.restart(competition.jobs.filter(kind=Job.Kind.REVEAL, status__in=Job.PENDING))
 

@@ -1,7 +1,7 @@
 """Forming teams. Everyone starts alone, so every invitation is an offer to merge two teams."""
 
 from competition.models import Competition, Invitation, Team, User
-from competition.services import access, accounts, merging, notices, team_names
+from competition.services import access, accounts, audit, merging, notices, team_names
 from competition.services.errors import AlreadyDone, Gone, NotFound, Refusal, WrongState
 from competition.services.locking import locked
 
@@ -75,7 +75,7 @@ def accept(competition: Competition, user: User, invitation_id: int, *, shown: s
         merger = merging.foresee(competition, invitation)
         if not merger.obstacle and shown not in (None, merger.key):
             raise WrongState("The members or the finals changed after you opened the page. Look again first.")
-        return merging.merge(competition, merger)
+        return merging.merge(competition, user, merger)
 
 
 def leave(competition: Competition, user: User) -> Team:
@@ -91,6 +91,9 @@ def leave(competition: Competition, user: User) -> Team:
         old.memberships.filter(user=user).update(team=team)
         charge_for_past_entries(old, user)
         notices.tell(old, f"{user.username} has left the team." + f" It is now called {old.name}." * renamed)
+        notices.unread(competition, user).delete()
+        detail = f"The team's submissions stay with {old.name}."
+        audit.record(competition, user, "left a team", detail, affects_entrants=False)
         return team
 
 

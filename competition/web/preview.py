@@ -1,12 +1,11 @@
 """Writing Markdown, with a preview that is rendered exactly as the page will be."""
 
 from django import forms
-from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
-from competition.services.errors import TooLarge
+from competition.services.errors import Forbidden, TooLarge
 
 _LONGEST = 100_000
 
@@ -18,8 +17,9 @@ class MarkdownArea(forms.Textarea):
 
 
 @require_POST
-@login_required
 def preview(request: HttpRequest) -> HttpResponse:
+    if not request.user.is_authenticated:
+        raise Forbidden("Log in first.")
     text = request.POST.get(request.POST.get("field", ""), "")
     if len(text) > _LONGEST:
         raise TooLarge("The text is too long to preview.")

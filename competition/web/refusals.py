@@ -16,12 +16,14 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from competition.services import consequences
 from competition.services.access import NotJoined
-from competition.services.errors import Forbidden, Moment, NotFound, Overtaken, Refusal
+from competition.services.errors import Forbidden, Gone, Moment, NotFound, Overtaken, Refusal
 from competition.templatetags.prose import sentence
 from competition.web.pages import show
 from scoring.errors import InputError
 
 _FORMS_THAT_LOG_IN = ("account_login", "account_signup", "account_reset_password_from_key", "setup")
+# A message with this tag has typed.js put the typed text back when the form is next shown.
+NOT_TAKEN = "not-taken"
 _HEADINGS = {
     400: "That did not work",
     403: "This is not open to you",
@@ -75,9 +77,7 @@ def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
     if route in _FORMS_THAT_LOG_IN and request.user.is_authenticated:
         messages.info(request, f"You are logged in as {request.user.get_username()}.")
         return redirect("home")
-    message = (
-        "The form has expired, or cookies are blocked. Nothing was changed. Reload the page and try again."
-    )
+    message = "The form has expired, or cookies are blocked. Nothing was changed. Open the page again and resend it."
     return explain(request, message, 403)
 
 
@@ -99,7 +99,7 @@ def confirming(request: HttpRequest) -> AbstractContextManager[None]:
 
 
 def _ask_to_confirm(request: HttpRequest, question: consequences.Unconfirmed) -> HttpResponse:
-    own = ("csrfmiddlewaretoken", "confirmed", "came_from")
+    own = ("csrfmiddlewaretoken", "confirmed", "came_from", "question")
     typed = [(name, value) for name, values in request.POST.lists() if name not in own for value in values]
     return render(
         request, "confirm.html", {"question": question, "typed": typed, "back": previous_page(request)}
@@ -111,14 +111,17 @@ def _to_log_in(request: HttpRequest) -> HttpResponse:
         return redirect_to_login(request.get_full_path())
     if request.method == "POST":
         messages.warning(
-            request, "You are not logged in, so nothing was changed. Log in, then send it again."
+            request, "You are not logged in, so nothing was changed. Log in, then send it again.", NOT_TAKEN
         )
     return redirect_to_login(previous_page(request) or "/")
 
 
 def _to_a_fresh_page(request: HttpRequest, news: Overtaken) -> HttpResponse:
     messages.info(request, str(news))
-    return redirect(previous_page(request) or "home")
+    back = previous_page(request)
+    if isinstance(news, Gone) and back == request.path:
+        back = ""  # that page went with its subject
+    return redirect(back or "home")
 
 
 class RefusalMiddleware:
@@ -141,6 +144,16 @@ class RefusalMiddleware:
         if "HX-Request" in request.headers:
             return HttpResponseClientRedirect(response["Location"])
         return response
+
+    def process_view(self, request: HttpRequest, view: object, *_: object) -> HttpResponse | None:
+        """Ask the question that a form carries, if no script has asked it already."""
+        if (
+            request.method == "POST"
+            and not getattr(view, "csrf_exempt", False)
+            and "question" in request.POST
+        ):
+            return _ask_to_confirm(request, consequences.Unconfirmed([request.POST["question"]]))
+        return None
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         is_page = request.method in ("GET", "HEAD") and not _from_script(request)

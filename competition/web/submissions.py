@@ -12,7 +12,7 @@ from competition.models import Competition, Submission, Team
 from competition.services import access, boards, finals, quota, submissions
 from competition.services.errors import NotFound, Refusal, WrongState
 from competition.web.pages import PAGE_SIZE, member, show
-from competition.web.refusals import from_upload_widget
+from competition.web.refusals import NOT_TAKEN, from_upload_widget
 from scoring.ranking import improvement
 
 
@@ -38,6 +38,7 @@ def submit(request: HttpRequest, slug: str) -> HttpResponse:
         request,
         "The results came out after you opened this page, so your file was not taken. "
         "Choose it again to have it scored as a late submission.",
+        NOT_TAKEN,
     )
     if from_upload_widget(request):
         return redirect("submit", slug)

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from scoring.synthetic import write_ratings
-from tests.browser.journey import Organiser, Participant
+from tests.browser.journey import PASSWORD, Organiser, Participant
 from tests.live import Server
 
 pytestmark = [pytest.mark.browser, pytest.mark.live]
@@ -92,6 +92,13 @@ def reveal(olga):
     olga.follow("Cancel")
     olga.follow("Announcements")
     page.get_by_label("Announcement", exact=True).fill("One week left")
+    page.context.clear_cookies(name="sessionid")
+    olga.press("Announce")
+    olga.sees("nothing was changed")
+    page.fill("[name=login]", "olga")
+    page.fill("[name=password]", PASSWORD)
+    page.press("[name=password]", "Enter")
+    expect(page.get_by_label("Announcement", exact=True)).to_have_value("One week left")
     twice(olga, "Announce")
     olga.sees("The announcement is on the overview")
     expect(page.locator("article")).to_have_count(1)

@@ -26,11 +26,14 @@ document.addEventListener("keydown", ({ key }) => {
   menu.querySelector("summary").focus();
 });
 
+// A form's question is asked here, or else by the server on a page of its own.
 document.addEventListener(
   "submit",
   (event) => {
-    const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
-    if (question && !confirm(question)) event.preventDefault();
+    const { question } = event.target.elements;
+    if (!question) return;
+    question.disabled = confirm(question.value);
+    if (!question.disabled) event.preventDefault();
   },
   { capture: true },
 );

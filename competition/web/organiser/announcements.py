@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 
 from competition.services import announcements
 from competition.services.access import Visit
+from competition.services.consequences import key_of
 from competition.web.organiser.pages import find, for_organisers, go_to, posted, show, signed_in
 from competition.web.organiser.rule_forms import MarkdownField
 from competition.web.refusals import confirming, shown_on
@@ -34,10 +35,12 @@ def edit(request: HttpRequest, visit: Visit, announcement_id: int) -> HttpRespon
     form = _AnnouncementForm(posted(request), initial={"body": announcement.body})
     if form.is_valid():
         with shown_on(form):
-            announcements.edit(announcement, signed_in(request), form.cleaned_data["body"])
+            announcements.edit(
+                announcement, signed_in(request), form.cleaned_data["body"], shown=request.POST.get("shown")
+            )
             messages.success(request, "The announcement is saved.")
             return go_to("announcements", visit.competition)
-    return show(request, visit, "edit_announcement", form=form)
+    return show(request, visit, "edit_announcement", form=form, shown=key_of([announcement.body]))
 
 
 @for_organisers("POST")

@@ -63,7 +63,8 @@ def extend(request: HttpRequest, visit: Visit) -> HttpResponse:
 
 @for_organisers("POST")
 def close(request: HttpRequest, visit: Visit) -> HttpResponse:
-    lifecycle.close(visit.competition, signed_in(request))
+    with confirming(request):
+        lifecycle.close(visit.competition, signed_in(request))
     return go_to("dashboard", visit.competition)
 
 

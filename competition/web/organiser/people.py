@@ -8,7 +8,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from competition.models import Competition, User
-from competition.services import access, entry
+from competition.services import access, accounts, entry
 from competition.services.access import Visit
 from competition.services.errors import Gone, Refusal
 from competition.web.organiser.pages import find, for_organisers, go_to, posted, show, signed_in
@@ -61,9 +61,10 @@ def people(request: HttpRequest, visit: Visit) -> HttpResponse:
         return _approve_listed(request, competition)
     if form.is_valid():
         with shown_on(form):
+            username = accounts.find_user(form.cleaned_data["username"]).username
             with confirming(request):
-                entry.add_organiser(competition, signed_in(request), form.cleaned_data["username"])
-            messages.success(request, f"{form.cleaned_data['username']} now organises {competition.title}.")
+                entry.add_organiser(competition, signed_in(request), username)
+            messages.success(request, f"{username} now organises {competition.title}.")
             return go_to("people", competition)
     requests = competition.join_requests.select_related("user").order_by("declined", "pk")
     return show(

@@ -12,10 +12,12 @@ from scoring.tasks import TASKS
 Inspection = dict[str, Any]
 
 # No entry here: a preset may close a competition to strangers, but never opens it to them.
-_USUAL_RULES: tuple[dict[str, Any], ...] = (
-    {"daily_limit": 5},
-    {"target_improvement": None, "last_call_days": None, "winner_needs_target": False},
-)
+_USUAL_RULES = {
+    "daily_limit": 5,
+    "target_improvement": None,
+    "last_call_days": None,
+    "winner_needs_target": False,
+}
 
 
 def has_times(inspection: Inspection) -> bool:
@@ -47,12 +49,8 @@ class Preset:
     own_rules: dict[str, Any] = field(default_factory=dict)
 
     @property
-    def rules(self) -> list[dict[str, Any]]:
-        """The preset's rules, in groups that make sense only together."""
-        groups = [
-            {name: self.own_rules.get(name, usual) for name, usual in group.items()} for group in _USUAL_RULES
-        ]
-        return groups + [{name: value} for name, value in self.own_rules.items() if name == "entry"]
+    def rules(self) -> dict[str, Any]:
+        return _USUAL_RULES | self.own_rules
 
     def plan_for(self, inspection: Inspection) -> Plan:
         """A file without times gets a random hold-out."""

@@ -86,6 +86,10 @@ def ratings(request: HttpRequest, visit: Visit) -> HttpResponse:
         with shown_on(form):
             if form.has_changed() or not draft.inspection:
                 drafts.correct_reading(competition, form.read_settings())
+                if "onward" in request.POST:
+                    messages.info(
+                        request, "Your corrections are saved. Check what is read with them, then continue."
+                    )
                 if has_split:
                     messages.warning(request, _SPLIT_IS_GONE)
                 return go_to("ratings", competition)

@@ -69,9 +69,30 @@ class ChangeForm(ZonedForm):
         if not all(field.has_changed(field.to_python(now), self.data.get(key)) for key in (shown, name)):
             return False
         self.data[shown] = "" if now is None else str(now)  # type: ignore[index]
-        present = f": it is now {now:%Y-%m-%d %H:%M}" if isinstance(now, datetime) else ""
-        self.add_error(name, f"This changed after you opened the page{present}. Save again to overrule that.")
+        present = f"{now:%Y-%m-%d %H:%M}" if isinstance(now, datetime) else f"“{now or ''}”"
+        self.add_error(
+            name, f"This changed after you opened the page. Save again to overrule that. It is now {present}"
+        )
         return True
+
+    def catch_up(self) -> None:
+        """Before a sent form is drawn again, bring the fields that were not touched up to date."""
+        if not self.is_bound:
+            return
+        same_zone = self.data.get("time_zone") == self.initial.get("time_zone")
+        for name in self._settings:
+            now, shown = self.initial[name], self.add_initial_prefix(name)
+            # The typed times are in the zone on the form, so that and the others stay together.
+            needs_zone = name == "time_zone" or isinstance(self.fields[name], WallClockField)
+            if (
+                shown not in self.data
+                or name in self.errors
+                or self.is_moved(name)
+                or (needs_zone and not same_zone)
+            ):
+                continue
+            text = now.isoformat(timespec="minutes") if isinstance(now, datetime) else str(now)
+            self.data[name] = self.data[shown] = "" if now is None else text  # type: ignore[index]
 
 
 class DeadlineForm(ChangeForm):

@@ -8,7 +8,8 @@ from django.http import HttpRequest, HttpResponse
 from competition.models import Competition, Split
 from competition.services import audit, lifecycle, prizes, rules
 from competition.services.access import Visit
-from competition.services.consequences import Unconfirmed
+from competition.services.consequences import Unconfirmed, key_of
+from competition.services.errors import WrongState
 from competition.web.organiser.pages import find, for_organisers, go_to, posted, show, signed_in
 from competition.web.organiser.rule_forms import PrizeForm, SettingsForm
 from competition.web.refusals import confirming, shown_on
@@ -32,10 +33,29 @@ def settings(request: HttpRequest, visit: Visit) -> HttpResponse:
             )
     can_open = competition.is_draft and Split.objects.filter(competition=competition).exists()
     task = TASKS[competition.task]
-    return show(request, visit, "settings", form=form, question=question, can_open=can_open, task=task)
+    form.catch_up()
+    shown = _summary(competition)
+    return show(
+        request, visit, "settings", form=form, question=question, shown=shown, can_open=can_open, task=task
+    )
+
+
+def _summary(competition: Competition) -> str:
+    """Return a key for what opening would fix and for who could enter, so that a stale page cannot open."""
+    split = Split.objects.filter(competition=competition).values_list("folder", flat=True)
+    return key_of([*split, competition.entry])
 
 
 def _save(request: HttpRequest, competition: Competition, form: SettingsForm) -> HttpResponse:
+    if (
+        "open" in request.POST
+        and competition.is_draft
+        and request.POST.get("shown") not in (None, _summary(competition))
+    ):
+        raise WrongState(
+            "The split, or who can enter, changed after you opened this page, so nothing was saved. "
+            "Check “Ready to open?”, then open."
+        )
     with confirming(request):
         competition = rules.change(competition, signed_in(request), **form.changes)
     if times := _times_now(competition, form.changes):

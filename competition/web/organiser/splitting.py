@@ -37,7 +37,7 @@ def _start(request: HttpRequest, competition: Competition, form: PlanForm) -> No
     except InputError as error:
         raise InputError(for_page(error)) from None
     preset = PRESETS.get(form.cleaned_data["preset"])
-    if preset and (kept := rules.suggest(competition, *preset.rules)):
+    if preset and (kept := rules.suggest(competition, preset.rules)):
         messages.info(request, f"Your own settings are kept in place of the preset's: {', '.join(kept)}.")
 
 

@@ -38,10 +38,10 @@ START = datetime(2031, 1, 1, 12, tzinfo=UTC)
 BEFORE_THE_END, AFTER_THE_END = 220, 40
 # How often each act is tried.
 ACTS = {
-    "join": 8, "invite": 16, "accept": 6, "leave": 6, "rename": 1, "upload": 14, "choose": 12, "unchoose": 1,
+    "join": 8, "invite": 14, "accept": 7, "leave": 6, "rename": 1, "upload": 14, "choose": 12, "unchoose": 1,
     "score": 9, "fail": 1, "score_again": 2, "add_organiser": 1, "remove_organiser": 2, "set_role": 2,
     "rank_again": 3, "disqualify": 1, "reinstate": 2, "remove": 1, "approve": 2, "delete": 1, "edit_details": 2,
-    "add_prize": 2, "decide_prize": 1, "withdraw_call": 1, "move_dates": 2, "update_grades": 1, "wait": 5, "sweep": 2,
+    "add_prize": 2, "decide_prize": 3, "withdraw_call": 1, "move_dates": 2, "update_grades": 1, "wait": 5, "sweep": 2,
 }  # fmt: skip
 # The log lines that may go with a change to each kind of outcome.
 EXCUSES = {
@@ -81,7 +81,7 @@ class Game:
         )
         self.people = [cast.user(f"person{n}") for n in range(9)]
         self.invited = {}  # for each invitation ever made, the people who were in the invited team
-        self.mates_at_removal = {}
+        self.named, self.mates_at_removal = {}, {}
         self.insiders = set()
         self.files = [cast.predictions(self.contest, 0.2 + n / 20, seed=n) for n in range(30)]
         self.seen = self.snapshot()
@@ -170,37 +170,51 @@ class Game:
             raise NothingToPick
         return self.rng.choice(found)
 
+    def ids_in(self, team):
+        return set(team.memberships.values_list("user", flat=True))
+
+    def member(self, **team):
+        return self.pick(User.objects.filter(memberships__team__in=self.contest.teams.filter(**team)))
+
     def join(self):
         cast.join(self.contest, self.person)
         self.admit_among_old_mates(self.person)
 
     def invite(self):
-        other = self.rng.choice(self.people)
-        invitation = teams.invite(self.contest, self.person, other.username)
-        self.invited.setdefault(invitation.pk, {each.user_id for each in invitation.guest.memberships.all()})
+        named = self.member()
+        invitation = teams.invite(self.contest, self.member(), named.username)
+        self.named[invitation.pk] = named.pk
+        self.invited.setdefault(invitation.pk, self.ids_in(invitation.guest))
 
     def accept(self):
-        invitation = self.pick(Invitation.objects.all())
-        number, member = invitation.pk, self.pick(User.objects.filter(memberships__team=invitation.guest))
+        invitations = Invitation.objects.all()
+        # Any that would now admit someone else comes first.
+        stale = [each.pk for each in invitations if self.ids_in(each.guest) != self.invited[each.pk]]
+        invitation = self.pick(invitations.filter(pk__in=stale) or invitations)
+        number, member = invitation.pk, self.member(pk=invitation.guest_id)
+        guests = self.ids_in(invitation.guest)
         teams.accept(self.contest, member, number)
-        self.admitted = self.invited[number]
+        # Team-mates come along only with the person who was named.
+        self.admitted = self.invited[number] if self.named[number] in guests else set()
 
     def leave(self):
-        teams.leave(self.contest, self.person)
+        teams.leave(self.contest, self.member())
 
     def rename(self):
         teams.rename(self.contest, self.person, f"Team {self.rng.randrange(5)}")
 
     def upload(self):
-        cast.send(self.contest, self.person, self.rng.choice(self.files), late=bool(self.contest.revealed_at))
+        cast.send(
+            self.contest, self.member(), self.rng.choice(self.files), late=bool(self.contest.revealed_at)
+        )
 
     def choose(self):
-        row = self.pick(self.contest.submissions.filter(team__memberships__user=self.person, status="scored"))
-        submissions.choose_final(row, self.person, chosen=True)
+        row = self.pick(self.contest.submissions.filter(team__model="", status="scored", chosen=False))
+        submissions.choose_final(row, self.member(pk=row.team_id), chosen=True)
 
     def unchoose(self):
-        row = self.pick(self.contest.submissions.filter(team__memberships__user=self.person, chosen=True))
-        submissions.choose_final(row, self.person, chosen=False)
+        row = self.pick(self.contest.submissions.filter(chosen=True))
+        submissions.choose_final(row, self.member(pk=row.team_id), chosen=False)
         self.let_go.add(row.pk)
 
     def score(self):
@@ -208,6 +222,7 @@ class Game:
             pass
 
     def fail(self):
+        self.upload()
         row = self.pick(self.contest.submissions.filter(status="queued", team__model=""))
         Submission.objects.filter(pk=row.pk).update(status="failed", finished_at=timezone.now())
 
@@ -276,7 +291,7 @@ class Game:
         prizes.add_progress_prize(self.contest, "olga", f"Prize {self.done['add_prize']}", at)
 
     def decide_prize(self):
-        prizes.decide_by_hand(self.pick(self.contest.progress_prizes.all()), "olga")
+        prizes.decide_by_hand(self.pick(self.contest.progress_prizes.filter(at__lt=timezone.now())), "olga")
         self.by_hand = True
 
     def withdraw_call(self):
@@ -316,6 +331,7 @@ class Game:
             return self.rng.choices(list(ACTS), list(ACTS.values()), k=count)
 
         script = [
+            *["join"] * 12,
             *some(BEFORE_THE_END),
             "close",
             *some(8),

@@ -44,7 +44,9 @@ def test_a_co_organiser_is_added_only_after_seeing_who_loses_a_rank(site, contes
     confirm(site, question)
     assert standing(contest, ann) == "unranked"
     bob = cast.browser(teams.find_user("bob"))
-    assert "ann is now an organiser, so your team is no longer ranked" in words(bob.get("/c/prize/"))
+    assert "ann now has an organiser's rights here, so your team is no longer ranked" in words(
+        bob.get("/c/prize/")
+    )
 
 
 def test_a_confirmation_that_is_out_of_date_asks_again(site, contest, ann):
@@ -256,3 +258,23 @@ def test_a_competition_closed_by_hand_can_reopen_for_less_time_than_its_prizes_n
     prizes.add_progress_prize(contest, "olga", "Next year", timezone.now() + timedelta(days=365))
     cast.close(contest)
     assert rules.change(contest, "olga", closes_at=timezone.now() + timedelta(days=1)).state == "open"
+
+
+def test_closing_by_hand_asks_as_the_reveal_does_if_that_is_automatic(site, contest):
+    rules.change(contest, "olga", auto_reveal=True)
+    question = site.post(address("close", contest))
+    assert ("This cannot be undone" in words(question), cast.fresh(contest).state) == (True, "open")
+    confirm(site, question)
+    assert cast.fresh(contest).state == "closed"
+
+
+def test_a_forms_question_is_asked_without_a_script_too(site, contest):
+    cast.close_and_reveal(contest)
+    form = fields(site.get(address("dashboard", contest)), "question")
+    question = site.post(address("bundle", contest), form)
+    assert ("go to anyone, for good" in words(question), contest.jobs.filter(kind="bundle").count()) == (
+        True,
+        0,
+    )
+    confirm(site, question)
+    assert contest.jobs.filter(kind="bundle").exists()

@@ -251,7 +251,7 @@ def test_a_preset_keeps_the_rules_that_were_typed(site, preset):
         "approval",
         3,
         0.04,
-        None,
+        30 if preset == "netflix" else None,
     )
 
 
@@ -315,3 +315,23 @@ def test_a_file_with_a_nul_in_a_cell_is_previewed(site):
     draft = bring(site, "".join(rows))
     assert Job.objects.get().status == "done"
     assert "x\\0y" in words(site.get(address("ratings", draft)))
+
+
+def test_a_presets_target_stays_for_a_last_call_that_was_typed(site):
+    choose_preset(site, draft := bring(site), "netflix")
+    settings_of(site, draft, last_call_days="10")
+    choose_preset(site, draft, "classroom")
+    assert (cast.fresh(draft).target_improvement, cast.fresh(draft).last_call_days) == (0.1, 10)
+
+
+def test_a_page_that_showed_another_split_does_not_open(site):
+    split(site, draft := bring(site), "?preset=netflix")
+    page = address("settings", draft)
+    stale = fields(site.get(page), "title") | {"rules": "Typed", "open": ""}
+    split(site, draft, "?preset=classroom")
+    refused = site.post(page, stale)
+    assert cast.fresh(draft).is_draft
+    assert "Who can enter: Only people with the invitation link" in words(refused)
+    site.post(page, fields(refused, "title") | {"open": ""})
+    opened = cast.fresh(draft)
+    assert (opened.state, opened.rules, opened.entry, opened.daily_limit) == ("open", "Typed", "link", 5)

@@ -167,3 +167,20 @@ def test_a_submit_page_from_before_the_reveal_leads_to_a_late_entry(contest):
     }
     assert fields(upload(ann, "mine"), "message")["late"] == ["true"]
     assert not Submission.objects.filter(file_name="mine.csv").exists()
+
+
+def test_an_edit_does_not_overwrite_a_colleagues_unseen(site, contest):
+    page = address("edit_announcement", contest, moderation.announce(contest, "olga", "Room A1").pk)
+    stale = fields(site.get(page), "body")
+    site.post(page, stale | {"body": "Room B12"})
+    warned = site.post(page, stale | {"body": "In room A1"})
+    assert "It is now “Room B12”" in words(warned)
+    site.post(page, fields(warned, "body"))
+    assert contest.announcements.get().body == "In room A1"
+
+
+def test_organisers_see_merges_and_departures_in_the_log(site, contest):
+    ann, bob = cast.join(contest, "ann"), cast.join(contest, "bob")
+    cast.merge(contest, ann, bob)
+    teams.leave(contest, bob)
+    assert re.search("Left a team · bob.*bob joined ann", words(site.get(address("log", contest))))
