@@ -113,6 +113,7 @@ def reveal(olga):
     olga.follow("Reveal…")
     twice(olga, "Reveal for good")
     olga.sees("The winner is ann")
+    expect(page.locator("#state")).to_contain_text("Revealed")
     page.go_back()
     page.reload()
     olga.sees("The winner is ann")

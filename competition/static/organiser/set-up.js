@@ -36,3 +36,8 @@ document.addEventListener("submit", () => (unsaved = false));
 addEventListener("beforeunload", (event) => {
   if (unsaved) event.preventDefault();
 });
+
+// The address holds the choices that are not saved yet. Once they are, Back should show the saved ones.
+document.addEventListener("submit", ({ target }) => {
+  if (target.id === "plan") history.replaceState(null, "", location.pathname);
+});
