@@ -19,14 +19,22 @@ import io, json
 from django.core.management import call_command
 from competition import storage
 from competition.models import Competition, Standing, Submission
+from competition.services import grading, prizes
 
 for slug in ("rating", "topn", "sampled"):
     for command in ("close_competition", "reveal_competition"):
         call_command(command, slug, stdout=io.StringIO())
 bob = Submission.objects.get(competition__slug="rating", user__username="bob")
 names = [bob.file, *(f"{bob.competition.split.folder}/secret/{part}.csv" for part in ("quiz", "test"))]
+ranked = Standing.objects.exclude(rank=None).exclude(competition__slug="course")
 print(json.dumps({
-    "ranked": sorted(Standing.objects.exclude(rank=None).values_list("competition__slug", "team__name")),
+    "ranked": sorted(ranked.values_list("competition__slug", "team__name")),
+    "course": [
+        [[row.split(",")[:2] for row in grading.results_csv(course).splitlines()[1:]],
+         [award.prize.winner for award in prizes.progress_awards(course)],
+         list(course.join_requests.filter(removed=True).values_list("user__username", flat=True))]
+        for course in Competition.objects.filter(slug="course")
+    ],
     "scores": [bob.quiz_score, bob.test_score],
     "files": [str(storage.local_path(name)) for name in names],
 }))
@@ -71,6 +79,8 @@ def test_it_opens_scores_what_was_queued_and_reveals(archive, tmp_path):
     assert outcome["ranked"] == [
         [slug, team] for slug in ("rating", "sampled", "topn") for team in ("ann", "bob")
     ]
+    course = [[["cat", ""], ["dan", "(erased)"]], ["cat"], ["eve"]]
+    assert outcome["course"] == ([] if archive.name == "0.1.0.tar.gz" else [course])
     predictions = column(outcome["files"][0], "prediction")
     for score, key in zip(outcome["scores"], outcome["files"][1:], strict=True):
         truth = column(key, "rating")
