@@ -19,7 +19,7 @@ from scoring.formats.submissions import Expected, Rows, read_rows, rows_of_frame
 from scoring.formats.submissions.rows import EXAMPLES, counted, id_text
 from scoring.metrics import Context, Evaluation, Scores, Truth, parse_metric
 from scoring.metrics.checks import held_out_ranking_notes
-from scoring.metrics.labels import label_notes
+from scoring.metrics.labels import label_notes, zero_notes
 from scoring.metrics.registry import ALL, asked_names
 from scoring.ratings import Ratings
 from scoring.settings import MetricSettings, ReadSettings
@@ -270,7 +270,7 @@ def _relevance_notes(evaluation: Evaluation, truth: Truth, *, labels: bool) -> l
             "Score each user's negatives, or the whole catalogue, too"
         )
     if labels:
-        return label_notes(truth.values, "row of the truth") or notes
+        return label_notes(truth.values, "row of the truth") or [*zero_notes(truth.values), *notes]
     return notes
 
 

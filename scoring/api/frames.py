@@ -11,19 +11,29 @@ from scoring.api.warning import warn
 from scoring.errors import InputError, require_choice
 from scoring.formats.cells import shown, shown_names
 from scoring.formats.names import (
+    measure_of,
     names_lists,
     names_row_numbers,
+    plain_name,
     ranked_role,
     role_of,
     stands_for_user,
 )
 from scoring.formats.ratings import ratings_from_columns
-from scoring.formats.skipped import account_for, holds_only_words, words_for_times
+from scoring.formats.skipped import (
+    account_for,
+    are_row_numbers,
+    holds_only_words,
+    is_yes_or_no,
+    words_for_times,
+)
 from scoring.ratings import Ratings
 from scoring.settings import MetricSettings, ReadSettings, SplitSettings
 
 LIST_TYPES = (list, tuple, np.ndarray, pd.Series, pd.Index)
 _SAMPLE_ROWS = 10_000
+# From here on a number is more likely a date, as 19000101 is, than a rating.
+_FIRST_DATE = 19_000_101
 
 _Settings = TypeVar("_Settings", ReadSettings, SplitSettings, MetricSettings)
 
@@ -80,7 +90,7 @@ def _warn_of_other_columns(frame: pd.DataFrame, names: dict[str, Any]) -> None:
     skipped = {}
     for name, column in frame.items():
         role = role_of(str(name))
-        if name in names.values() or names_row_numbers(str(name)):
+        if name in names.values():
             continue
         if role == "time" and role not in names:
             warn(words_for_times(str(name)))
@@ -88,10 +98,38 @@ def _warn_of_other_columns(frame: pd.DataFrame, names: dict[str, Any]) -> None:
             warn(
                 f"the rating is the column {shown(names[role])}, not {shown(name)}. To choose, name one 'rating'"
             )
-        else:
-            skipped[str(name)] = _sample(column)
-    for warning in account_for(skipped)[1]:
+        elif not are_row_numbers(str(name), cells := _sample(column)):
+            skipped[str(name)] = cells
+    if "rating" not in names and (numbers := [name for name in skipped if _could_rate(name, skipped[name])]):
+        warn(
+            f"no column is named as the rating, so the numbers in {shown_names(numbers)} were skipped and "
+            "every row counts alike. If a column holds the ratings, rename it to 'rating'"
+        )
+        skipped = {name: cells for name, cells in skipped.items() if name not in numbers}
+    for warning in account_for(_index_levels(frame) | skipped)[1]:
         warn(warning)
+
+
+def _could_rate(name: str, cells: pl.Series) -> bool:
+    """Whether a column holds numbers that are neither ids, times, places nor yes and no."""
+    if names_row_numbers(name) or plain_name(name).endswith(("id", "index")):
+        return False
+    if not cells.dtype.is_numeric() or measure_of(name) in ("rank", "distance") or is_yes_or_no(cells):
+        return False
+    return bool(2 * (cells < _FIRST_DATE).sum() > len(cells))
+
+
+def _index_levels(frame: pd.DataFrame) -> dict[str, pl.Series]:
+    """The levels of the index that are more than row numbers, ids or times."""
+    levels = {}
+    for level, name in enumerate(frame.index.names):
+        label, values = "index" if name is None else str(name), frame.index.get_level_values(level)
+        numbers_rows = (
+            names_row_numbers(label) and pd.api.types.is_numeric_dtype(values) and values.dtype != bool
+        )
+        if not numbers_rows and role_of(label) is None and values.dtype.kind != "M":
+            levels[label] = _sample(pd.Series(values))
+    return levels
 
 
 def _sample(column: pd.Series) -> pl.Series:

@@ -172,9 +172,6 @@ def _whole_lists(frame: pd.DataFrame, name: Any, truth: pd.DataFrame) -> pl.Data
             )
     lengths = np.array([len(cell) for cell in frame[name]])
     item = id_texts(pd.Series([entry for cell in frame[name] for entry in cell], name="item", dtype=object))
-    if item.str.contains(r"\s").any():  # Within one cell, a space parts two ids.
-        repeated = user.gather(np.repeat(np.arange(len(user)), lengths))
-        return pl.DataFrame({"user": repeated, "item": item, "rank": np.arange(len(item))})
     texts, ends = item.to_list(), lengths.cumsum()
-    cells = [" ".join(texts[end - length : end]) for end, length in zip(ends, lengths, strict=True)]
-    return pl.DataFrame({"user": user, "items": cells})
+    cells = [texts[end - length : end] for end, length in zip(ends, lengths, strict=True)]
+    return pl.DataFrame({"user": user, "items": pl.Series(cells, dtype=pl.List(pl.String))})

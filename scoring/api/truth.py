@@ -15,6 +15,8 @@ from scoring.formats.roles import Roles
 from scoring.formats.skipped import is_response, yes_or_no
 from scoring.ratings import Ratings
 
+_ONE_ID_A_CELL = "put each in a list of its own"
+
 
 def truth_ratings(truth: pd.DataFrame) -> Ratings:
     """The truth, which may hold a list of items in each row, or say in a column such as `clicked` which count."""
@@ -40,12 +42,22 @@ def _one_item_a_row(truth: pd.DataFrame, user: Any, item: Any) -> pd.DataFrame:
     if not holds_lists(truth[item]):
         columns = [id_texts(truth[user]), id_texts(truth[item])]
         table = Table([str(user), str(item)], columns, range(len(truth)), Origin("frame", unit="row"))
-        if not item_lists.holds_lists(table, Roles(("user", "item"))):
+        listed = item_lists.holds_lists(table, Roles(("user", "item")), one_id_a_cell=_ONE_ID_A_CELL)
+        lists = listed_items(table, 1) if listed else None
+        for note in table.notes:
+            warn(note)
+        if lists is None or lists.explode(empty_as_null=False).equals(columns[1]):
             return truth
-        lists = listed_items(columns[1], table.where)
-        if lists.explode(empty_as_null=False).equals(columns[1]):
-            return truth
-        warn(f"the column {shown(item)} was read as lists, with a row for each of their items")
+        warn(
+            f"the column {shown(item)} was read as lists, with a row for each of their items. "
+            f"If each cell is one id, {_ONE_ID_A_CELL}"
+        )
         truth = truth.copy()
         truth[item] = pd.Series(lists.to_list(), truth.index, dtype=object)
-    return truth.explode(item).dropna(subset=[item])
+    rows = truth.explode(item).dropna(subset=[item])
+    if pair := next((entry for entry in rows[item].head(100) if isinstance(entry, tuple)), None):
+        warn(
+            f"the truth lists tuples, such as {shown(pair)}, and each was read as one id. If they are items "
+            "with their ratings, give one row for each, with the columns user, item and rating"
+        )
+    return rows

@@ -43,7 +43,8 @@ def read_parquet(parts: Iterable[Part], origin: Origin, allowance: limits.Allowa
                 raise InputError(f"{part.name} has other columns than the files before it")
             # pandas stores an index that has no name under this one.
             header = ["" if name.startswith("__index_level_") else name for name in frame.columns]
-            yield Table(header, _columns(frame), range(row, row + len(frame)), origin).without_blank_rows()
+            table = Table(header, _columns(frame), range(row, row + len(frame)), origin)
+            yield table.with_real_lists().without_blank_rows()
             row += len(frame)
 
 

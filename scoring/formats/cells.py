@@ -13,6 +13,9 @@ from scoring.errors import InputError
 from scoring.formats.literal import LiteralReading
 from scoring.formats.numbers import NumberReader, plain_integers
 
+# Stands before each entry of a real list, as JSON and Parquet have them, while the list is held as text.
+ENTRY_MARK = "\0"
+
 
 def shown(cell: object) -> str:
     """A cell as a message quotes it."""
@@ -99,6 +102,8 @@ class Table:
     # In Netflix blocks, the id on the `Movie:` line above each row.
     block: pl.Series | None = None
     faults: list[Fault] = field(default_factory=list)
+    # By column, the cells that are real lists, with their entries marked. `columns` has them joined by spaces.
+    lists: dict[int, pl.Series] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -126,6 +131,24 @@ class Table:
     def text(self, column: int) -> pl.Series:
         """The cells as trimmed text, null where empty."""
         return self.columns[column].cast(pl.String)
+
+    def real_lists(self, column: int) -> pl.Series | None:
+        """The entries of each cell that is a real list, and null for the other cells. None if there is none."""
+        if column not in self.lists:
+            return None
+        entry = pl.element().str.strip_chars()
+        return self.lists[column].str.split(ENTRY_MARK).list.eval(entry.filter(entry != ""))
+
+    def with_real_lists(self) -> "Table":
+        """Move the cells with marked entries to `lists`."""
+        columns, lists = list(self.columns), {}
+        for index, cells in enumerate(self.columns):
+            if cells.dtype == pl.String and (listed := cells.str.starts_with(ENTRY_MARK)).any():
+                listed = listed.fill_null(False)
+                lists[index] = cells.zip_with(listed, cells.clear(len(cells)))
+                spaced = cells.str.replace_all(ENTRY_MARK, " ", literal=True)
+                columns[index] = trimmed(spaced.zip_with(listed, cells))
+        return replace(self, columns=columns, lists=lists)
 
     def integers(self, column: int) -> pl.Series | None:
         """The cells as Int64, or None unless all are plain integers: `007` and `7.0` are not."""
@@ -157,6 +180,7 @@ class Table:
             columns=[column.filter(wanted) for column in self.columns],
             lines=self.line_array()[wanted.to_numpy()],
             block=None if self.block is None else self.block.filter(wanted),
+            lists={index: cells.filter(wanted) for index, cells in self.lists.items()},
         )
 
     def rows_from(self, start: int, stop: int | None = None) -> "Table":
@@ -165,6 +189,7 @@ class Table:
             columns=[column[start:stop] for column in self.columns],
             lines=self.lines[start:stop],
             block=None if self.block is None else self.block[start:stop],
+            lists={index: cells[start:stop] for index, cells in self.lists.items()},
         )
 
     def without_blank_rows(self) -> "Table":
@@ -196,4 +221,10 @@ def joined(pieces: list[Table]) -> Table:
         columns=[pl.concat([piece.columns[index] for piece in pieces]) for index in range(first.width)],
         lines=range(start, stop) if unbroken else np.concatenate([piece.line_array() for piece in pieces]),
         block=pl.concat(blocks) if blocks else None,
+        lists={
+            index: pl.concat(
+                [piece.lists.get(index, piece.text(index).clear(len(piece))) for piece in pieces]
+            )
+            for index in {index for piece in pieces for index in piece.lists}
+        },
     )

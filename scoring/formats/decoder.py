@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 BAD_FILE = 65
 
 _BATCH_CELLS = 2_000_000
+# As in `scoring.formats.cells`, which this program does not import.
+_ENTRY_MARK = "\0"
 
 
 def _send(kind: bytes, payload: bytes) -> None:
@@ -49,8 +51,9 @@ def _parquet(file: IO[bytes]) -> Iterator["pl.DataFrame"]:
     for index, (name, dtype) in enumerate(schema.items()):
         cell = pl.nth(index)
         if name in plain_lists:
-            between = "|" if name.lower().startswith(("genre", "categor")) else " "
-            cell = cell.cast(pl.List(pl.String)).list.join(between)
+            entries = cell.cast(pl.List(pl.String)).list
+            are_genres = name.lower().startswith(("genre", "categor"))
+            cell = entries.join("|") if are_genres else pl.lit(_ENTRY_MARK) + entries.join(_ENTRY_MARK)
         elif dtype.is_nested() or dtype in (pl.Duration, pl.Null):
             cell = pl.repeat(None, pl.len(), dtype=pl.String)
         elif dtype == pl.Boolean:

@@ -10,7 +10,7 @@ from itertools import chain, islice
 import polars as pl
 
 from scoring.formats.cells import Origin, Table, shown
-from scoring.formats.comments import comment_pattern, is_comment, names_columns
+from scoring.formats.comments import Comments, is_comment, names_columns
 from scoring.formats.layout import (
     SAMPLE_ROWS,
     SEPARATORS,
@@ -30,6 +30,9 @@ _BLOCK_LINE = re.compile(r'"?\w+:"?[\s,;]*')
 def read_delimited(pieces: Iterator[Piece], origin: Origin, separator: str | None) -> Iterator[Table]:
     first = next(pieces)
     sample, comments = _sample(first, origin)
+    if not sample and all(re.search(r"[,;\t|]\S", text) for _, text in comments[-1:]):
+        # Every id may start as a comment does.
+        sample, comments = comments, []
     if not sample:
         return
     if stated := re.fullmatch(r'"?sep=([,;\t| ])"?', sample[0][1]):
@@ -48,14 +51,16 @@ def read_delimited(pieces: Iterator[Piece], origin: Origin, separator: str | Non
     else:
         layout = find_layout(rows, row_names=texts[-1].startswith('"'))
         start = sample[layout.titles][0] + (layout.header is not None)
+    marked = Comments(separator, layout.width, texts[layout.data_start :])
+    if not blocks and layout.header is None and not layout.titles:
+        start = min([start, *(line for line, text in comments if not marked.include(text))])
     titles = sorted([*sample[: layout.titles], *(comment for comment in comments if comment[0] < start)])
     if titles:
         origin.note(f"skipped {len(titles)} title line(s) above the table, from {shown(titles[0][1])}")
     origin.ragged = not blocks and layout.header is None and _are_lists(texts[layout.titles :])
     origin.format = "Netflix blocks" if blocks else SEPARATORS[separator]
     origin.separator = separator
-    comment = comment_pattern(separator, [row[0] for row in rows[layout.data_start :]])
-    tables = Parser(separator, layout, origin, comment).tables(chain([_from_line(first, start)], pieces))
+    tables = Parser(separator, layout, origin, marked).tables(chain([_from_line(first, start)], pieces))
     yield from _with_blocks(tables) if blocks else tables
 
 

@@ -15,7 +15,8 @@ _INTEGER = r"^(0|-?[1-9][0-9]*)$"
 _WITH_POINT = r"^(0|-?[1-9][0-9]*)\.0+$"
 _EXPONENT = r"^-?[0-9]([.,][0-9]{1,40})?[eE]\+[0-9]{1,2}$"
 _GROUPED = r"^[1-9][0-9]{0,2}([,.'\s][0-9]{3})+$"
-_PRINTED = r"^(np\.\w+|tensor|array)\(|^[\[({][\d\s,.]+[\])}]$|^\[.*', '"
+_PRINTED = r"^(np\.\w+|tensor|array)\(|^[\[({][\d\s,.]+[\])}]$|^\[.*', '|^(c\(|\[\()\d+,"
+_LISTED = r"^\d+([ ,;|] ?\d+)+$|^\w+:[\d.]+( \w+:[\d.]+)+$"
 WORDS_FOR_NOTHING = ["NaN", "nan", "NULL", "null", "None", "NA", "N/A", "n/a", "#N/A", "<NA>", "\\N"]
 # Spreadsheets round to an exponent from this size on; a float keeps every digit below the second.
 _SPREADSHEET_ROUNDS = 10**11
@@ -59,7 +60,7 @@ def id_warnings(role: str, ids: pl.Series) -> list[str]:
             f"a list or an array, but each was read as one {role}. Write one plain id in each row"
         ]
     few = len(odd) <= max(3, len(ids) // 100) and 2 * len(odd) < len(ids)
-    if odd.str.contains(r"^\d+([ ,;|] ?\d+)+$").all() and not odd.str.contains(_GROUPED).all():
+    if odd.str.contains(_LISTED).all() and not odd.str.contains(_GROUPED).all():
         return [
             f"{len(odd):,} {role} id(s), such as {shown(odd[0])}, could be lists, but each was read as one "
             f"{role}. If they are lists, write one row for each {role}"
@@ -68,12 +69,6 @@ def id_warnings(role: str, ids: pl.Series) -> list[str]:
         return [
             f"{len(odd):,} {role} id(s), such as {shown(odd[0])}, are not plain integers. "
             "They were read as written; check that they are ids"
-        ]
-    marked = odd.filter(odd.str.contains("^(#|%|//)"))
-    if 0 < 2 * len(marked) < len(ids):
-        return [
-            f"{len(marked):,} {role} id(s), such as {shown(marked[0])}, start as a comment does, but were read "
-            "as ids. If their lines are comments, put a space after the mark"
         ]
     folded = ids.str.normalize("NFKC").str.to_lowercase()
     alike = ids.filter(folded.is_duplicated())

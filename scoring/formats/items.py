@@ -14,6 +14,7 @@ from scoring.formats.cells import Table, joined, shown, shown_names, trimmed
 from scoring.formats.ids import id_warnings, respelt
 from scoring.formats.members import Wanted
 from scoring.formats.names import is_heading, names_an_id, plain_name, ranked_role, role_of
+from scoring.formats.skipped import are_row_numbers
 from scoring.formats.table import stream_table
 
 _USUAL_FILES = (
@@ -136,7 +137,9 @@ def _named(table: Table, header: list[str]) -> dict[str, pl.Series]:
             continue
         if bare and bare not in columns and table.columns[index].count():
             columns[bare] = table.text(index)
-        elif name in table.origin.nested or (table.columns[index].count() and (bare or index)):
+        elif name in table.origin.nested or (
+            table.columns[index].count() and (bare or not are_row_numbers(name, table.columns[index]))
+        ):
             skipped.append(name or f"column {index + 1}")
     if skipped:
         table.origin.note(
@@ -166,7 +169,8 @@ def _unnamed(table: Table, netflix: bool) -> dict[str, pl.Series]:
             "Add a first line that names them, such as item,title,year,genres"
         )
     columns = dict(zip(("item", "title", "genres"), cells, strict=False))
-    table.origin.note(f"there is no header, so the columns were read as {','.join(columns)}")
+    if table.separator != "::":  # The form of movies.dat, which never has a header.
+        table.origin.note(f"there is no header, so the columns were read as {','.join(columns)}")
     return columns
 
 

@@ -92,7 +92,7 @@ def commented_header(lines: list[str], separator: str | None) -> list[str] | Non
     if _headings(names) < max(2, len(names) - 1):
         return None
     below = split_line(lines[1], find_separator(lines[1:]) if separator is None else separator)
-    return names if len(below) == len(names) and _has_value(below) else None
+    return names if len(below) == len(names) and has_value(below) else None
 
 
 def find_layout(rows: list[list[str]], *, row_names: bool = False) -> Layout:
@@ -127,7 +127,8 @@ def _headings(row: list[str]) -> int:
     return len({cell for cell in row[:100] if is_heading(cell)})
 
 
-def _has_value(row: list[str]) -> bool:
+def has_value(row: list[str]) -> bool:
+    """Whether some cell is a number or a date."""
     return any(_VALUE.fullmatch(cell) for cell in row)
 
 
@@ -136,19 +137,19 @@ def _named_header(rows: list[list[str]], width: int) -> int | None:
     best, most = None, min(2, width) - 1
     for index, row in enumerate(rows[:_TITLE_ROWS]):
         count = _headings(row)
-        if count > most and (count > 1 or not _has_value(row)):
+        if count > most and (count > 1 or not has_value(row)):
             best, most = index, count
             if len(row) >= width and all(row[1:]):
                 break
-        elif len(row) >= width and (width > 2 or re.search(r"\d", row[0])) and _has_value(row):
+        elif len(row) >= width and (width > 2 or re.search(r"\d", row[0])) and has_value(row):
             break
     return best
 
 
 def _is_title(row: list[str], width: int) -> bool:
-    if row[0].startswith(("#", "%", "```")) and not (len(row) == width and _has_value(row[1:])):
+    if row[0].startswith(("#", "%", "```")) and not (len(row) == width and has_value(row[1:])):
         return len(row) != width or width == 1 or not _headings(row)
-    return len(row) < width and not _has_value(row) and (len(row) == 1 or 2 * len(row) <= width)
+    return len(row) < width and not has_value(row) and (len(row) == 1 or 2 * len(row) <= width)
 
 
 def _looks_like_header(row: list[str], below: list[list[str]]) -> bool:
@@ -160,7 +161,7 @@ def _looks_like_header(row: list[str], below: list[list[str]]) -> bool:
     if numbered == [str(index) for index in range(len(numbered))]:
         unlike = (cells and not any(re.fullmatch(r"-?\d{1,8}", cell) for cell in cells) for cells in columns)
         return not row[0] or any(unlike)
-    if _has_value(row) or any(name in cells for name, cells in zip(row, columns, strict=False) if name):
+    if has_value(row) or any(name in cells for name, cells in zip(row, columns, strict=False) if name):
         return False
     return any(
         any(map(str.isalpha, name)) and 2 * sum(bool(_VALUE.fullmatch(cell)) for cell in cells) > len(cells)

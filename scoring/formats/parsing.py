@@ -13,7 +13,7 @@ import polars as pl
 from scoring.errors import InputError
 from scoring.formats import limits
 from scoring.formats.cells import Fault, Origin, Table, shown, trimmed
-from scoring.formats.comments import has_marked_line
+from scoring.formats.comments import MARKED_ID, Comments, has_marked_line
 from scoring.formats.layout import Layout, filled
 from scoring.formats.lines import Piece
 
@@ -21,12 +21,15 @@ _UNUSED = "\x1f"
 _STRETCH = 1 << 16
 _PIECE_CELLS = 3_000_000
 _NUMBER = re.compile(r"-?[\d.,]+")
+# Programs that write these separators often quote nothing, and prose seldom holds them.
+_OFTEN_UNQUOTED = ("\t", "|")
 _OPEN_QUOTE = "a quotation mark is not closed, or has text after it"
 
 
 class Parser:
-    def __init__(self, separator: str, layout: Layout, origin: Origin, comment: re.Pattern[str]) -> None:
-        self._comment = comment
+    def __init__(self, separator: str, layout: Layout, origin: Origin, marked: Comments) -> None:
+        self._marked = marked
+        self._rows, self._marked_rows, self._first_marked_id = 0, 0, ""
         self._comments, self._first_comment = 0, ""
         self._separator, self._origin = separator, origin
         self._header, self._width = layout.header, layout.width
@@ -49,6 +52,11 @@ class Parser:
             yield self._parse(self._unfinished, final=True)
         if self._comments:
             self._origin.note(f"skipped {self._comments:,} comment line(s), from {self._first_comment}")
+        if 0 < 2 * self._marked_rows < self._rows:
+            self._origin.warn(
+                f"{self._marked_rows:,} line(s), such as that of {shown(self._first_marked_id)}, start as a "
+                "comment does, but fit the table and were read as rows. If they are comments, remove them"
+            )
 
     def _bounded(self, piece: Piece) -> Iterator[Piece]:
         """Divide a piece of very short lines, since even an empty cell takes memory."""
@@ -77,7 +85,8 @@ class Parser:
             data = data.replace(b"\n ", b"\n").lstrip(b" ")
         piece = piece._replace(data=data)
         table = None
-        if not self._has_comments(data):
+        marked = has_marked_line(data)
+        if not (marked and self._has_comments(data.decode())):
             if self._origin.types and _spelt_plainly(data, self._separator):
                 table = self._regular(piece, self._origin.types)
             if table is None:
@@ -87,16 +96,22 @@ class Parser:
         spaces = (b" ", b"\t", b'"', b"\x0b", b"\x0c")
         if not data.isascii() or any(space in data for space in spaces if space != self._mark.encode()):
             table = replace(table, columns=[trimmed(column) for column in table.columns])
-        return self._without_repeated_header(table.without_blank_rows())
+        table = self._without_repeated_header(table.without_blank_rows())
+        self._rows += len(table)
+        if marked and self._origin.literal is None:
+            ids = table.text(0).filter(table.text(0).str.contains(MARKED_ID))
+            self._marked_rows += len(ids)
+            self._first_marked_id = self._first_marked_id or next(iter(ids), "")
+        return table
 
-    def _has_comments(self, data: bytes) -> bool:
+    def _has_comments(self, text: str) -> bool:
         """Whether some lines are to be skipped. Only reading line by line tells if they are inside quotes."""
-        if not has_marked_line(data) or not self._comment.search(data.decode()):
-            return False
-        if self._origin.literal:
+        if self._origin.literal is None:
+            return self._marked.any_in(text)
+        if self._marked.candidate.search(text):
             self._origin.literal.differs = True
             self._origin.note("some lines start as comments do, but fit the table and were read as data")
-        return self._origin.literal is None
+        return False
 
     def _regular(self, piece: Piece, types: Mapping[int, pl.DataType]) -> Table | None:
         data, mark, width = piece.data, self._mark, self._width
@@ -151,7 +166,7 @@ class Parser:
         while index < len(texts):
             text, used = texts[index], 1
             cells: list[str] | None
-            if self._origin.literal is None and self._comment.match(text):
+            if self._origin.literal is None and self._marked.include(text):
                 self._comments += 1
                 self._first_comment = (
                     self._first_comment or f"{self._origin.where(first_line + index)}, {shown(text)}"
@@ -191,10 +206,11 @@ class Parser:
             "that look like rows"
         )
         advice = "If the mark is part of the text, put the cell in quotes and double the mark"
-        if self._origin.literal and all(alike):
+        could_be_stray = all(alike) and self._mark in _OFTEN_UNQUOTED
+        if self._origin.literal and could_be_stray:
             self._origin.literal.object(f"{problem}. {advice}")
             return False
-        is_stray = all(alike) and any(first)
+        is_stray = could_be_stray and any(first)
         if is_stray not in self._quotes_named:
             self._quotes_named.add(is_stray)
             if is_stray:

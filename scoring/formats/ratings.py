@@ -66,11 +66,14 @@ def read_ratings(
         _check_thousands(first, roles, settings)
         assembly = Assembly(roles, settings, first.number_reader(settings.decimal), origin.note)
         skipped: list[BadRows] = []
-        listed = holds_lists(first, roles)
+        advice = None if settings.columns else f"say so with --columns {','.join(roles.columns)}"
+        listed = holds_lists(first, roles, one_id_a_cell=advice)
         origin.types = {} if listed else _plain_types(first, roles, settings)
         for table in chain([first], tables):
             _refuse_nested(table, roles)
-            rows = one_item_a_row(table, roles.columns.index("item")) if listed else table
+            rows = (
+                one_item_a_row(table, roles.columns.index("item"), one_id_a_cell=advice) if listed else table
+            )
             if bad := assembly.add(rows):
                 if not settings.skip_bad_rows:
                     raise _refusal(bad, table)

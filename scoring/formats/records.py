@@ -9,7 +9,7 @@ import polars as pl
 
 from scoring.errors import InputError
 from scoring.formats import limits
-from scoring.formats.cells import Fault, Origin, Table, shown_names, trimmed
+from scoring.formats.cells import ENTRY_MARK, Fault, Origin, Table, shown_names, trimmed
 from scoring.formats.lines import Piece, whole_text
 from scoring.formats.names import plain_name, role_of
 
@@ -94,11 +94,11 @@ def _tables(records: Iterator[_Record], origin: Origin) -> Iterator[Table]:
             continue
         columns = [_column(rows, key, origin) for key in header]
         names = [_encodable(key) for key in header]
-        yield Table(names, columns, np.array(lines, np.int64), origin, faults=faults)
+        yield Table(names, columns, np.array(lines, np.int64), origin, faults=faults).with_real_lists()
 
 
 def _column(rows: list[dict[str, Any]], key: str, origin: Origin) -> pl.Series:
-    between = "|" if plain_name(key).startswith(("genre", "categor")) else " "
+    between = "|" if plain_name(key).startswith(("genre", "categor")) else ENTRY_MARK
     cells = [cell if type(cell := row.get(key)) is str else _text(cell, between) for row in rows]
     if None in cells and any(
         cell is None and row.get(key) is not None for cell, row in zip(cells, rows, strict=True)
@@ -119,5 +119,5 @@ def _text(value: object, between: str) -> str | None:
     if isinstance(value, bool):
         return str(int(value))
     if isinstance(value, list) and all(isinstance(entry, str) for entry in value):
-        return between.join(value)
+        return (between if between == ENTRY_MARK else "") + between.join(value)
     return None

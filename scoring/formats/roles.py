@@ -18,7 +18,14 @@ from scoring.formats.names import (
     role_of,
     stands_for_user,
 )
-from scoring.formats.skipped import account_for, holds_only_words, is_response, is_yes_or_no, words_for_times
+from scoring.formats.skipped import (
+    account_for,
+    are_row_numbers,
+    holds_only_words,
+    is_response,
+    is_yes_or_no,
+    words_for_times,
+)
 
 ROLES = ("user", "item", "rating", "time")
 _SAMPLE_ROWS = 1000
@@ -101,7 +108,11 @@ def _find(table: Table, given: str | None) -> Roles:
     index = ["_"] if sample.header and not sample.header[0] else []
     if _share(sample, 0, r"^(B[0-9A-Z]{9}|\d{9}[\dX])$") > 0.9 < _share(sample, 1, r"^A[0-9A-Z]{8,}$"):
         return _by_position(sample, ["item", "user"])
-    return _by_position(sample, [*index, "user", "item"])
+    roles = _by_position(sample, [*index, "user", "item"])
+    if index and not are_row_numbers("", table.columns[0]):
+        assumptions, warnings = account_for({"column 1": table.columns[0]})
+        return replace(roles, assumptions=(*roles.assumptions, *assumptions), warnings=tuple(warnings))
+    return roles
 
 
 def has_clear_header(sample: Table) -> bool:
@@ -155,6 +166,9 @@ def _how(sample: Table) -> str:
         columns = ["user", "item", *["_"] * (sample.width - 2)]
         free, lacking = list(range(2, sample.width)), []
     for role in lacking:
+        # TREC's qrels have a column of zeros between the user and the item.
+        if role == "item" and len(free) > 2 and sample.text(free[0]).is_in(["0", "Q0"]).all():
+            free.pop(0)
         columns[free.pop(0)] = role
     for index in free[:10]:
         if _is_time(sample, index):
@@ -208,9 +222,9 @@ def _with_the_rest(table: Table, header: list[str], roles: Roles) -> Roles:
             warnings.append(words_for_times(name))
             continue
         is_empty = not table.columns[index].count() and name not in table.origin.nested
-        if columns[index] != "_" or is_empty or (names_row_numbers(name) and (name or not index)):
+        if columns[index] != "_" or is_empty or are_row_numbers(name, table.columns[index]):
             continue
-        if name and not plain_name(name).endswith(("id", "index")):
+        if not names_row_numbers(name) and not plain_name(name).endswith(("id", "index")):
             if _is_time(sample, index):
                 if "time" not in columns:
                     warnings.append(

@@ -6,10 +6,12 @@ from collections.abc import Mapping
 import polars as pl
 
 from scoring.formats.cells import shown, shown_names
-from scoring.formats.names import measure_of, names_a_response, plain_name
+from scoring.formats.names import measure_of, names_a_response, names_row_numbers, plain_name
+from scoring.formats.numbers import plain_integers
 
 _YES, _NO = ("1", "1.0", "true", "yes", "t", "y"), ("0", "0.0", "false", "no", "f", "n")
 _SELECTING_NAME = re.compile(r"usage|split|set|subset|fold|partition|status|action|behaviou?r|event|.*type")
+_SET_NAME = r"(?i)^(train(ing)?|test|val(id(ation)?)?|dev|probe|quiz|public|private)$"
 _MOST_KINDS = 8
 
 
@@ -38,17 +40,30 @@ def could_select_rows(name: str, cells: pl.Series) -> bool:
         return False
     if _SELECTING_NAME.fullmatch(plain_name(name)) or is_yes_or_no(cells):
         return True
+    if cells.dtype == pl.String and cells.str.contains(_SET_NAME).all():
+        return True
     return 1 < cells.n_unique() <= min(_MOST_KINDS, len(cells) // 4)
+
+
+def are_row_numbers(name: str, cells: pl.Series) -> bool:
+    """Whether a column is named as an index, and holds integers that say nothing of their rows."""
+    if not names_row_numbers(name):
+        return False
+    cells = cells.drop_nulls()
+    numbers = plain_integers(cells.cast(pl.String).str.strip_suffix(".0"))
+    return numbers is not None and (numbers.is_unique().all() or not could_select_rows(name, numbers))
 
 
 def account_for(skipped: Mapping[str, pl.Series]) -> tuple[list[str], list[str]]:
     """The assumptions and the warnings that between them name every skipped column."""
-    others, warnings = [], []
+    others, flags, warnings = [], [], []
     for name, cells in skipped.items():
         if measure_of(name) in ("rank", "distance"):
             warnings.append(
                 f"the column {shown(name)} was skipped, so the order that it gives counts for nothing"
             )
+        elif is_yes_or_no(cells.drop_nulls()):
+            flags.append(shown(name))
         elif could_select_rows(name, cells):
             values = shown_names(cells.drop_nulls().unique().sort().head(3).to_list())
             warnings.append(
@@ -57,6 +72,13 @@ def account_for(skipped: Mapping[str, pl.Series]) -> tuple[list[str], list[str]]
             )
         else:
             others.append(name)
+    if flags:
+        subject = f"the column {flags[0]}, which says yes or no, was"
+        if len(flags) > 1:
+            subject = f"the columns {', '.join(flags)}, which say yes or no, were"
+        warnings.append(
+            f"{subject} skipped, so every row counts. If only some rows should, remove the others first"
+        )
     return [f"skipped the column(s) {shown_names(others)}"] if others else [], warnings
 
 

@@ -14,6 +14,17 @@ def negative_label(ratings: NDArray[Any]) -> float | None:
     return None
 
 
+def zero_notes(ratings: NDArray[Any]) -> list[str]:
+    """Warn that a count or grade of 0 in a truth counts as relevant, where there is no threshold."""
+    if ratings.min() != 0:
+        return []
+    above = ratings[ratings > 0]
+    return [
+        "every row of the truth counts as relevant, even those with the value 0. "
+        f"If they are negatives, give --relevant {above.min() if len(above) else 1:g}"
+    ]
+
+
 def label_notes(ratings: NDArray[Any], rows: str) -> list[str]:
     """Warn that negatives count as relevant, as they do in a ranking task that has no threshold."""
     label = negative_label(ratings)

@@ -222,3 +222,46 @@ def test_the_truth_and_the_training_ratings_can_each_be_described(evaluate, trut
 def test_a_refusal_of_the_training_ratings_names_their_own_flag(evaluate):
     with pytest.raises(InputError, match=r"the training ratings: .*--training-columns user,item "):
         evaluate(lists_file(list), training="who,what\n1,2\n")
+
+
+@pytest.mark.parametrize(
+    "printer",
+    [
+        lambda items: "[" + " ".join(f"b'{item}'" for item in items) + "]",
+        lambda items: "[" + ",".join(f"{item}:{score}" for item, score in scored(items)) + "]",
+        lambda items: np.array(items, float),
+        lambda items: f"c{tuple(items)}" if items[0] == 5 else " ".join(map(str, items)),
+    ],
+    ids=["bytes", "colons in brackets", "floats", "cell by cell"],
+)
+def test_other_printed_lists_need_no_note(evaluate, printer):
+    assert evaluate(lists_file(printer)) == (pytest.approx(MRR), [])
+
+
+def test_whole_numbers_beside_items_bring_a_note(evaluate):
+    value, (note,) = evaluate(lists_file(lambda items: scored(items, [3, 2, 1])))
+    assert value == pytest.approx(MRR) and "taken as scores" in note
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "user,item,rank\n1,1706.03762,1\n1,Toy Story,2\n",
+        "user,item\n1,9.99\n1,Toy Story\n",
+        "user,items\n1,\"['Up', 'Toy Story']\"\n",
+        '{"user": 1, "items": ["3.5", "Toy Story"]}\n',
+        parquet(pl.DataFrame({"user": [1], "items": [["3.5", "Toy Story"]]})),
+    ],
+    ids=["ranks", "lines", "quoted", "json", "parquet"],
+)
+def test_an_id_that_stands_alone_is_taken_as_it_is(evaluate, content):
+    value, notes = evaluate(content, "user,item\n1,Toy Story\n", metric="mrr@2")
+    assert value == 1 / 2
+    assert not [note for note in notes if "order of the lines" not in note]
+
+
+def test_a_count_of_zero_in_the_truth_brings_a_note(evaluate):
+    text, truth = lists_file(list), "user,item,clicks\n1,5,0\n1,6,3\n1,9,2\n"
+    value, notes = evaluate(text, truth)
+    assert value == 1 and notes[-1].endswith("give --relevant 2")
+    assert evaluate(text, truth, settings=MetricSettings(relevant=2))[0] == 1 / 2

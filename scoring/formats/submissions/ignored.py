@@ -4,6 +4,7 @@ import polars as pl
 
 from scoring.formats.cells import Table, shown, shown_names
 from scoring.formats.names import is_heading, measure_of, names_row_numbers, plain_name, role_of
+from scoring.formats.skipped import are_row_numbers
 from scoring.formats.submissions.columns import Columns, column_names, counts_rows, is_numeric
 
 _SAMPLE_ROWS = 10_000
@@ -52,7 +53,7 @@ def _is_no_data(table: Table, column: int, name: str) -> bool:
     if role_of(name) == "time" or (not table.columns[column].count() and name not in table.origin.nested):
         return True
     if names_row_numbers(name):
-        return column == 0 or table.columns[column].is_unique().all()
+        return are_row_numbers(name, table.columns[column])
     return plain_name(name) == "id" and counts_rows(table, column)
 
 

@@ -22,6 +22,7 @@ def whole_lists(table: Table, user: pl.Series, column: int, max_rows: int, known
         table.origin.refuse(f"the column {shown(table.header[column])} holds objects or pairs. {PLAIN_LISTS}")
     cells = table.text(column).fill_null("")
     if table.origin.literal:
+        table.origin.literal.differs |= column in table.lists
         cells = _literal_lists(table, cells, table.origin.literal)
         _check_size(int(cells.str.count_matches(_ITEM).clip(lower_bound=1).cast(pl.Int64).sum()), max_rows)
         lists = cells.str.extract_all(_ITEM)
@@ -29,7 +30,7 @@ def whole_lists(table: Table, user: pl.Series, column: int, max_rows: int, known
         # Before the cells are taken apart, which takes far more memory. A score may stand beside each item.
         _check_size(int(cells.str.count_matches(r"[^\s,;|]+").cast(pl.Int64).sum()) // 3, max_rows)
         _refuse_sets(table, cells)
-        lists = listed_items(cells, table.where, known)
+        lists = listed_items(table, column, known)
     lengths = lists.list.len().to_numpy().clip(min=1)
     _check_size(int(lengths.sum()), max_rows)
     source = np.repeat(np.arange(len(table), dtype=np.int32), lengths)
@@ -37,6 +38,7 @@ def whole_lists(table: Table, user: pl.Series, column: int, max_rows: int, known
     if item.null_count() == len(item):
         raise InputError(f"{table.where(0)}: this list is empty, and so is every other")
     rows = Rows(table, user.gather(source), item, np.arange(len(item), dtype=np.float64), None, True, source)
+    rows = replace(rows, list_column=column)
     again = np.flatnonzero(~user.is_first_distinct().to_numpy())
     if len(again) and lengths.max() > 1:
         raise Rows(table, user, None, np.zeros(len(user)), None).fault(

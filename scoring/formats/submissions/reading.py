@@ -9,7 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from scoring.errors import InputError
-from scoring.formats.cells import Origin, Table, shown
+from scoring.formats.cells import ENTRY_MARK, Origin, Table, shown
 from scoring.formats.literal import LiteralReading
 from scoring.formats.names import measure_of
 from scoring.formats.numbers import without_decimal_flag
@@ -58,10 +58,13 @@ def rows_of_frame(frame: pl.DataFrame, expected: Expected) -> Rows:
         if column.dtype == pl.Struct or getattr(column.dtype, "inner", pl.Null).is_nested():
             raise InputError(f"the column {shown(column.name)} holds objects or pairs. {PLAIN_LISTS}")
     columns = [
-        column.cast(pl.List(pl.String)).list.join(" ") if column.dtype.is_nested() else column
+        ENTRY_MARK + column.cast(pl.List(pl.String)).list.join(ENTRY_MARK)
+        if column.dtype.is_nested()
+        else column
         for column in frame
     ]
-    return _rows(Table(frame.columns, columns, range(len(frame)), Origin("frame", unit="row")), expected)
+    table = Table(frame.columns, columns, range(len(frame)), Origin("frame", unit="row"))
+    return _rows(table.with_real_lists(), expected)
 
 
 def _is_cut_at_decimal_commas(table: Table) -> bool:

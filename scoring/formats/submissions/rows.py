@@ -27,6 +27,7 @@ class Rows:
     source: NDArray[Any] | None = None
     # Whether the lowest value is the best without being a place in a list, so that fractions are no surprise.
     is_distance: bool = False
+    list_column: int | None = None  # the table's column that `source` points into
 
     def __len__(self) -> int:
         return len(self.value)
@@ -44,6 +45,16 @@ class Rows:
     def cell(self, row: int) -> object:
         """The value as it was written."""
         return None if self.value_column is None else self.table.columns[self.value_column][int(row)]
+
+    def printed_lists(self) -> pl.Series | None:
+        """For each item that was cut out of a list written as text, that text. Null for the other items."""
+        if self.list_column is None or self.source is None or self.item is None:
+            return None
+        cells = self.table.text(self.list_column).gather(self.source)
+        cut = (cells != self.item).fill_null(False)
+        if self.list_column in self.table.lists:
+            cut &= self.table.lists[self.list_column].is_null().gather(self.source)
+        return cells.zip_with(cut, cells.clear(len(cells)))
 
     def fault(self, rows: NDArray[Any], problem: str, cause: str) -> InputError:
         """An error about the first of some rows, with their count and the next few places."""

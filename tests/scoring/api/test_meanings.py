@@ -173,3 +173,33 @@ def test_refusals_hold_no_python_text(work, ending):
     with pytest.raises(scoring.InputError) as caught:
         work()
     assert str(caught.value).endswith(ending)
+
+
+@pytest.mark.parametrize(
+    ("frame", "words"),
+    [
+        (RATINGS.rename(columns={"rating": "enjoyment"}), "the numbers in 'enjoyment' were skipped"),
+        (RATINGS.set_axis(pd.Index(["train", "test"] * 48, name="split")), "the column 'split'"),
+        (RATINGS.assign(index=RATINGS["item"] > 3), "the column 'index'"),
+    ],
+)
+def test_a_column_or_index_that_may_matter_is_named(frame, words):
+    with pytest.warns(UserWarning, match=words):
+        scoring.ReferenceModel("mean").fit(frame)
+
+
+@pytest.mark.filterwarnings("error")
+def test_row_numbers_and_ids_in_a_frame_bring_no_warning():
+    frame = RATINGS.drop(columns="rating").reset_index().assign(order_id=range(96))
+    scoring.ReferenceModel("popular").fit(frame.set_axis([0, 1] * 48))
+
+
+def test_the_entries_of_a_list_are_ids_as_they_are():
+    truth = pd.DataFrame({"user": [1], "item": ["Heat"]})
+    assert mrr(truth, pd.DataFrame({"user": [1], "items": [["9.99", "Heat"]]})) == 0.5
+    assert mrr(truth, pd.DataFrame({"user": 1, "item": ["9.99", "Heat"], "rank": [1, 2]})) == 0.5
+
+
+def test_pairs_in_the_lists_of_a_truth_bring_a_warning():
+    with pytest.warns(UserWarning, match="the truth lists tuples"):
+        mrr(pd.DataFrame({"user": [1], "items": [[(5, 1), (6, 0)]]}), LISTS)

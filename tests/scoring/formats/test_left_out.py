@@ -154,7 +154,7 @@ def test_an_error_of_a_spreadsheet_is_no_comment(tmp_path):
     assert "'#N/A'" in read(tmp_path, "user,item\n1,2\n#N/A,3\n4,5\n# end\n")[1].warnings[0]
 
 
-@pytest.mark.parametrize("separator", ["\t", ","])
+@pytest.mark.parametrize("separator", ["\t", "|"])
 def test_a_stray_quote_joins_no_rows(tmp_path, separator):
     text = 'user,item,rating,name\na,x,1,"Til dawn\nb,x,2,1984\nc,y,3,Single 7"\nd,y,4,End\n'
     rows, reading = read(tmp_path, text.replace(",", separator))
@@ -217,3 +217,108 @@ def test_an_odd_id_in_an_item_or_weight_file_is_named(tmp_path, reader, header):
 def test_a_json_array_that_cannot_be_read_is_refused_as_one(tmp_path, above, encoding):
     with pytest.raises(InputError, match="a JSON array must be"):
         read(tmp_path, f'{above}[{{"user": 1, "item": 2}}]'.encode(encoding))
+
+
+@pytest.mark.parametrize("separator", [",", ";"])
+def test_a_validly_quoted_cell_stays_whole_though_it_looks_like_rows(tmp_path, separator):
+    text = 'user,item,review\na,7,ok\na,8,"Bought for my son.\nHe is 6, 7, maybe 8"\nb,7,good\n'
+    rows, reading = read(tmp_path, text.replace(",", separator))
+    assert pairs(rows) == [("a", "7"), ("a", "8"), ("b", "7")]
+    assert "read as part of the cell" in reading.warnings[0]
+
+
+def test_an_item_keeps_a_description_that_looks_like_a_row(tmp_path):
+    items = read_items(saved(tmp_path, 'item,title,blurb\n1,A,"Sizes\n8, 10, 12"\n2,B,z\n'))
+    assert items["blurb"].to_list() == ["Sizes\n8, 10, 12", "z"]
+
+
+TITLES = {"user": [1, 2, 3], "items": [["Toy Story", "[REC]"], [], ["1,2"]]}
+
+
+@pytest.mark.parametrize("columns", [None, "user,item"])
+@pytest.mark.parametrize(
+    "content",
+    [pl.DataFrame(TITLES).write_ndjson(), pl.DataFrame(TITLES).write_json(), parquet(pl.DataFrame(TITLES))],
+    ids=["lines", "array", "parquet"],
+)
+def test_the_entries_of_a_real_list_are_ids_as_they_are(tmp_path, content, columns):
+    rows = read(tmp_path, content, columns=columns)[0]
+    assert pairs(rows) == [("1", "Toy Story"), ("1", "[REC]"), ("3", "1,2")]
+
+
+@pytest.mark.parametrize(
+    ("name", "items"),
+    [
+        ("isbn", ["0 306 40615 2", "0 19 852663 6"]),
+        ("item", ["[REC]", "[Untitled]"]),
+        ("item", ["Heat", "[1917]"]),
+        ("items", ["Toy Story", "Apollo 13"]),
+    ],
+)
+def test_plain_ids_are_no_lists(tmp_path, name, items):
+    assert [row[1] for row in read(tmp_path, f"user,{name}\nann,{items[0]}\nbob,{items[1]}\n")[0]] == items
+
+
+@pytest.mark.parametrize("cell", ["5 6", "[5]", "Toy Story"])
+def test_naming_the_columns_says_that_a_cell_is_one_id(tmp_path, cell):
+    text = f"items,user\n{cell},1\n"
+    reading = read(tmp_path, text)[1]
+    assert [*reading.assumptions, *reading.warnings][-1].endswith("--columns item,user")
+    assert pairs(read(tmp_path, text, columns="item,user")[0]) == [("1", cell)]
+
+
+@pytest.mark.parametrize(("name", "cell"), [("items", "c(7, 8)"), ("items", "[7, 8]"), ("item", "[7, 8]")])
+def test_a_bare_id_may_stand_among_printed_lists(tmp_path, name, cell):
+    rows = read(tmp_path, f'user,{name}\n1,9\n2,"{cell}"\n3,7\n')[0]
+    assert pairs(rows) == [("1", "9"), ("2", "7"), ("2", "8"), ("3", "7")]
+
+
+def test_numbers_beside_listed_items_are_not_passed_over(tmp_path):
+    with pytest.raises(InputError, match=r"line 2: this list holds pairs.*user,item,rating"):
+        read(tmp_path, 'user,items\n1,"[(7, 1), (8, 0)]"\n')
+    assert "number after a colon" in read(tmp_path, "user,items\n1,1:5 2:3\n")[1].warnings[0]
+    assert not read(tmp_path, "user,items\n1,ml:5 ml:3\n")[1].warnings
+
+
+@pytest.mark.parametrize("header", ["user,item,rating\n", ""])
+@pytest.mark.parametrize(
+    "users", [["# b", "ann", "cat"], ["ann", "% c", "cat"], ["# b", "1", "2"], ["# a", "% b", "// c"]]
+)
+def test_a_whole_row_is_no_comment(tmp_path, header, users):
+    text = header + "".join(f"{user},7,4\n" for user in users)
+    assert [row[0] for row in read(tmp_path, text)[0]] == users
+
+
+def test_only_a_mark_that_starts_a_line_is_likened_to_a_comment(tmp_path):
+    assert not read(tmp_path, "item,user\na,# b\nb,ann\nc,cat\n")[1].warnings
+    assert "'# b', start as a comment" in read(tmp_path, "user,item\n# b,a\nann,b\ncat,c\n")[1].warnings[0]
+
+
+def test_a_title_may_start_as_a_comment_does(tmp_path):
+    items = read_items(saved(tmp_path, "title,item\n# 1 Crush,1\n# saved today\nUp,2\n"))
+    assert items["title"].to_list() == ["# 1 Crush", "Up"]
+
+
+@pytest.mark.parametrize(
+    ("name", "values"), [("", ["train", "test"]), ("Unnamed: 0", ["train", "test"]), ("index", [True, False])]
+)
+def test_an_index_that_is_no_row_number_brings_a_warning(tmp_path, name, values):
+    text = f"{name},user,item,rating\n{values[0]},1,1,4\n{values[1]},2,1,3\n"
+    assert "every row counts" in read(tmp_path, text)[1].warnings[0]
+
+
+def test_columns_of_yes_and_no_share_one_warning(tmp_path):
+    text = '{"user": 1, "item": 2, "rating": 3, "Drama": true, "War": 0}\n'
+    (warning,) = read(tmp_path, text)[1].warnings
+    assert warning.startswith("the columns 'Drama', 'War', which say yes or no, were skipped")
+
+
+def test_movies_dat_needs_no_header(tmp_path):
+    notes = []
+    read_items(saved(tmp_path, "01::Up (2009)::Comedy\n02::Heat (1995)::Crime\n"), note=notes.append)
+    assert not notes
+
+
+def test_the_example_for_qrels_skips_their_column_of_zeros(tmp_path):
+    with pytest.raises(InputError, match="--columns user,_,item,rating "):
+        read(tmp_path, "1 0 11 0\n1 0 12 1\n")

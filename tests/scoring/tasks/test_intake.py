@@ -45,7 +45,7 @@ def valued(name, values):
             "objects or pairs",
             [],
         ),
-        ('user,item,rank,why\n1,30,1,a\n2,30,1,a\n3,30,1,"b\n3,45,2,c"\n', "look like rows", [2]),
+        ('user|item|rank|why\n1|30|1|a\n2|30|1|a\n3|30|1|"b\n3|45|2|c"\n', "look like rows", [2]),
     ],
 )
 def test_a_misread_file_is_refused_unless_it_was_accepted_before(tmp_path, text, words, as_accepted):
