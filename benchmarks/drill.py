@@ -23,6 +23,13 @@ from benchmarks.rig.traps import Traps
 from tests.backing import Postgres, Redis, Seaweed
 from tests.live import ROOT, wait_for
 
+# The command `reveal_competition` would do the work itself, and no worker could be killed at it.
+_REVEAL_WITHOUT_IT = """
+from competition.models import Competition
+from competition.services import reveal
+reveal.start(Competition.objects.get(), "drill")
+"""
+
 SetUp = Callable[[Path, dict[str, str]], AbstractContextManager[stage.Stage]]
 
 
@@ -126,7 +133,11 @@ def _check_scores(bench: Bench, faults: Faults, receipts: list[Receipt], poisone
 def _check_reveal(bench: Bench, faults: Faults, receipts: list[Receipt]) -> None:
     finals = _best(receipts, "quiz", each=2)
     faults.traps.set(finals[-1].attempt.content)
-    faults.stage.site.manage("close_competition", "cup")
+    site = faults.stage.site
+    site.manage("close_competition", "cup")
+    waits = "SELECT 1 FROM competition_event WHERE action = 'the reveal is waiting'"
+    wait_for(lambda: ledger.query(site, waits), "the reveal to wait for the failed file", timeout=PATIENCE)
+    site.shell(_REVEAL_WITHOUT_IT)
     wait_for(lambda: faults.entrants.board()["board"] == "test", "the reveal", timeout=PATIENCE, interval=0.3)
     bench.check("the reveal was killed on its way", not faults.traps.is_set(finals[-1].attempt.content))
     expected = [(best.team, best.attempt.test) for best in _best(finals, "test", each=1)]
