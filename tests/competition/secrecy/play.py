@@ -144,6 +144,20 @@ class Play:
         self._note(where, repr((response.status_code, sorted(response.items()))).encode() + body)
         return response
 
+    def _visit(self, route, values, few, *, posting):
+        """Get a route as each role. One that takes only forms is posted to instead, and that is undone."""
+        for role in ("visitor", "player", "rival", "organiser", "administrator"):
+            for address in route.addresses(values if role == "player" else few):
+                if self._request(role, "get", address).status_code == 405:
+                    return self._post_to(route, few) if posting else None
+        return None
+
+    def _post_to(self, route, values):
+        for role in ("player", "organiser"):
+            for address in route.addresses(values):
+                with undone():
+                    self._request(role, "post", address)
+
     def _look_around(self, moment, submission_id):
         contest, player = cast.fresh(self.contest), self.people["player"]
         values = {
@@ -163,12 +177,9 @@ class Play:
         }
         few = values | {"name": ["manifest.json"]}
         for route in self.routes:
-            for role in ("visitor", "player", "rival", "organiser", "administrator"):
-                for address in route.addresses(values if role == "player" else few):
-                    status = self._request(role, "get", address).status_code
-                    if status == 405 and moment == "open" and role in ("player", "organiser"):
-                        with undone():
-                            self._request(role, "post", address)
+            if moment == "open" and not {"slug", "code", "submission_id"} & set(route.parameters):
+                continue  # a route that names no competition is seen once, when most has happened
+            self._visit(route, values, few, posting=moment == "open" or "slug" not in route.parameters)
         for role in ("visitor", "player", "organiser"):
             for address in (reverse("leaderboard", args=["prize"]), "/api/v1/competitions/prize/leaderboard"):
                 for board in ("quiz", "test"):

@@ -60,8 +60,18 @@ def change_the_test_key(contest):
     contest.split.save()
 
 
-def differences_between_twins(play):
+def watch(path):
+    """Return a list that grows whenever this process tries to open the file."""
+    asked = []
+    sys.addaudithook(
+        lambda event, args: asked.append(args) if event == "open" and str(args[0]) == str(path) else None
+    )
+    return asked
+
+
+def differences_between_twins(play, key_opened=()):
     first = play.run()
+    assert not key_opened
     change_the_test_key(play.contest)
     second = play.run()
     assert len(first) > len(play.routes)
@@ -82,7 +92,8 @@ def score_on_test(contest, content):
 def test_twins_that_differ_only_in_the_test_key_look_the_same_to_everyone(task, leaderboard, caplog):
     play = Play(task, leaderboard, caplog)
     before = score_on_test(play.contest, play.files[3])
-    assert differences_between_twins(play) == {}
+    opened = watch(cast.split_file(play.contest, "secret/test.csv"))
+    assert differences_between_twins(play, opened) == {}
     assert score_on_test(play.contest, play.files[3]) != before
 
 
@@ -120,13 +131,10 @@ def test_the_twins_catch_a_planted_leak(leak, caplog, monkeypatch):
 def test_everything_up_to_the_reveal_works_without_the_test_key_and_nothing_asks_for_it(
     task, leaderboard, caplog
 ):
-    play = Play(task, leaderboard, caplog)
+    play = Play(task, leaderboard, caplog, route_names=A_FEW_ROUTES)
     key = cast.split_file(play.contest, "secret/test.csv")
     key.unlink()  # permissions would not stop a test that runs as root
-    asked = []
-    sys.addaudithook(
-        lambda event, args: asked.append(args) if event == "open" and str(args[0]) == str(key) else None
-    )
+    asked = watch(key)
     seen = play.run()
     assert (asked, b"'status': 'failed'" in seen["table Submission"]) == ([], False)
     assert seen["table Submission"].count(b"'status': 'scored'") == 9
