@@ -13,7 +13,7 @@ import polars as pl
 
 from benchmarks.harness import Bench
 from scoring.metrics import Context, Evaluation, Truth, UserTotals
-from scoring.significance import bootstrap, compare
+from scoring.results.intervals import bootstrap, compare
 
 USERS = 500
 _ITEMS = 1000

@@ -66,8 +66,10 @@ class _Contest:
 
     def __init__(self, source: Path, leaderboard: str, seed: int) -> None:
         from competition import storage
-        from competition.services import folders, lifecycle, plans, splitting, work
-        from scoring.settings import SplitSettings
+        from competition.services.files import folders
+        from competition.services.setup import lifecycle, plans, splitting
+        from competition.services.workers import work
+        from scoring.data.settings import SplitSettings
 
         plan = plans.Plan(split=SplitSettings(protocol="random", share=0.1), leaderboard=leaderboard)
         self.competition, _ = lifecycle.create_and_open(
@@ -87,7 +89,7 @@ class _Contest:
         return self.folder.evaluation(replace(self.reference, scores=scores), on)
 
     def board(self) -> Board:
-        from competition.services import judging
+        from competition.services.submissions import judging
 
         step = None
 
@@ -102,14 +104,17 @@ class _Contest:
 
     def uploads(self, name: str, scratch: Path) -> Board:
         from competition.models import Submission, User
-        from competition.services import access, entry, judging, submissions, uploads
+        from competition.services.entrants import entry
+        from competition.services.files import uploads
+        from competition.services.guards import access
+        from competition.services.submissions import accepting, judging
 
         user = User.objects.create_user(name)
         entry.join(access.visit(self.competition.slug, user))
 
         def send(values: Floats) -> float | None:
             self.rows.with_columns(prediction=values).write_csv(scratch / "probe.csv")
-            sent = submissions.accept(
+            sent = accepting.accept(
                 self.competition, user, uploads.Upload(scratch / "probe.csv", "probe.csv")
             )
             judging.score_next()
@@ -130,7 +135,7 @@ def _attack_all(source: Path, scratch: Path, seeds: int, probes: int) -> dict[st
     os.environ.update(DJANGO_SETTINGS_MODULE="competition.settings", HOLDOUT_DATA_DIR=str(scratch / "data"))
     os.environ.update(DATABASE_URL="", REDIS_URL="", HOLDOUT_S3_URL="")
     django.setup()
-    from competition import bootstrap
+    from competition.runtime import bootstrap
 
     bootstrap.migrate()
     trials: dict[str, tuple[str, Attack]] = {

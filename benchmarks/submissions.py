@@ -42,8 +42,8 @@ def source(bench: Bench, rows: int) -> tuple[Path, float]:
 
 def contest(bench: Bench, rows: int) -> Path:
     """A folder with a `split`, all its answers in answers.csv, and ordered.csv and shuffled.csv to score."""
-    from scoring.settings import SplitSettings
-    from scoring.splits.folder import make_split
+    from scoring.data.settings import SplitSettings
+    from scoring.folder.making import make_split
 
     def build(out: Path) -> None:
         ratings, share = source(bench, rows)
@@ -71,7 +71,7 @@ def pandas_script(data: Path, name: str) -> float:
 
 
 def _folder(data: Path) -> Any:
-    from scoring.folder import SplitFolder
+    from scoring.folder.split_folder import SplitFolder
 
     return SplitFolder(data / "split")
 

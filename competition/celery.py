@@ -51,7 +51,7 @@ if settings.REDIS_URL:
     }
 else:
     app.conf.broker_url = "filesystem://localhost"
-    app.conf.broker_transport = "competition.file_queue:Transport"
+    app.conf.broker_transport = "competition.runtime.file_queue:Transport"
     app.conf.broker_transport_options = {"folder": str(settings.DATA_DIR / "queue"), "polling_interval": 0.05}
 
 _resting_until = 0.0

@@ -4,7 +4,9 @@ import time
 from collections.abc import Callable
 
 from competition.celery import JOBS, SCORES, app, wake
-from competition.services import judging, mail, mail_delivery, work
+from competition.services.queue import mail, mail_delivery
+from competition.services.submissions import judging
+from competition.services.workers import work
 
 # A worker that is asked to stop finishes its task first, so no task drains a long queue in one go.
 _TURN_SECONDS = 2

@@ -7,5 +7,5 @@ urlpatterns = [
     path("", include("competition.monitoring.urls")),
     path("", include("competition.web.accounts.urls")),
     path("", include("competition.web.organiser.urls")),
-    path("", include("competition.web.urls")),
+    path("", include("competition.web.participant.urls")),
 ]

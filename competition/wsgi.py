@@ -2,8 +2,8 @@
 
 from django.core.wsgi import get_wsgi_application
 
-from competition.bootstrap import start_django
-from competition.turns import TakingTurns
+from competition.runtime.bootstrap import start_django
+from competition.runtime.connections import TakingTurns
 
 start_django()
 application = TakingTurns(get_wsgi_application())

@@ -7,7 +7,7 @@ line and the server never import pandas.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from scoring.errors import InputError
+from scoring.data.errors import InputError
 
 if TYPE_CHECKING:
     from scoring.api.evaluating import cross_validate, curves, evaluate

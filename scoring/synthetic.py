@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from scoring.errors import InputError
+from scoring.data.errors import InputError
 
 _FACTORS = 4
 _CIRCLES = 48  # groups of users who like, and so pick, similar items

@@ -20,22 +20,17 @@ from django.test import Client
 
 from competition import storage
 from competition.models import Competition, Submission, User
-from competition.services import (
-    access,
-    entry,
-    judging,
-    lifecycle,
-    reveal,
-    splitting,
-    submissions,
-    teams,
-    tokens,
-)
-from competition.services import work as jobs_work
-from competition.services.plans import Plan
-from competition.services.splitting import Sources
-from competition.services.uploads import Upload
-from scoring.settings import SplitSettings
+from competition.services.accounts import tokens
+from competition.services.entrants import entry, teams
+from competition.services.files.uploads import Upload
+from competition.services.guards import access
+from competition.services.results import reveal
+from competition.services.setup import lifecycle, splitting
+from competition.services.setup.plans import Plan
+from competition.services.setup.splitting import Sources
+from competition.services.submissions import accepting, judging
+from competition.services.workers import work as jobs_work
+from scoring.data.settings import SplitSettings
 from scoring.synthetic import write_ratings
 
 PASSWORD = "a long test password"
@@ -145,7 +140,7 @@ def predictions(contest, noise=1.0, *, test_noise=None, seed=None):
 def send(contest, person, content=None, **options) -> Submission:
     """Upload, and leave it in the queue."""
     content = predictions(contest) if content is None else content
-    return submissions.accept(fresh(contest), person, upload(content), **options).submission
+    return accepting.accept(fresh(contest), person, upload(content), **options).submission
 
 
 def submit(contest, person, noise=1.0, *, test_noise=None, content=None, **options) -> Submission:

@@ -10,7 +10,7 @@ import pytest
 from aiosmtpd.controller import Controller
 from django.core import mail
 
-from competition.services import mail_delivery
+from competition.services.queue import mail_delivery
 from tests.backing import free_port
 
 SITE = "http://cup.example.org"

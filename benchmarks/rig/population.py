@@ -13,8 +13,11 @@ from django.utils import timezone
 from benchmarks.rig.answers import Answers
 from competition import storage
 from competition.models import Competition, Membership, Submission, Team, User
-from competition.services import bests, drafts, folders, tokens, uploads
-from competition.services.plans import Plan
+from competition.services.accounts import tokens
+from competition.services.files import folders, uploads
+from competition.services.setup import drafts
+from competition.services.setup.plans import Plan
+from competition.services.submissions import bests
 
 _FILES = 100
 

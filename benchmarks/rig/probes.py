@@ -11,7 +11,9 @@ from django.test.utils import CaptureQueriesContext
 
 from benchmarks.rig.population import answers_of
 from competition.models import Competition, User
-from competition.services import boards, judging, sweep, tokens
+from competition.services.accounts import tokens
+from competition.services.submissions import boards, judging
+from competition.services.workers import sweep
 
 _REPEATS = 21
 

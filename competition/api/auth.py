@@ -8,7 +8,8 @@ from ninja.errors import AuthenticationError
 from ninja.security import HttpBearer
 
 from competition.models import User
-from competition.services import access, tokens
+from competition.services.accounts import tokens
+from competition.services.guards import access
 
 
 class Bearer(HttpBearer):

@@ -6,11 +6,15 @@ from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from ninja import Query, Router, Status
 
-from competition import sending
 from competition.api import schemas
 from competition.api.auth import TOKEN_OPTIONAL, caller, visitor
 from competition.api.schemas import answers
-from competition.services import access, audit, boards, bundles, entry, folders, notices, quota
+from competition.http import sending
+from competition.services.entrants import entry
+from competition.services.files import folders
+from competition.services.guards import access, audit, notices
+from competition.services.results import bundles
+from competition.services.submissions import boards, quota
 
 router = Router()
 

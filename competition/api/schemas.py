@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from competition.models import Competition, Submission
-from competition.services import boards
+from competition.services.submissions import boards
 
 
 class Error(BaseModel):

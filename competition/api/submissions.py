@@ -3,11 +3,12 @@
 from django.http import HttpRequest
 from ninja import Router, Status
 
-from competition import receiving
 from competition.api.auth import caller
 from competition.api.schemas import SubmissionOut, answers
-from competition.services import access, submissions
-from competition.services.errors import Refusal
+from competition.http import receiving
+from competition.services.guards import access
+from competition.services.guards.errors import Refusal
+from competition.services.submissions import accepting
 
 router = Router()
 
@@ -17,7 +18,7 @@ _FORM = {
     "required": ["file"],
     "properties": {
         "file": {"type": "string", "format": "binary"},
-        "message": {"type": "string", "maxLength": submissions.MAX_MESSAGE_LENGTH},
+        "message": {"type": "string", "maxLength": accepting.MAX_MESSAGE_LENGTH},
         "late": {"type": "boolean", "description": "After the reveal: score it, unranked"},
     },
 }
@@ -35,13 +36,13 @@ def submit(request: HttpRequest, slug: str, late: bool = False) -> Status[Submis
     user = caller(request)
     visit = access.visit(slug, user)
     visit.require_team()
-    receiving.read_body(request, submissions.size_limit(visit.competition))
+    receiving.read_body(request, accepting.size_limit(visit.competition))
     upload = receiving.upload(request)
     late_in_form = _BOOLEANS.get(request.POST.get("late", "").lower())
     if late_in_form is None:
         raise Refusal("The field `late` is true or false.")
     message = request.POST.get("message", "")
-    accepted = submissions.accept(visit.competition, user, upload, message=message, late=late or late_in_form)
+    accepted = accepting.accept(visit.competition, user, upload, message=message, late=late or late_in_form)
     return Status(202, SubmissionOut.of(accepted.submission, duplicate=accepted.duplicate))
 
 
@@ -61,7 +62,7 @@ def get_submission(request: HttpRequest, submission_id: int) -> SubmissionOut:
 def _choose(request: HttpRequest, submission_id: int, *, chosen: bool) -> SubmissionOut:
     user = caller(request)
     row, _ = access.submission(submission_id, user)
-    return SubmissionOut.of(submissions.choose_final(row, user, chosen=chosen))
+    return SubmissionOut.of(accepting.choose_final(row, user, chosen=chosen))
 
 
 @router.put("/submissions/{submission_id}/final", response=answers({200: SubmissionOut}, 403, 409))

@@ -15,7 +15,7 @@ from ninja.errors import AuthenticationError, ValidationError
 
 from competition.api import competitions, submissions
 from competition.api.auth import Bearer
-from competition.services.errors import Refusal
+from competition.services.guards.errors import Refusal
 
 log = logging.getLogger(__name__)
 

@@ -6,8 +6,10 @@ import os
 import sys
 from collections.abc import Sequence
 
-from competition.cli import offline, participant, server
-from scoring.errors import InputError
+from competition.cli import server
+from competition.cli.offline import commands as offline
+from holdout_client import commands as participant
+from scoring.data.errors import InputError
 
 _INTERRUPTED = 130  # what a shell reports for SIGINT
 _BROKEN_PIPE = 141  # and for SIGPIPE

@@ -10,7 +10,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
-from scoring.settings import MetricSettings, ReadSettings, SplitSettings
+from scoring.data.settings import MetricSettings, ReadSettings, SplitSettings
 
 _Settings = TypeVar("_Settings", ReadSettings, SplitSettings, MetricSettings)
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from competition.cli import flags
-from scoring.errors import InputError
+from scoring.data.errors import InputError
 
 if TYPE_CHECKING:
-    from competition.processes.launch import Site
+    from competition.server.launch import Site
 
 
 def add_commands(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
@@ -79,21 +79,21 @@ def _refuse_windows() -> None:
 
 
 def _site(options: argparse.Namespace) -> "Site":
-    from competition.processes.launch import Site
+    from competition.server.launch import Site
 
     return Site(options.host, options.port, options.web_processes)
 
 
 def _serve(options: argparse.Namespace) -> int:
     _refuse_windows()
-    from competition.processes import launch
+    from competition.server import launch
 
     return launch.run(site=_site(options), scorers=options.workers)
 
 
 def _demo(options: argparse.Namespace) -> int:
     _refuse_windows()
-    from competition.processes import launch
+    from competition.server import launch
 
     if options.ratings:
         options.ratings.stat()  # a mistyped name is refused before anything starts
@@ -103,7 +103,7 @@ def _demo(options: argparse.Namespace) -> int:
 
 def _web(options: argparse.Namespace) -> int:
     _refuse_windows()
-    from competition.processes import launch
+    from competition.server import launch
 
     if os.environ.get("HOLDOUT_S3_URL") and not os.environ.get("HOLDOUT_SECRET_KEY"):
         raise InputError(
@@ -115,7 +115,7 @@ def _web(options: argparse.Namespace) -> int:
 
 def _worker(options: argparse.Namespace) -> int:
     _refuse_windows()
-    from competition.processes import launch
+    from competition.server import launch
 
     return launch.run(site=None, scorers=options.workers)
 
@@ -124,8 +124,8 @@ def manage(args: list[str]) -> int | None:
     _refuse_windows()
     from django.core.management import execute_from_command_line
 
-    from competition import bootstrap
-    from competition.services.errors import Refusal
+    from competition.runtime import bootstrap
+    from competition.services.guards.errors import Refusal
 
     bootstrap.start_django()
     try:

@@ -6,10 +6,10 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 from django.db import OperationalError
 
-from competition import bootstrap
 from competition.models import Competition, User
-from competition.services.errors import Refusal
-from scoring.errors import InputError
+from competition.runtime import bootstrap
+from competition.services.guards.errors import Refusal
+from scoring.data.errors import InputError
 
 
 def _where() -> str:

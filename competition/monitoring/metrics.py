@@ -17,7 +17,7 @@ from prometheus_client.registry import Collector
 
 from competition.celery import JOBS, SCORES
 from competition.models import Job, OutgoingMail, Submission
-from competition.services import mail
+from competition.services.queue import mail
 
 _BUCKETS = (0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0, 120.0)
 

@@ -8,7 +8,7 @@ import environ
 from django.core.exceptions import ImproperlyConfigured
 
 from competition.settings import deployment, site
-from scoring.errors import InputError
+from scoring.data.errors import InputError
 
 _NO = ("", "false", "off", "n", "no", "0")
 
@@ -63,7 +63,7 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
     {"NAME": "django.contrib.auth.password_validation.NumericPasswordValidator"},
-    {"NAME": "competition.services.passwords.EndOldAccess"},
+    {"NAME": "competition.services.accounts.passwords.EndOldAccess"},
 ]
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
@@ -99,10 +99,10 @@ ACCOUNT_PREVENT_ENUMERATION = "strict"  # two accounts may give one address, tho
 ACCOUNT_CHANGE_EMAIL = True
 ACCOUNT_LOGIN_ON_EMAIL_CONFIRMATION = True  # only in the browser that has just given the password
 ACCOUNT_LOGIN_ON_PASSWORD_RESET = True
-ACCOUNT_PASSWORD_RESET_TOKEN_GENERATOR = "competition.services.accounts.ResetKeys"
+ACCOUNT_PASSWORD_RESET_TOKEN_GENERATOR = "competition.services.accounts.users.ResetKeys"
 ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_USERNAME_BLACKLIST = ["automatic"]  # the audit log's name for the server itself
-ACCOUNT_RATE_LIMITS = False  # competition.services.rate_limits has ours, and says why
+ACCOUNT_RATE_LIMITS = False  # competition.services.accounts.rate_limits has ours, and says why
 ALLAUTH_TRUSTED_PROXY_COUNT = _trusted_proxies()
 # In the database, so that all web processes share it and Redis may be lost.
 CACHES = {

@@ -9,9 +9,9 @@ from urllib.parse import urlsplit
 import environ
 from filelock import FileLock
 
-from competition.monitoring import logs
+from competition.runtime import logs
 from competition.settings import redis_url
-from scoring.errors import InputError
+from scoring.data.errors import InputError
 
 _env = environ.Env()
 

@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from scoring.errors import InputError
+from scoring.data.errors import InputError
 
 
 def _seconds(text: str) -> float:

@@ -11,19 +11,19 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "competition.web.policy.PolicyMiddleware",
+    "competition.web.responses.policy.PolicyMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "competition.web.repeats.FormAnswerMiddleware",
+    "competition.web.responses.repeats.FormAnswerMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
-    "competition.receiving.BodyMiddleware",
+    "competition.http.receiving.BodyMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
-    "competition.web.refusals.RefusalMiddleware",
-    "competition.web.repeats.RepeatedFormMiddleware",
+    "competition.web.responses.refusals.RefusalMiddleware",
+    "competition.web.responses.repeats.RepeatedFormMiddleware",
 ]
 TEMPLATES = [
     {
@@ -37,16 +37,16 @@ TEMPLATES = [
             ],
             "builtins": [
                 "django.templatetags.static",
-                "competition.templatetags.figures",
-                "competition.templatetags.prose",
-                "competition.templatetags.times",
+                "competition.web.filters.figures",
+                "competition.web.filters.prose",
+                "competition.web.filters.times",
             ],
         },
     }
 ]
 ROOT_URLCONF = "competition.urls"
 AUTH_USER_MODEL = "competition.User"
-CSRF_FAILURE_VIEW = "competition.web.refusals.stale_form"
+CSRF_FAILURE_VIEW = "competition.web.responses.refusals.stale_form"
 # PolicyMiddleware sends this over HTTPS only: on plain HTTP browsers ignore it and log an error.
 SECURE_CROSS_ORIGIN_OPENER_POLICY = None
 

@@ -15,9 +15,9 @@ from botocore import UNSIGNED
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
+from competition.runtime.connections import standing_aside
 from competition.storage.cache import Cache
 from competition.storage.disk import CHUNK
-from competition.turns import standing_aside
 
 _MISSING = ("404", "NoSuchKey", "NoSuchBucket")
 _BUSY = (429, 500, 503)  # SlowDown is a 503

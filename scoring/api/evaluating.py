@@ -22,17 +22,23 @@ from scoring.api.predictions import one_value_a_row, submission
 from scoring.api.truth import truth_ratings
 from scoring.api.warning import warn
 from scoring.baselines.model import Codes, Model, Scores, Training
-from scoring.crossval import Fit, cross_validate_ratings, natural_task, reference_fit, task_warnings
-from scoring.errors import InputError
-from scoring.formats.cells import Origin, Table
-from scoring.formats.ids import respelt
-from scoring.formats.publishing.metadata import weights_of
-from scoring.progress import Progress
-from scoring.ratings import Ratings
-from scoring.settings import MetricSettings
+from scoring.data.errors import InputError
+from scoring.data.ids import respelt
+from scoring.data.progress import Progress
+from scoring.data.ratings import Ratings
+from scoring.data.settings import MetricSettings
+from scoring.evaluation.cross_validation import (
+    Fit,
+    cross_validate_ratings,
+    natural_task,
+    reference_fit,
+    task_warnings,
+)
+from scoring.evaluation.two_files import Result, evaluate_tables
+from scoring.folder.writing.metadata import weights_of
 from scoring.splits import Fold
 from scoring.splits.keys import seed_text
-from scoring.standalone import Result, evaluate_tables
+from scoring.tables.cells import Origin, Table
 
 
 class Predictor(Protocol):

@@ -8,9 +8,19 @@ import pandas as pd
 import polars as pl
 
 from scoring.api.warning import warn
-from scoring.errors import InputError, require_choice
-from scoring.formats.cells import shown, shown_names
-from scoring.formats.names import (
+from scoring.data.errors import InputError, require_choice
+from scoring.data.ratings import Ratings
+from scoring.data.settings import MetricSettings, ReadSettings, SplitSettings
+from scoring.readers.ratings_file import ratings_from_columns
+from scoring.readers.skipped import (
+    account_for,
+    are_row_numbers,
+    holds_only_words,
+    is_yes_or_no,
+    words_for_times,
+)
+from scoring.tables.cells import shown, shown_names
+from scoring.tables.names import (
     measure_of,
     names_lists,
     names_row_numbers,
@@ -19,16 +29,6 @@ from scoring.formats.names import (
     role_of,
     stands_for_user,
 )
-from scoring.formats.ratings import ratings_from_columns
-from scoring.formats.skipped import (
-    account_for,
-    are_row_numbers,
-    holds_only_words,
-    is_yes_or_no,
-    words_for_times,
-)
-from scoring.ratings import Ratings
-from scoring.settings import MetricSettings, ReadSettings, SplitSettings
 
 LIST_TYPES = (list, tuple, np.ndarray, pd.Series, pd.Index)
 _SAMPLE_ROWS = 10_000

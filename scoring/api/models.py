@@ -12,9 +12,9 @@ from scoring.api.frames import column_names, id_texts, own_ids, to_ratings
 from scoring.baselines.lists import top_lists
 from scoring.baselines.model import Codes, Model, Scores, Training
 from scoring.baselines.registry import find_model
-from scoring.crossval import natural_task, rating_range
-from scoring.errors import InputError, require_choice
-from scoring.formats.ids import whole_numbers
+from scoring.data.errors import InputError, require_choice
+from scoring.data.ids import whole_numbers
+from scoring.evaluation.cross_validation import natural_task, rating_range
 from scoring.splits.duplicates import drop_repeats
 from scoring.tasks import TASKS
 

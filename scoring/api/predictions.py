@@ -9,9 +9,9 @@ import polars as pl
 from scoring.api.frames import LIST_TYPES, column_names, holds_lists, id_text, id_texts, to_series
 from scoring.api.warning import warn
 from scoring.baselines.model import Scores
-from scoring.errors import InputError
-from scoring.formats.cells import shown_names
-from scoring.formats.names import measure_of, names_lists, role_of
+from scoring.data.errors import InputError
+from scoring.tables.cells import shown_names
+from scoring.tables.names import measure_of, names_lists, role_of
 
 
 def submission(predictions: Any, truth: pd.DataFrame, task: str) -> pl.DataFrame:

@@ -10,8 +10,8 @@ import pandas as pd
 import polars as pl
 
 from scoring.api.frames import settings_from
-from scoring.formats import ratings as files
-from scoring.settings import ReadSettings
+from scoring.data.settings import ReadSettings
+from scoring.readers import ratings_file as files
 from scoring.splits.duplicates import drop_repeats
 
 

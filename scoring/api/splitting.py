@@ -9,10 +9,10 @@ import pandas as pd
 
 from scoring import splits
 from scoring.api.frames import column_names, id_texts, own_ids, settings_from, to_ratings
-from scoring.errors import InputError
-from scoring.formats.ratings import ratings_from_columns
-from scoring.metrics.labels import label_notes
-from scoring.settings import SplitSettings
+from scoring.data.errors import InputError
+from scoring.data.settings import SplitSettings
+from scoring.data.yes_or_no import label_notes
+from scoring.readers.ratings_file import ratings_from_columns
 from scoring.splits.keys import new_seed, seed_text
 from scoring.splits.sampler import training_negatives
 

@@ -7,13 +7,13 @@ import pandas as pd
 
 from scoring.api.frames import column_names, holds_lists, id_texts, to_ratings, to_series
 from scoring.api.warning import warn
-from scoring.formats import item_lists
-from scoring.formats.cells import Origin, Table, shown
-from scoring.formats.names import names_a_response
-from scoring.formats.printed import listed_items
-from scoring.formats.roles import Roles
-from scoring.formats.skipped import is_response, yes_or_no
-from scoring.ratings import Ratings
+from scoring.data.ratings import Ratings
+from scoring.readers import item_lists
+from scoring.readers.roles import Roles
+from scoring.readers.skipped import is_response, yes_or_no
+from scoring.tables.cells import Origin, Table, shown
+from scoring.tables.names import names_a_response
+from scoring.tables.printed import listed_items
 
 _ONE_ID_A_CELL = "put each in a list of its own"
 

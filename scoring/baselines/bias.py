@@ -3,7 +3,7 @@
 import numpy as np
 
 from scoring.baselines.model import BLOCK_CELLS, Codes, Model, Scores, blocks
-from scoring.progress import Progress
+from scoring.data.progress import Progress
 
 # The starter script is given these too, so that it predicts exactly what this model does.
 ITEM_DAMPING = 3

@@ -6,7 +6,7 @@ import numpy as np
 
 from scoring.baselines.bias import Bias
 from scoring.baselines.model import BLOCK_CELLS, Codes, Model, Scores, Training, blocks
-from scoring.progress import Progress, part, silent
+from scoring.data.progress import Progress, part, silent
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -6,7 +6,7 @@ import numpy as np
 
 from scoring.baselines.factors import row_products
 from scoring.baselines.model import RANKING_TASKS, Codes, Model, Scores
-from scoring.progress import Progress
+from scoring.data.progress import Progress
 from scoring.splits.sampler import training_negatives
 
 _FACTORS = 24

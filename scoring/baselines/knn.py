@@ -6,7 +6,7 @@ import numpy as np
 
 from scoring.baselines.bias import Bias
 from scoring.baselines.model import ALL_TASKS, BLOCK_CELLS, Codes, Model, Scores, blocks
-from scoring.progress import Progress
+from scoring.data.progress import Progress
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

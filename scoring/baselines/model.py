@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.progress import Progress, silent
-from scoring.ratings import Ratings
+from scoring.data.progress import Progress, silent
+from scoring.data.ratings import Ratings
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

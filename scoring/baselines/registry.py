@@ -6,7 +6,7 @@ from scoring.baselines.implicit import Implicit
 from scoring.baselines.knn import Neighbours
 from scoring.baselines.model import Model
 from scoring.baselines.simple import Mean, Popular, Random
-from scoring.errors import require_choice
+from scoring.data.errors import require_choice
 
 MODELS: dict[str, type[Model]] = {
     "mean": Mean,

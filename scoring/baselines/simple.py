@@ -3,7 +3,7 @@
 import numpy as np
 
 from scoring.baselines.model import ALL_TASKS, RANKING_TASKS, Codes, Model, Scores
-from scoring.progress import Progress
+from scoring.data.progress import Progress
 
 
 class Mean(Model):

@@ -15,11 +15,11 @@ from numpy.typing import NDArray
 from scoring.baselines.lists import top_lists
 from scoring.baselines.model import BLOCK_CELLS, Codes, Model, Training, blocks
 from scoring.baselines.registry import find_model
-from scoring.errors import InputError, require_choice
-from scoring.folder import SplitFolder
-from scoring.progress import Progress, part, silent
-from scoring.tasks.ids import Ids
-from scoring.tasks.published import PublishedFile, PublishedRatings
+from scoring.data.errors import InputError, require_choice
+from scoring.data.id_lookup import Ids
+from scoring.data.progress import Progress, part, silent
+from scoring.folder.split_folder import SplitFolder
+from scoring.readers.published import PublishedFile, PublishedRatings
 
 # The starter script is given these too.
 DECIMALS = 6

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from scoring.data.settings import MetricSettings
 from scoring.metrics.arrays import Flags, Floats, Integers, dense_ranks, pack, sums
 from scoring.metrics.context import Context
 from scoring.metrics.inputs import Scores, Truth
 from scoring.metrics.placing import Placing, Ties, place_entries, place_lists, relevant_ties
-from scoring.settings import MetricSettings
 
 _LARGEST_PROPENSITY_WEIGHT = 100
 

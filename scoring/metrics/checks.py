@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterable
 
-from scoring.errors import InputError, require_choice
+from scoring.data.errors import InputError, require_choice
+from scoring.data.settings import MetricSettings
 from scoring.metrics.context import UnavailableError
 from scoring.metrics.discounted import require_small_exponent
 from scoring.metrics.registry import ALL, Metric, families, parse_metric, spelled
-from scoring.settings import MetricSettings
 
 _DEFAULTS = MetricSettings()
 

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from scoring.errors import InputError
+from scoring.data.errors import InputError
 from scoring.metrics.arrays import Flags, Floats, Integers, divide, pack, run_starts, sums
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from scoring.ratings import Ratings
+    from scoring.data.ratings import Ratings
 
 _CHUNK = 1 << 22  # bincount widens what it is given: 100 million rows at once would take 1.6 GB
 

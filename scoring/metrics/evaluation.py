@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.errors import InputError
+from scoring.data.errors import InputError
+from scoring.data.settings import MetricSettings
 from scoring.metrics.arrays import Floats
 from scoring.metrics.case import Case
 from scoring.metrics.checks import check_metric_settings, fitting_metric
@@ -16,7 +17,6 @@ from scoring.metrics.curves import curves
 from scoring.metrics.inputs import Scores, Truth
 from scoring.metrics.registry import ALL, Metric, metric_names
 from scoring.metrics.terms import Terms, UserTotals
-from scoring.settings import MetricSettings
 
 _DEFAULTS = MetricSettings()
 

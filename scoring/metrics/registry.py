@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from scoring.errors import InputError, require_choice
+from scoring.data.errors import InputError, require_choice
 from scoring.metrics import beyond, correlation, curves, discounted, errors, hits
 from scoring.metrics.case import Case
 from scoring.metrics.terms import Terms

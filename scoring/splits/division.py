@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.errors import InputError
-from scoring.ratings import Ratings
-from scoring.settings import SplitSettings
+from scoring.data.errors import InputError
+from scoring.data.ratings import Ratings
+from scoring.data.settings import SplitSettings
 from scoring.splits.entries import Entries
 from scoring.splits.labels import (
     HELD_OUT,
@@ -22,7 +22,7 @@ from scoring.splits.labels import (
     places_in_history,
 )
 from scoring.splits.ordering import Integers, gather, tally
-from scoring.splits.registry import PROTOCOLS
+from scoring.splits.protocols.registry import PROTOCOLS
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.ratings import Ratings
+from scoring.data.ratings import Ratings
 from scoring.splits.ordering import Integers, gather, sort_order
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from scoring.ratings import Ratings
+from scoring.data.ratings import Ratings
 from scoring.splits import ordering
 from scoring.splits.duplicates import stale_rows, stale_rows_by_period
 from scoring.splits.keys import Draws, derive_key, id_draws, scramble

@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from scoring.errors import InputError
+from scoring.data.errors import InputError
 
 MIN_SEED_LENGTH = 32
 

@@ -6,17 +6,17 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.errors import InputError, require_choice
-from scoring.ratings import Ratings
-from scoring.settings import SplitSettings
+from scoring.data.errors import InputError, require_choice
+from scoring.data.ratings import Ratings
+from scoring.data.settings import SplitSettings
 from scoring.splits.division import Division, arrange, check_columns, divisions
 from scoring.splits.duplicates import take_rows
 from scoring.splits.entries import Entries
 from scoring.splits.keys import check_seed
-from scoring.splits.kfold import KFOLD
 from scoring.splits.labels import PROBE, QUALIFYING, SET_ASIDE, TRAINING
 from scoring.splits.negatives import candidates
 from scoring.splits.ordering import Integers
+from scoring.splits.protocols.kfold import KFOLD
 from scoring.splits.report import Report, split_report
 from scoring.splits.settings import resolve
 

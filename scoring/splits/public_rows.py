@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.metrics.labels import label_notes
+from scoring.data.yes_or_no import label_notes
 from scoring.splits.division import Division
 from scoring.splits.labels import PROBE, TRAINING
 from scoring.splits.ordering import chunks

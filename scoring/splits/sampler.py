@@ -5,7 +5,7 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from scoring.errors import InputError, as_typed
+from scoring.data.errors import InputError, as_typed
 from scoring.splits.keys import below, derive_key, scramble, seed_text, streams
 from scoring.splits.ordering import Integers, chunks
 

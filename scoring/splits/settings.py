@@ -6,10 +6,10 @@ from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any
 
-from scoring.errors import InputError, as_typed, require_choice
-from scoring.settings import SplitSettings
-from scoring.splits.registry import PROTOCOLS
-from scoring.splits.temporal import parse_cuts
+from scoring.data.errors import InputError, as_typed, require_choice
+from scoring.data.settings import SplitSettings
+from scoring.splits.protocols.registry import PROTOCOLS
+from scoring.splits.protocols.temporal import parse_cuts
 from scoring.tasks import TASKS
 
 PUBLISH_TIMES = ("day", "exact", "none")

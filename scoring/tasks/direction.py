@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from scoring.formats.submissions import Rows
-from scoring.tasks.ids import Codes
+from scoring.data.id_lookup import Codes
+from scoring.readers.submissions import Rows
 
 # A sample is evidence enough for a note, and costs a large file next to nothing.
 _ROWS, _USERS = 1000, 5

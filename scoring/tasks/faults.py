@@ -6,12 +6,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from scoring.errors import InputError
-from scoring.formats.cells import shown
-from scoring.formats.ids import rounded_ids, whole_numbers
-from scoring.formats.submissions import Rows
-from scoring.formats.submissions.rows import EXAMPLES, counted, id_text
-from scoring.tasks.ids import Codes, Ids
+from scoring.data.errors import InputError
+from scoring.data.id_lookup import Codes, Ids
+from scoring.data.ids import rounded_ids, whole_numbers
+from scoring.readers.submissions import Rows
+from scoring.readers.submissions.rows import EXAMPLES, counted, id_text
+from scoring.tables.cells import shown
 
 CUT_OFF = "Was the file cut off?"
 SWAPPED = "Are the user and item columns swapped?"

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.errors import InputError
-from scoring.formats.submissions import Expected, Rows
-from scoring.formats.submissions.rows import EXAMPLES, counted, id_text
+from scoring.data.errors import InputError
+from scoring.data.id_lookup import Codes, Ids
+from scoring.data.pair_keys import Keys, pair_keys, search, sort_keys
+from scoring.data.ratings import Ratings
 from scoring.metrics import Scores
-from scoring.ratings import Ratings
+from scoring.readers.submissions import Expected, Rows
+from scoring.readers.submissions.rows import EXAMPLES, counted, id_text
 from scoring.tasks import faults
 from scoring.tasks.direction import note_direction
-from scoring.tasks.ids import Codes, Ids
-from scoring.tasks.keys import Keys, pair_keys, search, sort_keys
 
 _SPARE_ROWS = 100_000
 _CHUNK = 1 << 21

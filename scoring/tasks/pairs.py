@@ -9,14 +9,14 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from scoring.errors import InputError
-from scoring.formats.submissions import Expected, Rows
-from scoring.formats.submissions.rows import EXAMPLES, counted, id_text
+from scoring.data.errors import InputError
+from scoring.data.id_lookup import Codes, Ids
+from scoring.data.pair_keys import Keys, pair_keys, search, sort_keys, values_in_order
 from scoring.metrics import Scores
+from scoring.readers.submissions import Expected, Rows
+from scoring.readers.submissions.rows import EXAMPLES, counted, id_text
 from scoring.tasks import faults
 from scoring.tasks.direction import note_direction
-from scoring.tasks.ids import Codes, Ids
-from scoring.tasks.keys import Keys, pair_keys, search, sort_keys, values_in_order
 
 # Room for a file made for other pairs, so that the message can say so and not only that it is too long.
 _SPARE_ROWS = 100_000

@@ -11,8 +11,11 @@ from django.urls import reverse
 from django.utils import timezone
 
 from competition.models import Competition, JoinRequest
-from competition.services import announcements, bundles, drafts, lifecycle, prizes, teams, tokens
-from competition.services.plans import Plan
+from competition.services.accounts import tokens
+from competition.services.entrants import teams
+from competition.services.results import bundles, prizes
+from competition.services.setup import announcements, drafts, lifecycle
+from competition.services.setup.plans import Plan
 from tests import cast
 from tests.routes import routes, undone
 

@@ -3,7 +3,7 @@ import runpy
 import pytest
 
 from competition.settings import accounts, deployment
-from scoring.errors import InputError
+from scoring.data.errors import InputError
 
 VARIABLES = ("HOLDOUT_TRUSTED_PROXIES", "HOLDOUT_VERIFY_EMAIL", "HOLDOUT_EMAIL_URL", "HOLDOUT_EMAIL_FROM")
 MAIL = {"HOLDOUT_EMAIL_URL": "smtp+tls://ann:s%40cret@mail.example.org:587"}

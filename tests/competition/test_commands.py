@@ -5,8 +5,10 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from competition.models import Competition, Submission, User
-from competition.services import boards, demo, tokens
-from scoring.progress import silent
+from competition.services.accounts import tokens
+from competition.services.setup import demo
+from competition.services.submissions import boards
+from scoring.data.progress import silent
 from tests import cast
 
 pytestmark = pytest.mark.django_db

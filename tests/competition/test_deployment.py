@@ -5,8 +5,8 @@ import pytest
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
-from competition import bootstrap
-from scoring.errors import InputError
+from competition.runtime import bootstrap
+from scoring.data.errors import InputError
 from tests.live import Server
 
 VISITS = """

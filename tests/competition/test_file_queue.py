@@ -10,12 +10,12 @@ from kombu import Connection
 def channel(tmp_path):
     options = {"folder": str(tmp_path)}
     return lambda: Connection(
-        transport="competition.file_queue:Transport", transport_options=options
+        transport="competition.runtime.file_queue:Transport", transport_options=options
     ).channel()
 
 
 def test_racing_consumers_get_every_message_whole_and_once(channel, monkeypatch, tmp_path):
-    monkeypatch.setattr("competition.file_queue._MOST_WAITING", 1000)
+    monkeypatch.setattr("competition.runtime.file_queue._MOST_WAITING", 1000)
     received = []
 
     def produce(numbers):

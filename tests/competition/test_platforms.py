@@ -9,8 +9,7 @@ import sys
 import pytest
 from django.db import connection
 
-from competition import storage
-from competition.services import backups
+from competition import backups, storage
 from tests.live import ROOT
 
 FULL_SYNC = 51
@@ -20,7 +19,7 @@ from competition.cli import main
 import httpx, rich.progress, zoneinfo, polars  # they choose their own code by the platform
 sys.platform = "win32"
 sys.modules.update(dict.fromkeys(["fcntl", "resource", "pwd", "grp"]))
-import competition.cli.entering, competition.cli.submitting
+import holdout_client.entering, holdout_client.submitting
 print([main([command]) for command in ("serve", "demo", "web", "worker", "manage")])
 """
 

@@ -9,7 +9,7 @@ import redis
 from kombu import Connection
 
 from competition.settings.redis_url import for_celery
-from scoring.errors import InputError
+from scoring.data.errors import InputError
 from tests.backing import Redis, installed
 from tests.live import ROOT, Server, wait_for
 

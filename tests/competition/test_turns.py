@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connections
 
-from competition.turns import TakingTurns, standing_aside
+from competition.runtime.connections import TakingTurns, standing_aside
 from tests.live import wait_for
 
 LARGE = 100_000

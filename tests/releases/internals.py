@@ -4,7 +4,7 @@ The scripts in fixtures/pinning record with it too, so a new release is pinned b
 """
 
 from competition.cli import main
-from scoring.folder import SplitFolder
+from scoring.folder.split_folder import SplitFolder
 
 __all__ = ["main", "parse_upload"]
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from scoring.commitment import Rules, commit, new_salt
+from scoring.results.commitment import Rules, commit, new_salt
 
 CHECKSUMS = {"secret/test.csv": "cc", "public/training.csv": "aa", "secret/quiz.csv": "bb"}
 RULES = Rules("rmse", 2, "plain")

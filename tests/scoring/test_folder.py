@@ -7,13 +7,15 @@ import polars as pl
 import pytest
 from sklearn.metrics import mean_absolute_error, ndcg_score, root_mean_squared_error
 
-from scoring.errors import InputError
-from scoring.folder import DamagedSplitError, SplitFolder
+from scoring.data import pair_keys
+from scoring.data.errors import InputError
+from scoring.data.settings import SplitSettings
+from scoring.folder.making import make_split
+from scoring.folder.split_folder import DamagedSplitError, SplitFolder
 from scoring.metrics import metric_names
-from scoring.settings import SplitSettings
-from scoring.splits.folder import make_split
+from scoring.readers import published
 from scoring.synthetic import write_ratings
-from scoring.tasks import TASKS, keys, lists, published
+from scoring.tasks import TASKS, lists
 from tests.scoring.tasks.folders import ROWS, csv, rated, rating_folder, refusal, submit, write_folder
 
 CLEAN = csv("user,item,prediction", ROWS)
@@ -179,8 +181,8 @@ def test_a_long_shuffled_file_is_matched_across_blocks_and_threads(tmp_path):
 def test_pairs_are_matched_when_keys_leave_no_room_for_a_row_number():
     user, item = np.array([2**31 - 1, 5, 5]), np.array([3, 2**31 - 2, 0])
     ordered = np.sort(user * 2**31 + item)
-    assert keys.values_in_order(ordered, user, item, 2**31, np.array([1.0, 2, 3])).tolist() == [3, 2, 1]
-    assert keys.values_in_order(ordered, user, item + 1, 2**31, np.ones(3)) is None
+    assert pair_keys.values_in_order(ordered, user, item, 2**31, np.array([1.0, 2, 3])).tolist() == [3, 2, 1]
+    assert pair_keys.values_in_order(ordered, user, item + 1, 2**31, np.ones(3)) is None
 
 
 def test_the_longest_list_is_known_from_public_files(splits):

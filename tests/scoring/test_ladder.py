@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from scoring.ladder import passes
+from scoring.results.ladder import passes
 
 
 def test_the_first_submission_passes():

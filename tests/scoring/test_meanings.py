@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 import pytest
 
-from scoring.errors import InputError
-from scoring.settings import MetricSettings, ReadSettings
-from scoring.standalone import evaluate_files
+from scoring.data.errors import InputError
+from scoring.data.settings import MetricSettings, ReadSettings
+from scoring.evaluation.two_files import evaluate_files
 from tests.scoring.formats.samples import parquet
 
 TRUTH = "user,item\n1,5\n2,8\n"

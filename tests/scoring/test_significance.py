@@ -6,7 +6,7 @@ from scipy import stats
 
 from benchmarks import coverage
 from scoring.metrics import UserTotals
-from scoring.significance import bootstrap, compare, resolution
+from scoring.results.intervals import bootstrap, compare, resolution
 
 SHARED = np.random.default_rng(0).normal(10, 1, 400)  # how hard each user is, for every entry
 

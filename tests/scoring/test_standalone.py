@@ -3,10 +3,10 @@ import math
 import polars as pl
 import pytest
 
-from scoring.errors import InputError
-from scoring.formats.ratings import ratings_from_columns
-from scoring.settings import MetricSettings, ReadSettings
-from scoring.standalone import evaluate_files, evaluate_tables
+from scoring.data.errors import InputError
+from scoring.data.settings import MetricSettings, ReadSettings
+from scoring.evaluation.two_files import evaluate_files, evaluate_tables
+from scoring.readers.ratings_file import ratings_from_columns
 
 TRUTH = "user,item,rating\n1,e,5\n1,b,3\n1,c,4\n1,d,1\n1,a,3\n"
 PREDICTIONS = "user,item,prediction\n1,a,3\n1,b,4\n1,c,3\n1,d,2\n1,e,4.5\n"

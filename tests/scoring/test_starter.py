@@ -8,7 +8,7 @@ import urllib.request
 import pandas as pd
 import pytest
 
-from scoring.starter import starter_script
+from scoring.baselines.starter import starter_script
 
 ENTRY = {"id": 7, "duplicate": False, "status": "scored", "notes": [], "quiz_score": 0.5, "test_score": None}
 

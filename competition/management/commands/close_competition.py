@@ -2,7 +2,8 @@ import argparse
 from typing import Any
 
 from competition.management.base import HoldoutCommand
-from competition.services import audit, lifecycle
+from competition.services.guards import audit
+from competition.services.setup import lifecycle
 
 
 class Command(HoldoutCommand):

@@ -7,12 +7,15 @@ from django.conf import settings
 from django.core.management.base import CommandError
 
 from competition.cli import flags
-from competition.cli.progress import progress_bar
 from competition.management.base import HoldoutCommand
 from competition.models import Competition
-from competition.services import audit, entry, lifecycle, rules, teams, work
-from competition.services.plans import Plan
-from competition.services.splitting import Sources
+from competition.services.entrants import entry, teams
+from competition.services.guards import audit
+from competition.services.setup import lifecycle, rules
+from competition.services.setup.plans import Plan
+from competition.services.setup.splitting import Sources
+from competition.services.workers import work
+from holdout_client.progress_bars import progress_bar
 from scoring.splits.keys import MIN_SEED_LENGTH
 from scoring.splits.report import report_text
 

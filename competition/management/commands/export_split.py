@@ -3,7 +3,8 @@ from pathlib import Path
 from typing import Any
 
 from competition.management.base import HoldoutCommand
-from competition.services import audit, folders
+from competition.services.files import folders
+from competition.services.guards import audit
 
 
 class Command(HoldoutCommand):

@@ -2,7 +2,7 @@ import argparse
 from typing import Any
 
 from competition.management.base import HoldoutCommand
-from competition.services import accounts, tokens
+from competition.services.accounts import tokens, users
 
 
 class Command(HoldoutCommand):
@@ -15,5 +15,5 @@ class Command(HoldoutCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        find = accounts.find_or_create if options["create"] else accounts.find_user
+        find = users.find_or_create if options["create"] else users.find_user
         self.stdout.write(tokens.issue(find(options["username"]), "Issued on the command line"))

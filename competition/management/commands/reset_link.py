@@ -4,7 +4,7 @@ from typing import Any
 from django.conf import settings
 
 from competition.management.base import HoldoutCommand
-from competition.services import accounts
+from competition.services.accounts import users
 
 
 class Command(HoldoutCommand):
@@ -14,7 +14,7 @@ class Command(HoldoutCommand):
         parser.add_argument("username")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        path = accounts.reset_path(accounts.find_user(options["username"]))
+        path = users.reset_path(users.find_user(options["username"]))
         if not settings.PUBLIC_URL:
             self.stderr.write("Put the site's address, such as http://127.0.0.1:8000, before this:", str)
         self.stdout.write(settings.PUBLIC_URL + path)

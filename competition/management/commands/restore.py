@@ -2,9 +2,9 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from competition.cli.progress import progress_bar
+from competition import backups
 from competition.management.base import HoldoutCommand
-from competition.services import backups
+from holdout_client.progress_bars import progress_bar
 
 
 class Command(HoldoutCommand):

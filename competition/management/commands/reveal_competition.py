@@ -1,10 +1,12 @@
 import argparse
 from typing import Any
 
-from competition.cli.progress import progress_bar
 from competition.management.base import HoldoutCommand
 from competition.models import Job
-from competition.services import audit, bundles, prizes, reveal, work
+from competition.services.guards import audit
+from competition.services.results import bundles, prizes, reveal
+from competition.services.workers import work
+from holdout_client.progress_bars import progress_bar
 
 
 class Command(HoldoutCommand):

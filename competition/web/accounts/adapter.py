@@ -11,8 +11,8 @@ from django.http import HttpRequest
 from django.urls import reverse
 
 from competition.models import User
-from competition.services import accounts, addresses, passwords
-from competition.services.errors import OverLimit, Refusal
+from competition.services.accounts import addresses, passwords, users
+from competition.services.guards.errors import OverLimit, Refusal
 from competition.web.accounts.network import network_of
 
 # Arriving on the next page says the first two, and `set_password` the others.
@@ -31,7 +31,7 @@ class Adapter(DefaultAccountAdapter):
     def clean_username(self, username: str, shallow: bool = False) -> str:
         super().clean_username(username, shallow=True)
         try:
-            accounts.require_free_name(username)
+            users.require_free_name(username)
         except Refusal as refusal:
             raise ValidationError(str(refusal)) from None
         return username
@@ -39,7 +39,7 @@ class Adapter(DefaultAccountAdapter):
     def save_user(self, request: HttpRequest, user: User, form: Any, commit: bool = True) -> User:
         super().save_user(request, user, form, commit=False)
         if commit:
-            accounts.save_new(user)
+            users.save_new(user)
         return user
 
     def authenticate(self, request: HttpRequest, **credentials: str) -> User | None:

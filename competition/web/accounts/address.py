@@ -13,9 +13,9 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from competition.models import User
-from competition.services import addresses
+from competition.services.accounts import addresses
 from competition.web.accounts.forms import PasswordCheckForm
-from competition.web.refusals import shown_on
+from competition.web.responses.refusals import shown_on
 
 
 class AddressForm(PasswordCheckForm):

@@ -9,9 +9,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
-from competition.services import passwords, rate_limits
+from competition.services.accounts import passwords, rate_limits
 from competition.web.accounts.network import limited, network_of
-from competition.web.refusals import shown_on
+from competition.web.responses.refusals import shown_on
 
 
 class _SignupView(allauth_views.SignupView):

@@ -7,8 +7,8 @@ from django import forms
 from django.http import HttpRequest
 
 from competition.models import User
-from competition.services import passwords, rate_limits
-from competition.services.errors import Refusal
+from competition.services.accounts import passwords, rate_limits
+from competition.services.guards.errors import Refusal
 
 _HELP = {
     "username": "Letters, digits and @ . + - _. It is your team's name until you choose another.",

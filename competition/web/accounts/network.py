@@ -9,8 +9,8 @@ from allauth.account.adapter import get_adapter
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from competition.services import rate_limits
-from competition.services.errors import OverLimit
+from competition.services.accounts import rate_limits
+from competition.services.guards.errors import OverLimit
 
 View = Callable[..., HttpResponse]
 

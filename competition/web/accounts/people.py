@@ -9,17 +9,18 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from competition.models import User
-from competition.services import accounts, mail_delivery, tokens
-from competition.services.errors import Forbidden, Gone, Refusal
+from competition.services.accounts import tokens, users
+from competition.services.guards.errors import Forbidden, Gone, Refusal
+from competition.services.queue import mail_delivery
 from competition.web.accounts.profile import DeleteForm
-from competition.web.pages import url_for_others
-from competition.web.refusals import confirming
-from competition.web.repeats import mark_done
+from competition.web.responses.context import url_for_others
+from competition.web.responses.refusals import confirming
+from competition.web.responses.repeats import mark_done
 
 _ROLES = {
-    accounts.PARTICIPANT: "Can enter competitions.",
-    accounts.ORGANISER: "Can also create competitions.",
-    accounts.ADMINISTRATOR: "Organises every competition and manages accounts. Their entries are unranked.",
+    users.PARTICIPANT: "Can enter competitions.",
+    users.ORGANISER: "Can also create competitions.",
+    users.ADMINISTRATOR: "Organises every competition and manages accounts. Their entries are unranked.",
 }
 
 
@@ -41,10 +42,10 @@ def _person(request: HttpRequest, user_id: int) -> User:
 def people(request: HttpRequest) -> HttpResponse:
     _require_administrator(request)
     query = request.GET.get("q", "").replace("\0", "").strip()
-    page = Paginator(accounts.search(query), 50).get_page(request.GET.get("page"))
+    page = Paginator(users.search(query), 50).get_page(request.GET.get("page"))
     context = {
         "page": page,
-        "rows": [(person, accounts.role_of(person)) for person in page],
+        "rows": [(person, users.role_of(person)) for person in page],
         "query": query,
         "unsent_count": mail_delivery.troubled().count(),
         "unsent": mail_delivery.troubled()[:10],
@@ -55,7 +56,7 @@ def people(request: HttpRequest) -> HttpResponse:
 def _show(request: HttpRequest, person: User, reset_link: str = "") -> HttpResponse:
     context = {
         "person": person,
-        "role": accounts.role_of(person),
+        "role": users.role_of(person),
         "roles": _ROLES,
         "reset_link": reset_link,
         "tokens": person.tokens.order_by("-pk"),
@@ -71,11 +72,11 @@ def person(request: HttpRequest, user_id: int) -> HttpResponse:
         return _show(request, user)
     try:
         with confirming(request):
-            accounts.set_role(user, request.POST.get("role", ""))
+            users.set_role(user, request.POST.get("role", ""))
     except Refusal as refusal:
         messages.error(request, str(refusal))
         return _show(request, _person(request, user_id))
-    messages.success(request, f"The role of {user.username} is now {accounts.role_of(user)}.")
+    messages.success(request, f"The role of {user.username} is now {users.role_of(user)}.")
     return redirect("home" if user == request.user and not user.is_superuser else "people")
 
 
@@ -85,7 +86,7 @@ def person(request: HttpRequest, user_id: int) -> HttpResponse:
 def reset_link(request: HttpRequest, user_id: int) -> HttpResponse:
     user = _person(request, user_id)
     mark_done(request)
-    return _show(request, user, url_for_others(request) + accounts.reset_path(user))
+    return _show(request, user, url_for_others(request) + users.reset_path(user))
 
 
 @login_required

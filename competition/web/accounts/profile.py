@@ -12,12 +12,13 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
 from competition.models import User
-from competition.services import addresses, deletion, tokens
-from competition.services.errors import Refusal
+from competition.services.accounts import addresses, tokens
+from competition.services.guards.errors import Refusal
+from competition.services.setup import deletion
 from competition.web.accounts.forms import PasswordCheckForm
 from competition.web.accounts.signup import FOR_ORGANISERS
-from competition.web.pages import site_url
-from competition.web.repeats import mark_done
+from competition.web.responses.context import site_url
+from competition.web.responses.repeats import mark_done
 
 
 class ProfileForm(forms.ModelForm):

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
-from competition.services import accounts
+from competition.services.accounts import users
 from competition.web.accounts.entrance import ask_for_reset
 from competition.web.accounts.forms import SignupForm
 
@@ -15,14 +15,14 @@ reset_password = ask_for_reset  # its name in 0.1.0
 
 @require_http_methods(["GET", "POST"])
 def setup(request: HttpRequest, code: str) -> HttpResponse:
-    accounts.require_setup_code(code)
+    users.require_setup_code(code)
     form = SignupForm(request.POST or None)
     del form.fields["student_id"], form.fields["full_name"]
     if form.is_valid():
         with transaction.atomic():
-            accounts.require_setup_code(code)
+            users.require_setup_code(code)
             user = form.save(request)
-            accounts.set_role(user, accounts.ADMINISTRATOR)
+            users.set_role(user, users.ADMINISTRATOR)
         auth.login(request, user)
         messages.success(request, "You are the administrator. Next, make a competition from a ratings file.")
         return redirect("home")

@@ -5,12 +5,12 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 
-from competition.services import announcements
-from competition.services.access import Visit
-from competition.services.consequences import key_of
+from competition.services.guards.access import Visit
+from competition.services.guards.consequences import key_of
+from competition.services.setup import announcements
 from competition.web.organiser.pages import find, for_organisers, go_to, posted, show, signed_in
 from competition.web.organiser.rule_forms import MarkdownField
-from competition.web.refusals import confirming, shown_on
+from competition.web.responses.refusals import confirming, shown_on
 
 
 class _AnnouncementForm(forms.Form):

@@ -5,8 +5,11 @@ from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 
 from competition.models import Entry, Job, Submission, Team
-from competition.services import audit, boards, failures, flags, jobs, prizes
-from competition.services.access import Visit
+from competition.services.guards import audit, failures
+from competition.services.guards.access import Visit
+from competition.services.queue import jobs
+from competition.services.results import flags, prizes
+from competition.services.submissions import boards
 from competition.web.organiser.announcements import announce
 from competition.web.organiser.pages import for_organisers, go_to, show
 from competition.web.organiser.people import invitation_link

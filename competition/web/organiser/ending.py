@@ -6,21 +6,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from competition.models import Competition, State, Submission
-from competition.services import (
-    audit,
-    bundles,
-    deletion,
-    flags,
-    last_call,
-    lifecycle,
-    moderation,
-    reveal,
-    rules,
-)
-from competition.services.access import Visit
+from competition.services.guards import audit
+from competition.services.guards.access import Visit
+from competition.services.results import bundles, flags, reveal
+from competition.services.setup import deletion, lifecycle, rules
+from competition.services.submissions import last_call, moderation
 from competition.web.organiser.pages import for_organisers, go_to, posted, show, signed_in
 from competition.web.organiser.rule_forms import DeadlineForm
-from competition.web.refusals import confirming, shown_on
+from competition.web.responses.refusals import confirming, shown_on
 
 
 class _DeleteForm(forms.Form):

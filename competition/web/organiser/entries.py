@@ -11,10 +11,12 @@ from django.utils.http import content_disposition_header
 
 from competition.models import Competition, Submission, Team, User
 from competition.models.folding import fold
-from competition.services import access, grading, moderation, standings
-from competition.services.access import Visit
+from competition.services.entrants import grading, standings
+from competition.services.guards import access
+from competition.services.guards.access import Visit
+from competition.services.submissions import moderation
 from competition.web.organiser.pages import find, for_organisers, go_to, posted, show, signed_in
-from competition.web.refusals import confirming, shown_on
+from competition.web.responses.refusals import confirming, shown_on
 
 _PAGE = 50
 

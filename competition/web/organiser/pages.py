@@ -10,8 +10,8 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
 from competition.models import Competition, User
-from competition.services import access
-from competition.services.errors import Forbidden, Gone, NotFound
+from competition.services.guards import access
+from competition.services.guards.errors import Forbidden, Gone, NotFound
 
 View = Callable[..., HttpResponse]
 _Row = TypeVar("_Row", bound=Model)

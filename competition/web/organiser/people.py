@@ -8,12 +8,14 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from competition.models import Competition, User
-from competition.services import access, accounts, entry
-from competition.services.access import Visit
-from competition.services.errors import Gone, Refusal
+from competition.services.accounts import users
+from competition.services.entrants import entry
+from competition.services.guards import access
+from competition.services.guards.access import Visit
+from competition.services.guards.errors import Gone, Refusal
 from competition.web.organiser.pages import find, for_organisers, go_to, posted, show, signed_in
-from competition.web.pages import is_local, site_url, url_for_others
-from competition.web.refusals import confirming, shown_on
+from competition.web.responses.context import is_local, site_url, url_for_others
+from competition.web.responses.refusals import confirming, shown_on
 
 
 class _OrganiserForm(forms.Form):
@@ -61,7 +63,7 @@ def people(request: HttpRequest, visit: Visit) -> HttpResponse:
         return _approve_listed(request, competition)
     if form.is_valid():
         with shown_on(form):
-            username = accounts.find_user(form.cleaned_data["username"]).username
+            username = users.find_user(form.cleaned_data["username"]).username
             with confirming(request):
                 entry.add_organiser(competition, signed_in(request), username)
             messages.success(request, f"{username} now organises {competition.title}.")

@@ -7,11 +7,11 @@ from django import forms
 from django.http import QueryDict
 
 from competition.models import Leaderboard
-from competition.services.plans import Plan
+from competition.services.setup.plans import Plan
 from competition.web.organiser import presets
 from scoring.baselines import MODELS
+from scoring.data.settings import MetricSettings, ReadSettings, SplitSettings
 from scoring.metrics import metric_names, parse_metric
-from scoring.settings import MetricSettings, ReadSettings, SplitSettings
 from scoring.splits import PROTOCOLS
 from scoring.splits.settings import resolve
 from scoring.tasks import TASKS

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from competition.models import Entry, Leaderboard
-from competition.services.plans import Plan
-from scoring.settings import SplitSettings
+from competition.services.setup.plans import Plan
+from scoring.data.settings import SplitSettings
 from scoring.splits import PROTOCOLS
 from scoring.tasks import TASKS
 

@@ -7,8 +7,8 @@ from django import forms
 from django.http import QueryDict
 
 from competition.models import Draft
-from competition.services import consequences
-from scoring.settings import ReadSettings
+from competition.services.guards import consequences
+from scoring.data.settings import ReadSettings
 
 _ROLES = [("_", "Skip"), ("user", "User"), ("item", "Item"), ("rating", "Rating"), ("time", "Time")]
 _MOST_COLUMNS = 200  # each is a field, and Django refuses a form of over a thousand

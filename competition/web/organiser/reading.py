@@ -10,18 +10,19 @@ from django.shortcuts import render
 from django.utils.text import slugify
 from django.views.decorators.http import require_http_methods
 
-from competition import receiving
+from competition.http import receiving
 from competition.models import Competition, Draft, Job, User
-from competition.services import drafts, jobs, rules
-from competition.services.access import Visit
-from competition.services.errors import NotFound, Refusal
-from competition.services.uploads import Upload
+from competition.services.files.uploads import Upload
+from competition.services.guards.access import Visit
+from competition.services.guards.errors import NotFound, Refusal
+from competition.services.queue import jobs
+from competition.services.setup import drafts, rules
 from competition.web.organiser.pages import for_organisers, go_to, organised, posted, show, signed_in
 from competition.web.organiser.read_form import NewForm, ReadForm
 from competition.web.organiser.rule_forms import zone_names
 from competition.web.organiser.wording import for_page
-from competition.web.refusals import shown_on
-from competition.web.repeats import sent_once
+from competition.web.responses.refusals import shown_on
+from competition.web.responses.repeats import sent_once
 
 _OPTIONAL_FILES = {
     "items": ("Item metadata", "Titles and genres, such as MovieLens' movies.csv."),

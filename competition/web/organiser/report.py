@@ -7,8 +7,8 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.safestring import SafeString
 
 from competition.models import Draft, Job, Split, Team
-from competition.services import jobs
-from competition.services.access import Visit
+from competition.services.guards.access import Visit
+from competition.services.queue import jobs
 from competition.web.charts import Axis, Bar, Series, bar_chart, line_chart, share_chart
 from competition.web.organiser.pages import for_organisers, go_to, show
 from competition.web.organiser.wording import for_page

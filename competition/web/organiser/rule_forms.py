@@ -9,9 +9,9 @@ from django import forms
 from django.http import QueryDict
 
 from competition.models import Competition, Entry
-from competition.services import rules
+from competition.services.setup import rules
 from competition.web.organiser.times import WallClockField, ZonedForm
-from competition.web.preview import MarkdownArea
+from competition.web.responses.preview import MarkdownArea
 
 
 @cache

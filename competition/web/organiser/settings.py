@@ -6,13 +6,15 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 
 from competition.models import Competition, Split
-from competition.services import audit, lifecycle, prizes, rules
-from competition.services.access import Visit
-from competition.services.consequences import Unconfirmed, key_of
-from competition.services.errors import WrongState
+from competition.services.guards import audit
+from competition.services.guards.access import Visit
+from competition.services.guards.consequences import Unconfirmed, key_of
+from competition.services.guards.errors import WrongState
+from competition.services.results import prizes
+from competition.services.setup import lifecycle, rules
 from competition.web.organiser.pages import find, for_organisers, go_to, posted, show, signed_in
 from competition.web.organiser.rule_forms import PrizeForm, SettingsForm
-from competition.web.refusals import confirming, shown_on
+from competition.web.responses.refusals import confirming, shown_on
 from scoring.tasks import TASKS
 
 _TIMES = ("opens_at", "closes_at", "merger_deadline")

@@ -6,16 +6,17 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 
 from competition.models import Competition, Draft, Job
-from competition.services import drafts, jobs, rules
-from competition.services.access import Visit
+from competition.services.guards.access import Visit
+from competition.services.queue import jobs
+from competition.services.setup import drafts, rules
 from competition.web.organiser import presets
 from competition.web.organiser.pages import for_organisers, go_to, posted, show, signed_in
 from competition.web.organiser.plan_form import PlanForm, values_of, values_typed
 from competition.web.organiser.presets import PRESETS, Inspection
 from competition.web.organiser.reading import draft_of
 from competition.web.organiser.wording import for_page
-from competition.web.refusals import shown_on
-from scoring.errors import InputError
+from competition.web.responses.refusals import shown_on
+from scoring.data.errors import InputError
 
 
 def _values(request: HttpRequest, draft: Draft, inspection: Inspection) -> dict[str, Any]:

@@ -7,7 +7,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
 from competition.models import Submission
-from competition.services import submissions, tokens
+from competition.services.accounts import tokens
+from competition.services.submissions import accepting
 from tests import cast
 
 pytestmark = pytest.mark.django_db
@@ -76,7 +77,7 @@ def test_each_refusal_of_an_upload_has_its_status_and_a_reason(contest, api):
         return response.status_code, response.json().get("detail", "")
 
     assert api.post(f"{PRIZE}/submissions", {"message": "no file"}).status_code == 400
-    assert send("1" * (submissions.size_limit(contest) + 100_000))[0] == 413
+    assert send("1" * (accepting.size_limit(contest) + 100_000))[0] == 413
     assert send(message="m" * 501)[0] == 400
     assert send(late="perhaps")[0] == 400
     assert [send()[0], send()[0]] == [202, 202]

@@ -11,7 +11,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from schemathesis.checks import CHECKS, load_all_checks
 
-from competition.services import bundles, tokens
+from competition.services.accounts import tokens
+from competition.services.results import bundles
 from tests import cast
 
 pytestmark = [pytest.mark.django_db, pytest.mark.services]

@@ -8,7 +8,7 @@ from functools import partial
 import httpx
 import pytest
 
-from competition.cli import client, credentials, entering
+from holdout_client import api, credentials, entering
 from tests.competition.cli.running import RATINGS, holdout
 
 URL = "http://holdout.test"
@@ -76,7 +76,7 @@ def public(tmp_path_factory):
 def site(public, tmp_path, monkeypatch):
     site = Site(public)
     monkeypatch.setattr(httpx, "Client", partial(httpx.Client, transport=httpx.MockTransport(site)))
-    monkeypatch.setattr(client, "_PAUSES", (0, 0))
+    monkeypatch.setattr(api, "_PAUSES", (0, 0))
     for name, value in {
         "HOLDOUT_URL": URL,
         "HOLDOUT_TOKEN": "t",

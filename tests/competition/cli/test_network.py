@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from competition.cli import client
+from holdout_client import api
 from tests.competition.cli.running import holdout
 
 
@@ -67,7 +67,7 @@ def site(serve, monkeypatch, tmp_path):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOLDOUT_URL", f"http://{site.address}")
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
-    monkeypatch.setattr(client, "_PAUSES", ())
+    monkeypatch.setattr(api, "_PAUSES", ())
     return site
 
 

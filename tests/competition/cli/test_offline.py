@@ -9,7 +9,7 @@ import pytest
 from sklearn.metrics import mean_absolute_error, root_mean_squared_error
 
 from scoring.baselines import MODELS
-from scoring.settings import MetricSettings, ReadSettings, SplitSettings
+from scoring.data.settings import MetricSettings, ReadSettings, SplitSettings
 from scoring.splits import PROTOCOLS
 from tests.competition.cli.running import RATINGS, ROOT, holdout
 

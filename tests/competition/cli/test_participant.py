@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from scoring.starter import starter_script
+from scoring.baselines.starter import starter_script
 from scoring.tasks import TASKS
 from tests.competition.cli.running import RATINGS, holdout, imported_by
 from tests.live import Server
@@ -119,7 +119,7 @@ def test_the_commands_import_neither_django_nor_pandas(log_in, tmp_path):
     commands = ["list", "join topn", "download topn", "submit topn -f topn/sample_submission.csv --wait"]
     commands += ["submissions topn", "leaderboard topn"]
     found = imported_by(f"assert not any(main(line.split()) for line in {commands})", tmp_path)
-    assert {"httpx", "scoring.folder"} <= found
+    assert {"httpx", "scoring.folder.split_folder"} <= found
     assert not found & {"django", "celery", "pandas"}
 
 

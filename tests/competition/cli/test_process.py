@@ -6,13 +6,14 @@ import subprocess
 import sys
 import tomllib
 
-from competition.cli import main, preparing
+from competition.cli import main
+from competition.cli.offline import preparing
 from tests.competition.cli.running import RATINGS, ROOT, holdout, imported_by
 
 
 def test_help_imports_no_heavy_library(tmp_path):
     found = imported_by("try: main(['--help'])\nexcept SystemExit: pass", tmp_path)
-    assert "competition.cli.offline" in found
+    assert "competition.cli.offline.commands" in found
     assert not found & {"django", "celery", "pandas", "polars", "numpy", "httpx"}
 
 
@@ -29,7 +30,7 @@ def test_offline_commands_import_neither_django_nor_pandas(tmp_path):
     ]
     code = f"assert not any(map(main, {commands}))\nassert main(['verify', 'p.csv']) == 1"
     found = imported_by(code, tmp_path)
-    assert {"polars", "scoring.bundle"} <= found
+    assert {"polars", "scoring.results.bundle"} <= found
     assert not found & {"django", "celery", "pandas"}
 
 

@@ -4,9 +4,11 @@ import pytest
 
 from competition import storage
 from competition.models import Job, Submission
-from competition.services import judging, reveal, work
-from competition.services.errors import OverLimit
-from scoring.folder import SplitFolder
+from competition.services.guards.errors import OverLimit
+from competition.services.results import reveal
+from competition.services.submissions import judging
+from competition.services.workers import work
+from scoring.folder.split_folder import SplitFolder
 from tests import cast
 
 pytestmark = pytest.mark.django_db

@@ -7,7 +7,8 @@ import time_machine
 from django.conf import settings
 
 from competition.models import Submission
-from competition.services import judging, leases
+from competition.services.queue import leases
+from competition.services.submissions import judging
 from tests import cast
 
 pytestmark = [pytest.mark.django_db, pytest.mark.services]

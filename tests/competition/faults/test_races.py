@@ -18,7 +18,13 @@ from django.db.models import QuerySet
 
 from competition import storage
 from competition.models import Job, Standing, Submission
-from competition.services import audit, judging, leases, locking, reveal, teams, uploads, work
+from competition.services.entrants import teams
+from competition.services.files import uploads
+from competition.services.guards import audit, locking
+from competition.services.queue import leases
+from competition.services.results import reveal
+from competition.services.submissions import judging
+from competition.services.workers import work
 from tests import cast
 
 pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.services]

@@ -5,7 +5,7 @@ import sys
 import pytest
 from django.urls import resolve
 
-from competition.monitoring.logs import Formatter
+from competition.runtime.logs import Formatter
 
 SECRET = "s3cr3t" * 8
 

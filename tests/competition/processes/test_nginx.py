@@ -26,7 +26,7 @@ SIZE = 100 * MIB
 PATIENCE = 4  # for 60 s
 DEFAULTS = "proxy_max_temp_file_size 64m; proxy_read_timeout 2s; proxy_send_timeout 2s;"  # for 1 GiB and 60 s
 IMPATIENT_HOLDOUT = (
-    "import sys; from competition.cli import main; from competition.processes import listening\n"
+    "import sys; from competition.cli import main; from competition.server import listening\n"
     f"listening._IDLE_SECONDS = {PATIENCE}; sys.exit(main())"
 )
 ENLARGE_TRAINING = f"""

@@ -6,7 +6,7 @@ from django.contrib.sessions.models import Session
 from django.db import OperationalError
 from django.utils import timezone
 
-from competition.processes import scheduler
+from competition.server import scheduler
 
 
 @pytest.mark.django_db(transaction=True)

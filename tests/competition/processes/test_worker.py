@@ -11,7 +11,7 @@ def run_one_task(tmp_path, queue, preparation):
     code = (
         "import time\n"
         "from competition import celery\n"
-        "from competition.processes import worker\n"
+        "from competition.server import worker\n"
         "from competition.services import judging, work\n"
         f"{preparation}\n"
         f"celery.wake({queue!r})\n"

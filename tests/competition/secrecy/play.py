@@ -12,22 +12,15 @@ from django.core.management import call_command
 from django.urls import reverse
 
 from competition.models import Invitation, JoinRequest, Submission, User
-from competition.services import (
-    drafts,
-    folders,
-    judging,
-    lifecycle,
-    moderation,
-    prizes,
-    reveal,
-    rules,
-    sweep,
-    teams,
-    tokens,
-    work,
-)
-from competition.services.plans import Plan
-from scoring.settings import SplitSettings
+from competition.services.accounts import tokens
+from competition.services.entrants import teams
+from competition.services.files import folders
+from competition.services.results import prizes, reveal
+from competition.services.setup import drafts, lifecycle, rules
+from competition.services.setup.plans import Plan
+from competition.services.submissions import judging, moderation
+from competition.services.workers import sweep, work
+from scoring.data.settings import SplitSettings
 from tests import cast
 from tests.mailing import deliver
 from tests.routes import routes, undone

@@ -9,7 +9,8 @@ from collections import defaultdict
 import pytest
 
 from competition.models import Standing, Submission
-from competition.services import folders, judging
+from competition.services.files import folders
+from competition.services.submissions import judging
 from tests import cast
 from tests.competition.secrecy.play import METRICS_TOKEN, Play
 from tests.routes import undone

@@ -5,8 +5,9 @@ import time_machine
 
 from competition import storage
 from competition.models import Submission
-from competition.services import moderation, quota, rules, submissions
-from competition.services.errors import Forbidden, OverLimit, TooLarge, Unavailable, WrongState
+from competition.services.guards.errors import Forbidden, OverLimit, TooLarge, Unavailable, WrongState
+from competition.services.setup import rules
+from competition.services.submissions import accepting, moderation, quota
 from tests import cast
 
 pytestmark = pytest.mark.django_db
@@ -101,7 +102,7 @@ def test_an_identical_file_is_recognised_even_when_the_quota_is_spent():
     player, rival = cast.join(contest, "player"), cast.join(contest, "rival")
     content = cast.predictions(contest)
     first = cast.send(contest, player, content)
-    again = submissions.accept(contest, player, cast.upload(content))
+    again = accepting.accept(contest, player, cast.upload(content))
     assert (again.submission, again.duplicate) == (first, True)
     assert cast.send(contest, rival, content) != first
 
@@ -109,7 +110,7 @@ def test_an_identical_file_is_recognised_even_when_the_quota_is_spent():
 def test_a_file_over_the_size_limit_is_refused():
     contest = cast.competition()
     with pytest.raises(TooLarge):
-        cast.send(contest, cast.join(contest, "player"), b"1" * (submissions.size_limit(contest) + 1))
+        cast.send(contest, cast.join(contest, "player"), b"1" * (accepting.size_limit(contest) + 1))
 
 
 def test_an_upload_that_cannot_be_stored_leaves_no_row(monkeypatch):
@@ -148,12 +149,12 @@ def test_a_team_chooses_no_more_finals_than_the_rules_allow():
     contest = cast.competition(max_finals=1)
     player = cast.join(contest, "player")
     first, second = cast.submit(contest, player), cast.submit(contest, player)
-    submissions.choose_final(first, player, chosen=True)
-    submissions.choose_final(first, player, chosen=True)
+    accepting.choose_final(first, player, chosen=True)
+    accepting.choose_final(first, player, chosen=True)
     with pytest.raises(WrongState, match="Drop one first"):
-        submissions.choose_final(second, player, chosen=True)
-    submissions.choose_final(first, player, chosen=False)
-    assert submissions.choose_final(second, player, chosen=True).chosen
+        accepting.choose_final(second, player, chosen=True)
+    accepting.choose_final(first, player, chosen=False)
+    assert accepting.choose_final(second, player, chosen=True).chosen
 
 
 def test_a_retry_after_the_close_is_told_that_the_file_arrived():

@@ -9,11 +9,13 @@ from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
-from competition import storage
+from competition import backups, storage
+from competition.backups import tables
 from competition.models import Competition, Submission, User
-from competition.services import backups, boards, deletion, drafts, tokens
-from competition.services.backups import tables
-from competition.services.errors import Refusal
+from competition.services.accounts import tokens
+from competition.services.guards.errors import Refusal
+from competition.services.setup import deletion, drafts
+from competition.services.submissions import boards
 from tests import cast
 
 pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.services]

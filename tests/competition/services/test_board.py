@@ -3,7 +3,9 @@ import random
 import pytest
 
 from competition.models import Submission, Team
-from competition.services import boards, entry, judging, leases, moderation
+from competition.services.entrants import entry
+from competition.services.queue import leases
+from competition.services.submissions import boards, judging, moderation
 from tests import cast
 
 pytestmark = pytest.mark.django_db

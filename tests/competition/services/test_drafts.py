@@ -4,11 +4,14 @@ import pytest
 
 from competition import storage
 from competition.models import Competition, Draft, Job, Split
-from competition.services import boards, drafts, jobs, leases, lifecycle, rules, work
-from competition.services.errors import Forbidden, Refusal, WrongState
-from competition.services.plans import Plan
-from scoring.errors import InputError
-from scoring.settings import SplitSettings
+from competition.services.guards.errors import Forbidden, Refusal, WrongState
+from competition.services.queue import jobs, leases
+from competition.services.setup import drafts, lifecycle, rules
+from competition.services.setup.plans import Plan
+from competition.services.submissions import boards
+from competition.services.workers import work
+from scoring.data.errors import InputError
+from scoring.data.settings import SplitSettings
 from tests import cast
 
 pytestmark = pytest.mark.django_db

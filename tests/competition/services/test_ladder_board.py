@@ -1,8 +1,10 @@
 import pytest
 
 from competition.models import Submission
-from competition.services import boards, judging, leases, moderation, teams
-from competition.services.errors import WrongState
+from competition.services.entrants import teams
+from competition.services.guards.errors import WrongState
+from competition.services.queue import leases
+from competition.services.submissions import boards, judging, moderation
 from tests import cast
 
 pytestmark = pytest.mark.django_db

@@ -9,8 +9,9 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
 
+from competition import backups
 from competition.models import OutgoingMail
-from competition.services import backups, mail, mail_delivery
+from competition.services.queue import mail, mail_delivery
 from tests import cast
 from tests.backing import free_port
 from tests.competition.web.visits import ask_for_reset, sign_up

@@ -6,19 +6,14 @@ import pytest
 
 from competition import storage
 from competition.models import Competition, Event, Submission, User
-from competition.services import (
-    accounts,
-    audit,
-    boards,
-    deletion,
-    flags,
-    folders,
-    grading,
-    moderation,
-    rules,
-    teams,
-)
-from competition.services.errors import WrongState
+from competition.services.accounts import users
+from competition.services.entrants import grading, teams
+from competition.services.files import folders
+from competition.services.guards import audit
+from competition.services.guards.errors import WrongState
+from competition.services.results import flags
+from competition.services.setup import deletion, rules
+from competition.services.submissions import boards, moderation
 from tests import cast
 
 pytestmark = pytest.mark.django_db
@@ -141,7 +136,7 @@ def test_a_past_administrator_is_unranked_and_entrants_see_why_a_team_was():
     cast.user("administrator", is_superuser=True)
     entrant, outsider = cast.join(contest, "entrant"), cast.user("outsider")
     for person in (entrant, outsider):
-        accounts.set_role(person, accounts.ADMINISTRATOR)
-        accounts.set_role(person, accounts.PARTICIPANT)
+        users.set_role(person, users.ADMINISTRATOR)
+        users.set_role(person, users.PARTICIPANT)
     assert cast.team_of(contest, cast.join(contest, outsider)).standing == "unranked"
     assert audit.events(contest, for_organiser=False)[0].detail == "entrant now has an organiser in it."

@@ -3,8 +3,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 import time_machine
 
-from competition.services import prizes
-from competition.services.errors import WrongState
+from competition.services.guards.errors import WrongState
+from competition.services.results import prizes
 from tests import cast
 
 pytestmark = pytest.mark.django_db

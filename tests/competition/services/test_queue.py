@@ -5,7 +5,10 @@ import time_machine
 
 from competition import celery, storage
 from competition.models import Submission
-from competition.services import folders, judging, leases, moderation, sweep
+from competition.services.files import folders
+from competition.services.queue import leases
+from competition.services.submissions import judging, moderation
+from competition.services.workers import sweep
 from tests import cast
 
 pytestmark = [pytest.mark.django_db, pytest.mark.services]

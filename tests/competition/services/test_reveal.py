@@ -9,9 +9,12 @@ from sklearn.metrics import root_mean_squared_error
 
 from competition import storage
 from competition.models import Job, Standing, Submission
-from competition.services import boards, bundles, jobs, moderation, reveal, submissions, sweep, work
-from competition.services.errors import WrongState
-from scoring.bundle import verify_bundle
+from competition.services.guards.errors import WrongState
+from competition.services.queue import jobs
+from competition.services.results import bundles, reveal
+from competition.services.submissions import accepting, boards, moderation
+from competition.services.workers import sweep, work
+from scoring.results.bundle import verify_bundle
 from tests import cast
 
 pytestmark = pytest.mark.django_db
@@ -38,7 +41,7 @@ def test_a_team_is_ranked_by_its_better_final_and_its_best_on_quiz_fills_the_gap
     player, rival = cast.join(contest, "player"), cast.join(contest, "rival")
     overfit = cast.submit(contest, player, 0.1, test_noise=2)
     overlooked = cast.submit(contest, player, 0.3, test_noise=0.1)
-    chosen = submissions.choose_final(cast.submit(contest, player, 0.9, test_noise=0.6), player, chosen=True)
+    chosen = accepting.choose_final(cast.submit(contest, player, 0.9, test_noise=0.6), player, chosen=True)
     steady = cast.submit(contest, rival, 0.4)
     contest = cast.close_and_reveal(contest)
     assert [cast.fresh(row).is_final for row in (overfit, overlooked, chosen)] == [True, False, True]
@@ -69,7 +72,7 @@ def test_the_reveal_waits_for_the_queue_and_freezes_the_finals():
     assert work.run_next()
     assert cast.fresh(contest).state == "closed"
     with pytest.raises(WrongState, match="finals are fixed"):
-        submissions.choose_final(scored, player, chosen=True)
+        accepting.choose_final(scored, player, chosen=True)
     work.finish_scoring(contest)
     work.finish_job(contest, Job.Kind.REVEAL)
     assert cast.fresh(waiting).is_final
@@ -85,7 +88,7 @@ def test_a_reveal_that_dies_publishes_nothing_and_finishes_on_the_next_run(monke
         raise SystemExit
 
     with monkeypatch.context() as patched, pytest.raises(SystemExit):
-        patched.setattr(f"competition.services.reveal.{dies_in}", die)
+        patched.setattr(f"competition.services.results.reveal.{dies_in}", die)
         cast.work()
     assert (cast.fresh(contest).state, Standing.objects.count()) == ("closed", 0)
     assert not Submission.objects.exclude(test_score=None).exists()
@@ -157,7 +160,7 @@ def test_the_bundle_of_an_eventful_competition_verifies(task, leaderboard):
         cast.submit(contest, person, 0.3)
     cast.submit(contest, host, content="not predictions")
     cast.merge(contest, host, guest)
-    submissions.choose_final(cast.submit(contest, host, 2), host, chosen=True)
+    accepting.choose_final(cast.submit(contest, host, 2), host, chosen=True)
     moderation.disqualify(cast.team_of(contest, cheat), "organiser", "Two accounts")
     with pytest.raises(WrongState, match="only after the reveal"):
         bundles.publish(contest, "organiser")

@@ -10,25 +10,13 @@ import time_machine
 from django.utils import timezone
 
 from competition.models import Invitation, Membership, Notice, Submission, User
-from competition.services import (
-    accounts,
-    boards,
-    deletion,
-    entry,
-    grading,
-    judging,
-    last_call,
-    lifecycle,
-    moderation,
-    prizes,
-    reveal,
-    rules,
-    standings,
-    submissions,
-    sweep,
-    teams,
-)
-from competition.services.errors import Refusal
+from competition.services.accounts import users
+from competition.services.entrants import entry, grading, standings, teams
+from competition.services.guards.errors import Refusal
+from competition.services.results import prizes, reveal
+from competition.services.setup import deletion, lifecycle, rules
+from competition.services.submissions import accepting, boards, judging, last_call, moderation
+from competition.services.workers import sweep
 from tests import cast
 from tests.routes import undone
 
@@ -210,11 +198,11 @@ class Game:
 
     def choose(self):
         row = self.pick(self.contest.submissions.filter(team__model="", status="scored", chosen=False))
-        submissions.choose_final(row, self.member(pk=row.team_id), chosen=True)
+        accepting.choose_final(row, self.member(pk=row.team_id), chosen=True)
 
     def unchoose(self):
         row = self.pick(self.contest.submissions.filter(chosen=True))
-        submissions.choose_final(row, self.member(pk=row.team_id), chosen=False)
+        accepting.choose_final(row, self.member(pk=row.team_id), chosen=False)
         self.let_go.add(row.pk)
 
     def score(self):
@@ -241,9 +229,9 @@ class Game:
 
     def set_role(self):
         if administrator := User.objects.filter(is_superuser=True).exclude(username="root").first():
-            accounts.set_role(administrator, "participant")
+            users.set_role(administrator, "participant")
         else:
-            accounts.set_role(self.person, "administrator")
+            users.set_role(self.person, "administrator")
             self.insiders.add(self.person.pk)
 
     def rank_again(self):

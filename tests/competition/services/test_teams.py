@@ -6,8 +6,11 @@ import pytest
 import time_machine
 
 from competition.models import Submission
-from competition.services import access, boards, entry, rules, submissions, teams
-from competition.services.errors import Forbidden, NotFound, OverLimit, Refusal, WrongState
+from competition.services.entrants import entry, teams
+from competition.services.guards import access
+from competition.services.guards.errors import Forbidden, NotFound, OverLimit, Refusal, WrongState
+from competition.services.setup import rules
+from competition.services.submissions import accepting, boards
 from tests import cast
 
 pytestmark = pytest.mark.django_db
@@ -112,7 +115,7 @@ def test_an_organiser_cannot_join_a_ranked_team():
 def test_a_merge_never_leaves_too_many_finals():
     contest = cast.competition(max_finals=1)
     host, guest = pair(contest)
-    picks = [submissions.choose_final(cast.submit(contest, who), who, chosen=True) for who in (host, guest)]
+    picks = [accepting.choose_final(cast.submit(contest, who), who, chosen=True) for who in (host, guest)]
     cast.merge(contest, host, guest)
     assert [cast.fresh(pick).chosen for pick in picks] == [True, False]
 

@@ -11,8 +11,7 @@ import httpx
 import pytest
 from django.core.management import call_command
 
-from competition import storage
-from competition.services import backups
+from competition import backups, storage
 from competition.storage.bucket import Location
 from tests import cast
 from tests.backing import Postgres, Redis, Seaweed, free_port, installed

@@ -4,7 +4,7 @@ import pytest
 from django.urls import reverse
 
 from competition.models import User
-from competition.services import accounts, tokens
+from competition.services.accounts import tokens, users
 from tests import cast
 from tests.competition.web.visits import NEW_PASSWORD, TWICE, sign_up
 from tests.mailing import inbox, with_mail  # noqa: F401
@@ -19,11 +19,11 @@ def test_signing_up_needs_no_mail_and_gives_no_powers():
 
 
 def test_the_set_up_link_makes_one_administrator_and_is_then_dead():
-    link = accounts.setup_path()
+    link = users.setup_path()
     assert sign_up("guesser", reverse("setup", args=["0" * 40])).status_code == 404
     assert [sign_up(name, link).status_code for name in ("first", "second")] == [302, 404]
     assert list(User.objects.values_list("username", "is_superuser")) == [("first", True)]
-    assert accounts.setup_path() is None
+    assert users.setup_path() is None
 
 
 def test_a_token_is_shown_once_and_only_its_owner_can_revoke_it():
@@ -42,7 +42,7 @@ def test_an_administrator_names_organisers_but_cannot_leave_the_server_without_o
     administrator, colleague = cast.user("administrator", is_superuser=True), cast.user("colleague")
     for person in (colleague, administrator):
         cast.browser(administrator).post(reverse("person", args=[person.pk]), {"role": "organiser"})
-    assert [accounts.role_of(cast.fresh(person)) for person in (colleague, administrator)] == [
+    assert [users.role_of(cast.fresh(person)) for person in (colleague, administrator)] == [
         "organiser",
         "administrator",
     ]
@@ -96,7 +96,7 @@ def test_an_administrator_deletes_an_account_with_their_own_password():
 @pytest.mark.usefixtures("with_mail")
 @pytest.mark.parametrize("route", ["delete_account", "account_email"])
 def test_an_account_without_a_password_is_led_to_set_one_and_back(route):
-    client = cast.browser(accounts.find_or_create("robot"))
+    client = cast.browser(users.find_or_create("robot"))
     way_through = re.search(r'href="([^"]+)">Set a password', client.get(reverse(route)).text)[1]
     page = client.post(way_through, TWICE, follow=True)
     assert (page.request["PATH_INFO"], "Your password" in page.text) == (reverse(route), True)

@@ -2,7 +2,7 @@ import pytest
 from django.urls import reverse
 
 from competition.models import User
-from competition.services import accounts
+from competition.services.accounts import users
 from tests import cast
 from tests.competition.web.visits import (
     NEW_PASSWORD,
@@ -64,7 +64,7 @@ def test_the_old_address_is_told_and_holds_until_the_new_one_is_confirmed(studen
 
 def test_a_new_password_cancels_a_change_that_a_thief_began(student):
     change_to(NEW, student)
-    set_password_through(accounts.reset_path(student))
+    set_password_through(users.reset_path(student))
     confirm(NEW)
     assert cast.fresh(student).email == OLD
 

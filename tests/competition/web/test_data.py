@@ -6,8 +6,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from competition.services.plans import Plan
-from scoring.settings import SplitSettings
+from competition.services.setup.plans import Plan
+from scoring.data.settings import SplitSettings
 from tests import cast
 from tests.competition.web.pages import words
 

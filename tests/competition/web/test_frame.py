@@ -8,7 +8,9 @@ from django.template.loader import render_to_string
 from django.test import Client
 from django.utils import timezone
 
-from competition.services import moderation, prizes, teams
+from competition.services.entrants import teams
+from competition.services.results import prizes
+from competition.services.submissions import moderation
 from tests import cast
 from tests.competition.web.pages import HTMX, upload, words
 

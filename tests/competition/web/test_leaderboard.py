@@ -7,7 +7,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from competition.models import Submission, Team
-from competition.services import boards, teams
+from competition.services.entrants import teams
+from competition.services.submissions import boards
 from tests import cast
 from tests.competition.web.pages import HTMX, rows, words
 

@@ -7,8 +7,11 @@ import pytest
 import time_machine
 
 from competition.models import Invitation, Submission
-from competition.services import deletion, moderation, prizes, submissions, teams
-from competition.services.errors import Refusal, WrongState
+from competition.services.entrants import teams
+from competition.services.guards.errors import Refusal, WrongState
+from competition.services.results import prizes
+from competition.services.setup import deletion
+from competition.services.submissions import accepting, moderation
 from tests import cast
 from tests.competition.web.organiser.paper import fields
 from tests.competition.web.pages import words
@@ -18,7 +21,7 @@ TEAM = "/c/prize/team/"
 
 
 def chosen(contest, person, noise=1.0, **options):
-    return submissions.choose_final(cast.submit(contest, person, noise, **options), person, chosen=True)
+    return accepting.choose_final(cast.submit(contest, person, noise, **options), person, chosen=True)
 
 
 def accept(client, page):

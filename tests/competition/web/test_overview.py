@@ -4,7 +4,8 @@ import pytest
 from django.utils import timezone
 
 from competition.models import Competition
-from competition.services import entry, moderation
+from competition.services.entrants import entry
+from competition.services.submissions import moderation
 from tests import cast
 from tests.competition.web.pages import HTMX, words
 

@@ -5,7 +5,7 @@ import pytest
 from django.core.management import call_command
 from django.urls import reverse
 
-from competition.services import accounts, tokens
+from competition.services.accounts import tokens, users
 from tests import cast
 from tests.competition.web.visits import (
     NEW_PASSWORD,
@@ -32,7 +32,7 @@ def change(student):
 
 
 def reset(student):
-    return set_password_through(accounts.reset_path(student))
+    return set_password_through(users.reset_path(student))
 
 
 def set_the_first(student):
@@ -89,11 +89,11 @@ def test_a_reset_mail_names_the_public_site_whatever_host_was_asked(student):
 
 @pytest.mark.usefixtures("with_mail")
 def test_a_new_reset_link_ends_the_earlier_ones_however_they_were_made(student):
-    links = [accounts.reset_path(student)]
+    links = [users.reset_path(student)]
     for _ in range(2):
         ask_for_reset(ADDRESS)
         links.append(link_in(inbox(ADDRESS)[-1]))
-    links.append(accounts.reset_path(student))
+    links.append(users.reset_path(student))
     assert [bool(set_password_through(link)) for link in links] == [False, False, False, True]
 
 
@@ -106,7 +106,7 @@ def test_a_reset_mail_that_has_not_gone_is_replaced_by_the_next(student):
 
 
 def test_the_reset_page_names_the_account():
-    page = cast.browser().get(accounts.reset_path(cast.user("zoltan")), follow=True)
+    page = cast.browser().get(users.reset_path(cast.user("zoltan")), follow=True)
     assert "zoltan" in page.text
 
 

@@ -3,8 +3,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from competition.templatetags import figures, times
-from competition.templatetags.prose import markdown, sentence
+from competition.web.filters import figures, times
+from competition.web.filters.prose import markdown, sentence
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from competition.models import Attempt, User
-from competition.processes import scheduler
-from competition.services import rate_limits
+from competition.server import scheduler
+from competition.services.accounts import rate_limits
 from tests import cast
 from tests.competition.web.visits import NEW_PASSWORD, TWICE, ask_for_reset, gets_in, log_in, sign_up
 from tests.mailing import with_mail  # noqa: F401

@@ -17,7 +17,10 @@ from django.urls import reverse
 from django.utils import timezone
 
 from competition.models import Announcement, Competition, SentForm, Submission, Team, Token, User
-from competition.services import accounts, moderation, rules, sweep
+from competition.services.accounts import users
+from competition.services.setup import rules
+from competition.services.submissions import moderation
+from competition.services.workers import sweep
 from tests import cast
 from tests.competition.test_access import TABLE, World
 from tests.competition.web.organiser.paper import fields, words
@@ -73,7 +76,7 @@ def rival(contest, values):
 
 def no_administrator(contest, values):
     User.objects.update(is_superuser=False)
-    return {"code": accounts.setup_path().split("/")[2]}
+    return {"code": users.setup_path().split("/")[2]}
 
 
 def no_password(contest, values):
@@ -81,7 +84,7 @@ def no_password(contest, values):
 
 
 def reset_key(contest, values):
-    number, _, key = accounts.reset_path(User.objects.get(username="rival")).split("/")[-2].partition("-")
+    number, _, key = users.reset_path(User.objects.get(username="rival")).split("/")[-2].partition("-")
     return {"uidb36": number, "key": key}
 
 

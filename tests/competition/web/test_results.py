@@ -4,7 +4,7 @@ import zipfile
 import pytest
 
 from competition.models import Standing
-from competition.services import bundles
+from competition.services.results import bundles
 from scoring.metrics import metric_names, parse_metric
 from tests import cast
 from tests.competition.web.pages import rows, words

@@ -6,10 +6,11 @@ import pytest
 from django.core.management import call_command
 from django.urls import reverse
 
+from competition import backups
+from competition.backups.contents import table_member
 from competition.models import User
-from competition.services import accounts, backups, tokens
-from competition.services.backups.contents import table_member
-from competition.services.errors import Refusal
+from competition.services.accounts import tokens, users
+from competition.services.guards.errors import Refusal
 from tests import cast
 from tests.competition.web.visits import NEW_PASSWORD, gets_in, sign_up
 
@@ -23,7 +24,7 @@ def test_names_that_differ_only_in_case_are_one_name(name, variant):
     person = cast.user(name)
     assert "has that username already" in sign_up(variant).text
     assert gets_in(variant) == person.pk
-    assert accounts.find_user(f" {variant} ") == person
+    assert users.find_user(f" {variant} ") == person
     out = io.StringIO()
     call_command("issue_token", variant, "--create", stdout=out)
     assert tokens.owner(out.getvalue().strip()) == person
@@ -36,7 +37,7 @@ def test_an_accent_makes_another_name():
 def test_the_servers_own_name_cannot_be_taken_in_any_spelling():
     sign_up("ａutomatic")
     with pytest.raises(Refusal, match="keeps that username"):
-        accounts.find_or_create("Automatic")
+        users.find_or_create("Automatic")
     assert not User.objects.exists()
 
 
@@ -50,7 +51,7 @@ def test_a_name_that_is_taken_during_sign_up_is_refused_on_the_form(monkeypatch)
 
 def test_accounts_made_in_bulk_can_be_found():
     made = User.objects.bulk_create([User(username="Ann"), User(username="Bob")])
-    assert [accounts.find_user(name) for name in ("ann", "bob")] == made
+    assert [users.find_user(name) for name in ("ann", "bob")] == made
 
 
 @pytest.mark.parametrize("text", ["ÉMI", "émi", "øster", "007"])
@@ -73,9 +74,9 @@ def test_namesakes_from_version_0_1_0_are_restored_and_both_log_in(tmp_path):
     first, second = User.objects.order_by("pk")
     assert [gets_in(name) for name in ("Émile", "ÉMILE", "émile")] == [first.pk, first.pk, None]
     assert [gets_in(name, NEW_PASSWORD) for name in ("émile", "ÉMILE")] == [second.pk, second.pk]
-    assert [accounts.find_user(name) for name in ("Émile", "émile")] == [first, second]
+    assert [users.find_user(name) for name in ("Émile", "émile")] == [first, second]
     with pytest.raises(Refusal, match="could be Émile or émile"):
-        accounts.find_user("ÉMILE")
+        users.find_user("ÉMILE")
     first.delete()
     assert "has that username already" in sign_up("Émile").text
 

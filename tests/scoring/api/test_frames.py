@@ -8,8 +8,8 @@ from sklearn.metrics import root_mean_squared_error
 
 import scoring
 from scoring import InputError
-from scoring.settings import SplitSettings
-from scoring.splits.folder import make_split
+from scoring.data.settings import SplitSettings
+from scoring.folder.making import make_split
 
 ROOT = Path(__file__).resolve().parents[3]
 FIXTURE = ROOT / "fixtures" / "synthetic-ratings.csv"

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import scoring
-from scoring.settings import SplitSettings
-from scoring.splits.folder import make_split
+from scoring.data.settings import SplitSettings
+from scoring.folder.making import make_split
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 from scoring.baselines import MODELS, write_baseline
-from scoring.errors import InputError
-from scoring.folder import SplitFolder
-from scoring.settings import SplitSettings
-from scoring.splits.folder import make_split
-from scoring.starter import starter_script
+from scoring.baselines.starter import starter_script
+from scoring.data.errors import InputError
+from scoring.data.settings import SplitSettings
+from scoring.folder.making import make_split
+from scoring.folder.split_folder import SplitFolder
 from scoring.synthetic import write_ratings
 from scoring.tasks import TASKS
 

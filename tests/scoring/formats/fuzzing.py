@@ -19,12 +19,12 @@ from unittest import mock
 
 import polars as pl
 
-from scoring.errors import InputError
-from scoring.formats import lines
-from scoring.formats.inspection import inspect_ratings, preview_ratings
-from scoring.formats.items import read_items
-from scoring.formats.table import read_table
-from scoring.settings import ReadSettings
+from scoring.data.errors import InputError
+from scoring.data.settings import ReadSettings
+from scoring.readers.inspection import inspect_ratings, preview_ratings
+from scoring.readers.items import read_items
+from scoring.tables import lines
+from scoring.tables.opening import read_table
 from tests.scoring.formats.samples import CLEAN, ROWS, parquet, saved, tarred, workbook, zipped
 
 HEADER = ["user", "item", "rating", "time"]

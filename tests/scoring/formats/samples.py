@@ -4,8 +4,8 @@ import io
 import tarfile
 import zipfile
 
-from scoring.formats.ratings import read_ratings
-from scoring.settings import ReadSettings
+from scoring.data.settings import ReadSettings
+from scoring.readers.ratings_file import read_ratings
 
 CLEAN = b"user,item,rating,time\n1,10,4,881250949\n2,10,3.5,891717742\n10,7,0.5,878887116\n"
 ROWS = [("1", "10", 4.0, 881250949), ("2", "10", 3.5, 891717742), ("10", "7", 0.5, 878887116)]

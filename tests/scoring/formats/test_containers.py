@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 import polars as pl
 import pytest
 
-from scoring.errors import InputError
-from scoring.formats.table import read_table
+from scoring.data.errors import InputError
+from scoring.tables.opening import read_table
 from tests.scoring.formats.samples import CLEAN, ROWS, parquet, read, saved, tarred, workbook, zipped
 
 HEADER = ["user", "item", "rating", "time"]

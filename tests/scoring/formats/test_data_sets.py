@@ -7,8 +7,8 @@ import json
 import numpy as np
 import pytest
 
-from scoring.errors import InputError
-from scoring.formats.ratings import read_ratings
+from scoring.data.errors import InputError
+from scoring.readers.ratings_file import read_ratings
 from tests.scoring.formats.samples import CLEAN, ROWS, read, rows_of, saved, tarred, zipped
 
 BLOCKS = {

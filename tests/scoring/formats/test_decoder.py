@@ -11,8 +11,8 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from scoring.errors import InputError
-from scoring.formats import binary, decoder
+from scoring.data.errors import InputError
+from scoring.tables import binary, decoder
 from tests.scoring.formats.samples import CLEAN, parquet, read, workbook, zipped
 
 PARQUET = parquet(pl.DataFrame({"user": [1], "item": [2]}))

@@ -1,5 +1,5 @@
-from scoring.formats import lines
-from scoring.formats.inspection import inspect_ratings, preview_ratings
+from scoring.readers.inspection import inspect_ratings, preview_ratings
+from scoring.tables import lines
 from tests.scoring.formats.samples import CLEAN, saved
 
 

@@ -2,8 +2,8 @@ import csv
 
 import pytest
 
-from scoring.errors import InputError
-from scoring.formats.items import read_items
+from scoring.data.errors import InputError
+from scoring.readers.items import read_items
 from tests.scoring.formats.samples import saved, zipped
 
 MOVIES = 'movieId,title,genres\n1,"Big, The (1995)",Comedy|Drama\n2,Été (2001),(no genres listed)\n'

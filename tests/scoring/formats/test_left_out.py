@@ -7,10 +7,10 @@ import re
 import polars as pl
 import pytest
 
-from scoring.errors import InputError
-from scoring.formats import lines
-from scoring.formats.items import read_items
-from scoring.formats.publishing.metadata import read_weights
+from scoring.data.errors import InputError
+from scoring.folder.writing.metadata import read_weights
+from scoring.readers.items import read_items
+from scoring.tables import lines
 from tests.scoring.formats.samples import parquet, read, saved, workbook, zipped
 
 

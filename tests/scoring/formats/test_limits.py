@@ -8,18 +8,18 @@ import zipfile
 import polars as pl
 import pytest
 
-from scoring.errors import InputError
-from scoring.formats import limits
-from scoring.formats.table import read_table
+from scoring.data.errors import InputError
+from scoring.tables import limits
+from scoring.tables.opening import read_table
 from tests.scoring.formats.samples import CLEAN, parquet, read, saved, tarred, workbook, zipped
 
 MIB = 1 << 20
 UNDER_A_CAP = """
 import json, resource, sys
 resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
-from scoring.errors import InputError
-from scoring.formats.ratings import read_ratings
-from scoring.formats.table import read_table
+from scoring.data.errors import InputError
+from scoring.readers.ratings_file import read_ratings
+from scoring.tables.opening import read_table
 
 def refusal(read, path, **options):
     try:

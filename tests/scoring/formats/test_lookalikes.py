@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from scoring.errors import InputError
+from scoring.data.errors import InputError
 from tests.scoring.formats.samples import CLEAN, ROWS, read
 
 MOMENTS = [datetime(2023, 12, 28, 21, tzinfo=UTC) + timedelta(days=day) for day in range(6)]

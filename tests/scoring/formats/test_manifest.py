@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from scoring.errors import InputError
-from scoring.formats.manifest import Manifest
-from scoring.settings import MetricSettings, SplitSettings
+from scoring.data.errors import InputError
+from scoring.data.settings import MetricSettings, SplitSettings
+from scoring.folder.manifest import Manifest
 
 MANIFEST = Manifest(
     task="rating",

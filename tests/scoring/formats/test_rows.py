@@ -6,9 +6,9 @@ from datetime import UTC, date, datetime
 import polars as pl
 import pytest
 
-from scoring.errors import InputError
-from scoring.formats import lines
-from scoring.formats.ratings import ratings_from_columns, read_ratings
+from scoring.data.errors import InputError
+from scoring.readers.ratings_file import ratings_from_columns, read_ratings
+from scoring.tables import lines
 from tests.scoring.formats.samples import CLEAN, ROWS, read, rows_of, saved
 
 

@@ -6,9 +6,9 @@ import random
 
 import pytest
 
-from scoring.errors import InputError
-from scoring.formats import lines
-from scoring.formats.table import read_table
+from scoring.data.errors import InputError
+from scoring.tables import lines
+from scoring.tables.opening import read_table
 from tests.scoring.formats.samples import CLEAN, ROWS, read, saved
 
 TEXT = CLEAN.decode()

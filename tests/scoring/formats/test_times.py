@@ -3,9 +3,9 @@ from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
 
-from scoring.errors import InputError
-from scoring.formats import lines
-from scoring.formats.ratings import read_ratings
+from scoring.data.errors import InputError
+from scoring.readers.ratings_file import read_ratings
+from scoring.tables import lines
 from tests.scoring.formats.samples import read, saved
 
 DAY = datetime(2024, 1, 31, tzinfo=UTC).timestamp()

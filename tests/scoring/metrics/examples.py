@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
+from scoring.data.ratings import Ratings
+from scoring.data.settings import MetricSettings
 from scoring.metrics import Context, Evaluation, Scores, Truth
-from scoring.ratings import Ratings
-from scoring.settings import MetricSettings
 
 
 @dataclass

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from scoring.errors import InputError
+from scoring.data.errors import InputError
+from scoring.data.settings import MetricSettings
 from scoring.metrics import check_metric_settings, check_metrics, metric_names, parse_metric
-from scoring.settings import MetricSettings
 
 
 def test_names_ignore_case_and_spaces():

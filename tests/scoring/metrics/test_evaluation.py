@@ -4,7 +4,7 @@ import math
 import numpy as np
 import pytest
 
-from scoring.errors import InputError
+from scoring.data.errors import InputError
 from scoring.metrics import UnavailableError, metric_names, parse_metric
 from tests.scoring.metrics.examples import Example, one_user, random_example, ratings
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import polars as pl
 
-from scoring.formats.ratings import ratings_from_columns
-from scoring.settings import SplitSettings
+from scoring.data.settings import SplitSettings
+from scoring.folder.making import make_split
+from scoring.readers.ratings_file import ratings_from_columns
 from scoring.splits import split_ratings
-from scoring.splits.folder import make_split
 
 SEED = "a seed that is long enough to draw no warning"
 START = 1_600_000_000

@@ -3,9 +3,9 @@ import json
 
 import pytest
 
-from scoring.errors import InputError
-from scoring.formats.manifest import Manifest
-from scoring.settings import MetricSettings, ReadSettings
+from scoring.data.errors import InputError
+from scoring.data.settings import MetricSettings, ReadSettings
+from scoring.folder.manifest import Manifest
 from tests.scoring.splits.cases import (
     CONTESTS,
     SEED,

@@ -2,8 +2,8 @@ from collections import Counter, defaultdict
 
 import pytest
 
-from scoring.errors import InputError
-from scoring.settings import SplitSettings
+from scoring.data.errors import InputError
+from scoring.data.settings import SplitSettings
 from scoring.splits import negatives, split_ratings
 from tests.scoring.splits.cases import SEED, START, Row, as_ratings, by_user, sets_of, some_rows
 

@@ -4,8 +4,8 @@ from statistics import mean
 import numpy as np
 import pytest
 
-from scoring.errors import InputError
-from scoring.settings import SplitSettings
+from scoring.data.errors import InputError
+from scoring.data.settings import SplitSettings
 from scoring.splits import PROTOCOLS, k_folds, split_ratings
 from tests.scoring.splits.cases import (
     CONTESTS,

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from scoring.formats.ratings import read_ratings
-from scoring.settings import SplitSettings
+from scoring.data.settings import SplitSettings
+from scoring.folder.making import make_split
+from scoring.readers.ratings_file import read_ratings
 from scoring.splits import split_ratings
-from scoring.splits.folder import make_split
 from tests.scoring.splits.cases import SEED
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from scoring.settings import SplitSettings
+from scoring.data.settings import SplitSettings
 from scoring.splits import split_ratings
 from scoring.splits.report import report_text
 from tests.scoring.splits.cases import DAY, SEED, START, Row, as_ratings, some_rows

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from scoring.errors import InputError
+from scoring.data.errors import InputError
 from scoring.splits.sampler import training_negatives
 
 

@@ -3,8 +3,8 @@ from dataclasses import asdict
 
 import pytest
 
-from scoring.errors import InputError
-from scoring.settings import SplitSettings
+from scoring.data.errors import InputError
+from scoring.data.settings import SplitSettings
 from scoring.splits.settings import resolve
 from tests.scoring.splits.cases import CONTESTS, label
 

@@ -5,10 +5,10 @@ import json
 
 import pytest
 
-from scoring.errors import InputError
-from scoring.folder import SplitFolder
-from scoring.formats.manifest import Manifest
-from scoring.settings import MetricSettings, SplitSettings
+from scoring.data.errors import InputError
+from scoring.data.settings import MetricSettings, SplitSettings
+from scoring.folder.manifest import Manifest
+from scoring.folder.split_folder import SplitFolder
 
 PAIRS = [(1, 12), (1, 30), (2, 12), (2, 45), (3, 7), (14, 30)]
 VALUES = [4.5, 2.0, 3.25, 1.0, 5.0, 3.5]

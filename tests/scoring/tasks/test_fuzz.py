@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from scoring.errors import InputError
+from scoring.data.errors import InputError
 from tests.scoring.tasks import test_forms, test_lists
 from tests.scoring.tasks.folders import rating_folder, sampled_folder, submit, topn_folder
 

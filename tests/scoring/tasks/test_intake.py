@@ -2,7 +2,7 @@
 
 import pytest
 
-from scoring.errors import InputError
+from scoring.data.errors import InputError
 from tests.scoring.formats.samples import workbook, zipped
 from tests.scoring.tasks.folders import (
     ROWS,

@@ -4,8 +4,8 @@ import gzip
 
 import pytest
 
-from scoring.errors import InputError
-from scoring.folder import submission_limit
+from scoring.data.errors import InputError
+from scoring.folder.split_folder import submission_limit
 from tests.scoring.tasks.folders import (
     PROBE,
     QUIZ,

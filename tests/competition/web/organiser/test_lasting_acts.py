@@ -6,20 +6,14 @@ import pytest
 from django.utils import timezone
 
 from competition.models import Competition, OutgoingMail, Submission
-from competition.services import (
-    accounts,
-    deletion,
-    entry,
-    leases,
-    moderation,
-    prizes,
-    reveal,
-    rules,
-    sweep,
-    teams,
-    work,
-)
-from competition.services.errors import WrongState
+from competition.services.accounts import users
+from competition.services.entrants import entry, teams
+from competition.services.guards.errors import WrongState
+from competition.services.queue import leases
+from competition.services.results import prizes, reveal
+from competition.services.setup import deletion, rules
+from competition.services.submissions import moderation
+from competition.services.workers import sweep, work
 from tests import cast
 from tests.competition.web.organiser.paper import address, confirm, fields, words
 
@@ -70,11 +64,11 @@ def test_an_administrator_is_made_only_after_seeing_every_team_that_it_unranks(c
 
 def test_a_team_is_ranked_again_by_a_logged_act_once_its_organiser_has_stepped_down(site, contest, ann):
     cast.user("root", is_superuser=True)
-    accounts.set_role(ann, "administrator")
+    users.set_role(ann, "administrator")
     again = address("rank_again", contest, cast.team_of(contest, ann).pk)
     assert "is an organiser, so ann cannot be ranked" in words(site.post(again))
     assert "Rank again" not in words(site.get(address("teams", contest)))
-    accounts.set_role(ann, "participant")
+    users.set_role(ann, "participant")
     assert "Rank again" in words(site.get(address("teams", contest)))
     confirm(site, site.post(again))
     assert "could see what organisers see: ann" in words(cast.browser().get("/c/prize/verify/"))

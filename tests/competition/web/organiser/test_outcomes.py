@@ -7,7 +7,12 @@ import pytest
 import time_machine
 
 from competition.models import Submission, User
-from competition.services import accounts, deletion, moderation, prizes, rules, sweep, teams
+from competition.services.accounts import users
+from competition.services.entrants import teams
+from competition.services.results import prizes
+from competition.services.setup import deletion, rules
+from competition.services.submissions import moderation
+from competition.services.workers import sweep
 from tests import cast
 from tests.competition.web.organiser.paper import address, confirm, fields, words
 
@@ -57,7 +62,7 @@ def test_a_prize_stays_with_its_winner_even_if_no_sweep_came_first(contest, race
         case "rename":
             teams.rename(contest, ann, "Other")
         case "administrator":
-            accounts.set_role(ann, "administrator")
+            users.set_role(ann, "administrator")
         case "disqualify":
             moderation.disqualify(best.team, "olga", "Late report")
         case "score again":

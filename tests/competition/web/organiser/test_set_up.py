@@ -2,7 +2,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from competition.models import Competition, Job
-from competition.services import drafts
+from competition.services.setup import drafts
 from tests import cast
 from tests.competition.web.organiser.paper import address, fields, words
 

@@ -7,8 +7,11 @@ import pytest
 import time_machine
 
 from competition.models import Competition, Submission
-from competition.services import bundles, entry, moderation, rules, teams
-from competition.services.plans import Plan
+from competition.services.entrants import entry, teams
+from competition.services.results import bundles
+from competition.services.setup import rules
+from competition.services.setup.plans import Plan
+from competition.services.submissions import moderation
 from tests import cast
 from tests.competition.web.organiser.paper import address, confirm, fields, words
 from tests.competition.web.pages import upload

@@ -3,7 +3,7 @@
 import polars as pl
 import pytest
 
-from scoring.errors import InputError
+from scoring.data.errors import InputError
 from scoring.splits import ordering
 from tests.scoring.splits.cases import read_csv, some_rows, split_into
 

@@ -1,7 +1,7 @@
 import pytest
 
-from scoring.errors import InputError
-from scoring.settings import MetricSettings
+from scoring.data.errors import InputError
+from scoring.data.settings import MetricSettings
 from tests.scoring.splits.cases import read_csv, sets_of, some_rows, split_into, write_csv
 
 ROWS = some_rows()

@@ -1,7 +1,7 @@
 import pytest
 
-from scoring.errors import InputError
-from scoring.formats.publishing.staging import staged_folder
+from scoring.data.errors import InputError
+from scoring.folder.writing.staging import staged_folder
 from tests.scoring.splits.cases import contents, some_rows, split_into
 
 

@@ -1,0 +1,132 @@
+"""Backing up a running server.
+
+Rows come from one snapshot. A file is stored before any row names it and never changes, so the files can be
+copied afterwards. If one of them has been deleted in between, the backup begins again.
+"""
+
+import os
+import tempfile
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+
+from django.apps import apps
+from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
+from django.utils import timezone
+
+from competition import storage
+from competition.backups import tables
+from competition.backups.contents import FILES, Contents, table_member
+from competition.models import Competition, Draft, Split, Submission
+from competition.services.guards import audit
+from competition.services.guards.errors import NotFound, Refusal, Unavailable
+from competition.services.guards.locking import locked
+from scoring.data.progress import Progress, silent
+
+_ATTEMPTS = 5
+
+
+@dataclass(frozen=True)
+class Written:
+    contents: Contents
+    # Files that rows name and storage has lost. They must not keep the rest from being saved.
+    missing: set[str]
+
+
+def back_up(path: Path, actor: audit.Actor, progress: Progress = silent) -> Written:
+    """Write a backup that only its owner can read. It appears whole, and may replace an earlier one."""
+    _check_target(path)
+    logged: set[int] = set()
+    for _ in range(_ATTEMPTS):
+        # This makes the file with mode 0600.
+        descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=".part")
+        try:
+            with os.fdopen(descriptor, "wb") as out:
+                written = _write(out, actor, logged, progress)
+            if written.missing <= _named_files():
+                storage.flush(Path(draft))
+                Path(draft).replace(path)
+                with suppress(PermissionError):  # a drop folder can be written to, and not opened
+                    storage.flush(path.parent)
+                return written
+        finally:
+            Path(draft).unlink(missing_ok=True)
+    raise Unavailable("Files kept being deleted while they were copied. No backup was written; try again.")
+
+
+def _check_target(path: Path) -> None:
+    if not path.parent.is_dir():
+        raise Refusal(f"There is no folder {path.parent}.")
+    if not path.exists() or (path.is_file() and not path.stat().st_size):
+        return
+    try:
+        if not path.is_file():
+            raise BadZipFile
+        with ZipFile(path) as archive:
+            Contents.read(archive)
+    except (BadZipFile, Refusal):
+        raise Refusal(f"{path} exists and is not an earlier backup. Choose another name.") from None
+
+
+def _log_export(actor: audit.Actor, logged: set[int]) -> None:
+    for pk in (
+        Competition.objects.filter(revealed_at=None).exclude(pk__in=logged).values_list("pk", flat=True)
+    ):
+        try:
+            with locked(pk) as competition:
+                detail = "The server was backed up, with its answer keys."
+                audit.record(competition, actor, "export of secrets", detail)
+        except NotFound:
+            continue
+        logged.add(pk)
+
+
+def _named_files() -> set[str]:
+    names = {*Submission.objects.values_list("file", flat=True)}
+    names.update(Competition.objects.values_list("bundle", flat=True))
+    for sources in Draft.objects.values_list("source", "items", "weights"):
+        names.update(sources)
+    for split in Split.objects.only("folder", "checksums", "sizes"):
+        names.update(f"{split.folder}/{name}" for name in split.checksums)
+        names.update(f"{split.folder}/public/{name}" for name in split.sizes)
+    return names - {""}
+
+
+def _write(out: IO[bytes], actor: audit.Actor, logged: set[int], progress: Progress) -> Written:
+    _log_export(actor, logged)  # first, so that the backup holds the line too
+    with ZipFile(out, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        progress("Copying the database", 0)
+        with tables.snapshot():
+            migrations = sorted(map(list, MigrationRecorder(connection).applied_migrations()))
+            dumped = {}
+            for label, model in tables.backed_up(apps).items():
+                with archive.open(table_member(label), "w", force_zip64=True) as member:
+                    dumped[label] = tables.dump(model, member)
+            folders = [competition.folder for competition in Competition.objects.only("storage_key")]
+            named = _named_files()
+        _log_export(actor, logged)  # a competition made just before the snapshot
+        copied = _copy_files(archive, folders, progress)
+        contents = Contents(timezone.now().isoformat(), migrations, dumped, len(copied))
+        contents.write(archive)
+    return Written(contents, named - copied)
+
+
+def _copy_files(archive: ZipFile, folders: list[str], progress: Progress) -> set[str]:
+    sizes = {name: size for folder in folders for name, size in storage.sizes(folder).items()}
+    copied, done, total = set(), 0, sum(sizes.values()) or 1
+    for name, size in sorted(sizes.items()):
+        progress("Copying files", done / total)
+        done += size
+        chunks = storage.read_range(name, 0, size)
+        try:
+            first = next(chunks, b"")
+        except FileNotFoundError:
+            continue
+        with archive.open(FILES + name, "w", force_zip64=True) as member:
+            member.write(first)
+            member.writelines(chunks)
+        copied.add(name)
+    return copied

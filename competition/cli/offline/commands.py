@@ -1,0 +1,133 @@
+"""The flags of the commands that need no server."""
+
+import argparse
+from pathlib import Path
+
+from competition.cli import flags
+from competition.cli.flags import Commands, add_command
+from competition.cli.offline import judging, preparing
+
+_MODELS = "mean, random, popular, bias, knn, mf or implicit"
+
+
+class _Once(argparse.Action):
+    """Refuses a second value, which would otherwise replace the first in silence."""
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        options: argparse.Namespace,
+        value: object,
+        flag: str | None = None,
+    ) -> None:
+        if getattr(options, self.dest) not in (None, value):
+            parser.error(f"this command takes one {flag}. Run it once for each")
+        setattr(options, self.dest, value)
+
+
+def add_commands(commands: Commands) -> None:
+    _add_preparing(commands)
+    _add_judging(commands)
+
+
+def _add_preparing(commands: Commands) -> None:
+    parser = add_command(commands, "inspect", preparing.inspect, "say what a ratings file holds")
+    _add_ratings(parser)
+    flags.add_read_flags(parser)
+
+    parser = add_command(commands, "split", preparing.split, "make training, probe, quiz and test sets")
+    _add_ratings(parser)
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to make")
+    flags.add_split_flags(parser)
+
+    parser = add_command(commands, "baseline", preparing.baseline, "write a reference model's submission")
+    _add_folder(parser)
+    parser.add_argument("--model", action=_Once, required=True, metavar="M", help=_MODELS)
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="FILE", help="a .csv, .csv.gz or .parquet file"
+    )
+    _add_public_set(parser)
+
+
+def _add_judging(commands: Commands) -> None:
+    parser = add_command(commands, "check", judging.check, "validate a submission, as the server would")
+    _add_folder(parser)
+    parser.add_argument("submission", type=Path, metavar="SUBMISSION")
+    _add_public_set(parser)
+
+    parser = add_command(
+        commands, "score", judging.score, "score a submission on a split's probe, quiz or test"
+    )
+    _add_folder(parser)
+    parser.add_argument("submission", type=Path, metavar="SUBMISSION")
+    parser.add_argument("--on", required=True, choices=("probe", "quiz", "test"), help="probe is public")
+    _add_metrics(parser)
+    _add_curves(parser)
+
+    parser = add_command(
+        commands, "compare", judging.compare, "test on probe whether two models really differ"
+    )
+    _add_folder(parser)
+    parser.add_argument("a", type=Path, metavar="A", help="predictions for probe")
+    parser.add_argument("b", type=Path, metavar="B", help="other predictions for probe")
+    parser.add_argument("--metric", action=_Once, metavar="M", help="by default, the task's")
+
+    parser = add_command(commands, "evaluate", judging.evaluate, "score any predictions against any answers")
+    parser.add_argument("--truth", type=Path, required=True, metavar="FILE", help="the held-out ratings")
+    parser.add_argument("--predictions", type=Path, required=True, metavar="FILE")
+    parser.add_argument("--training", type=Path, metavar="FILE", help="for metrics that need popularity")
+    parser.add_argument("--training-columns", metavar="ROLES", help="as --columns, for --training alone")
+    parser.add_argument("--weights", type=Path, metavar="FILE", help="item,weight or user,weight")
+    _add_curves(parser)
+    _add_experiment_flags(parser)
+
+    parser = add_command(commands, "crossval", judging.crossval, "cross-validate a reference model")
+    _add_ratings(parser)
+    parser.add_argument("--model", action=_Once, required=True, metavar="M", help=_MODELS)
+    parser.add_argument("--folds", type=int, default=10, metavar="N", help="default 10")
+    parser.add_argument("--seed", default="0", metavar="TEXT", help="decides the folds (default 0)")
+    _add_experiment_flags(parser)
+
+    parser = add_command(commands, "verify", judging.verify, "check a revealed competition's results")
+    parser.add_argument("bundle", type=Path, metavar="BUNDLE", help="the results bundle, a zip")
+    parser.add_argument("--commitment", metavar="HEX", help="as it was published at the opening")
+
+
+def _add_ratings(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("ratings", type=Path, metavar="RATINGS", help="a file, an archive or a folder")
+
+
+def _add_folder(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, metavar="DIR", help="made by `split` or `download`")
+
+
+def _add_public_set(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--on",
+        choices=("probe", "qualifying"),
+        default="qualifying",
+        help="what is predicted (default qualifying)",
+    )
+
+
+def _add_metrics(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--metric",
+        type=flags.words,
+        action="extend",
+        default=[],
+        metavar="M",
+        help="such as rmse or ndcg@10; repeat it for more; `all` gives every one that fits (default: the task's)",
+    )
+
+
+def _add_curves(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--curves", action="store_true", help="also give the ROC and precision-recall curves")
+
+
+def _add_experiment_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--items", type=Path, metavar="FILE", help="item genres, for --diversity genres")
+    _add_metrics(parser)
+    flags.add_task_flags(parser)
+    flags.add_metric_flags(parser)
+    flags.add_read_flags(parser)

@@ -1,0 +1,1 @@
+"""Moving files over HTTP, for pages and the API alike."""

@@ -1,0 +1,65 @@
+"""Sending stored files, for pages and the API alike: streamed, compressed and resumable."""
+
+import hashlib
+import mimetypes
+import re
+from itertools import chain
+
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http.response import HttpResponseBase
+from django.utils.http import content_disposition_header
+
+from competition import storage
+from competition.services.files.folders import Download
+from competition.services.guards.errors import Unavailable
+
+_RANGE = re.compile(r"bytes=(\d{0,18})-(\d{0,18})", re.ASCII)
+_TAKES_GZIP = re.compile(r"\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))")
+
+
+def _wanted(request: HttpRequest, size: int, etag: str) -> range | None:
+    """The one range that was asked for; None for the whole file. Other forms of the header are ignored."""
+    match = _RANGE.fullmatch(request.headers.get("Range", ""))
+    if not match or not any(match.groups()) or request.headers.get("If-Range", etag) != etag:
+        return None
+    first, last = match.groups()
+    if not first:
+        return range(max(size - int(last), 0), size)
+    if last and int(last) < int(first):
+        return None
+    return range(int(first), min(int(last) + 1, size) if last else size)
+
+
+def _content_type(name: str) -> str:
+    if name.endswith(".gz"):
+        return "application/gzip"
+    return mimetypes.guess_type(name)[0] or "application/octet-stream"
+
+
+def send(request: HttpRequest, file: Download) -> HttpResponseBase:
+    """A client that takes gzip gets the compressed copy, unless it is resuming the plain file."""
+    headers = {
+        "Accept-Ranges": "bytes",
+        "Cache-Control": "private",
+        "Vary": "Accept-Encoding",
+        "Content-Type": _content_type(file.name),
+        "Content-Disposition": content_disposition_header(True, file.name) or "",
+    }
+    takes_gzip = _TAKES_GZIP.search(request.headers.get("Accept-Encoding", ""))
+    if file.compressed and takes_gzip and "Range" not in request.headers:
+        file, headers["Content-Encoding"] = file.compressed, "gzip"
+    # Stored names are never reused, so the name identifies the bytes.
+    headers["ETag"] = f'"{hashlib.sha256(file.stored_as.encode()).hexdigest()[:32]}"'
+    wanted = _wanted(request, file.size, headers["ETag"])
+    if wanted is not None and not wanted:
+        return HttpResponse(status=416, headers={"Content-Range": f"bytes */{file.size}"})
+    span = wanted or range(file.size)
+    if wanted:
+        headers["Content-Range"] = f"bytes {span.start}-{span.stop - 1}/{file.size}"
+    headers["Content-Length"] = str(len(span))
+    chunks = storage.read_range(file.stored_as, span.start, len(span))
+    try:
+        first = next(chunks, b"")  # before the headers go out, while a failure can still be told
+    except OSError:
+        raise Unavailable("The server cannot read its files just now. Please try again shortly.") from None
+    return StreamingHttpResponse(chain([first], chunks), status=206 if wanted else 200, headers=headers)

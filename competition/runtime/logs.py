@@ -1,0 +1,100 @@
+"""The log: one record a line on standard error, with no secret in it. Needs no Django."""
+
+import json
+import logging
+import logging.config
+import os
+import re
+import sys
+from datetime import UTC, datetime
+from typing import Any
+
+from scoring.data.errors import InputError
+
+_LEVELS = ("debug", "info", "warning", "error")
+_FORMATS = ("json", "text")
+# Below a warning, these log every message or request, some with its signature.
+_TALKATIVE = (
+    "boto3",
+    "botocore",
+    "celery",
+    "django",
+    "filelock",
+    "gunicorn",
+    "kombu",
+    "s3transfer",
+    "urllib3",
+)
+_SECRETS = [
+    (re.compile(r"(?<=://)[^/\s]*@"), "***@"),  # credentials in a URL
+    (re.compile(r"\bholdout_[\w-]{40,}"), "holdout_***"),  # an API token
+    (re.compile(r"(/(?:join|set-?up|reset/key|reset|confirm-email)/)(?!<|key/<)[^\s'\"]+"), r"\1***"),
+    (re.compile(r"(?<=[\w/>*])\?[\w.-]+=[^\s'\"]*"), "?***"),  # a query, such as ?next=/join/…
+]
+
+
+def redact(text: str) -> str:
+    for pattern, replacement in _SECRETS:
+        text = pattern.sub(replacement, text)
+    return text
+
+
+def _message(record: logging.LogRecord) -> str:
+    """Django names a request by its path, which may be a secret link. Name it by its route instead."""
+    message = record.getMessage()
+    request = getattr(record, "request", None)
+    path = getattr(request, "path", "/")
+    if path == "/":
+        return message
+    match = getattr(request, "resolver_match", None)
+    route = f"/{match.route}" if match else "(no route)"
+    return message.replace(path.encode("unicode_escape").decode(), route).replace(path, route)
+
+
+class Formatter(logging.Formatter):
+    def __init__(self, *, as_json: bool) -> None:
+        super().__init__()
+        self.as_json = as_json
+
+    def format(self, record: logging.LogRecord) -> str:
+        at = datetime.fromtimestamp(record.created, UTC)
+        level, message = record.levelname.lower(), redact(_message(record))
+        traceback = redact(self.formatException(record.exc_info)) if record.exc_info else ""
+        if not self.as_json:
+            return f"{at.astimezone():%H:%M:%S} {level}: {message}\n{traceback}".rstrip()
+        line = {
+            "time": at.isoformat(timespec="milliseconds"),
+            "level": level,
+            "logger": record.name,
+            "pid": record.process,
+            "message": message,
+        }
+        return json.dumps(line | ({"traceback": traceback} if traceback else {}))
+
+
+def _choice(name: str, choices: tuple[str, ...], default: str) -> str:
+    value = os.environ.get(name, "").strip().lower() or default
+    if value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+    return value
+
+
+def configuration() -> dict[str, Any]:
+    """For `logging.config.dictConfig`: text for a person at a terminal, JSON for anything else."""
+    form = _choice("HOLDOUT_LOG_FORMAT", _FORMATS, "text" if sys.stderr.isatty() else "json")
+    loggers: dict[str, Any] = {name: {"level": "WARNING", "handlers": []} for name in _TALKATIVE}
+    # A refusal is the answer to the client, and no news to the operator.
+    loggers["django.request"] = {"level": "ERROR"}
+    return {
+        "version": 1,
+        "disable_existing_loggers": False,
+        "formatters": {"line": {"()": Formatter, "as_json": form == "json"}},
+        "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
+        "root": {"level": _choice("HOLDOUT_LOG_LEVEL", _LEVELS, "warning").upper(), "handlers": ["stderr"]},
+        "loggers": loggers,
+    }
+
+
+def configure() -> None:
+    """For processes that do not load Django's settings."""
+    logging.config.dictConfig(configuration())

@@ -1,0 +1,69 @@
+"""The scheduler: the sweep every few seconds, and housekeeping every hour. Several may run at once."""
+
+import logging
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.conf import settings
+from django.core.management import call_command
+from django.db import InterfaceError, OperationalError, connection
+
+from competition import storage
+from competition.services.accounts import rate_limits
+from competition.services.queue import mail_delivery
+from competition.services.workers import sweep
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Chore:
+    name: str
+    action: Callable[[], None]
+    interval: float
+    due: float = float("-inf")
+    failing: bool = False
+
+    def run_if_due(self) -> None:
+        """Never raises. An outage is logged when it begins and when it ends, not at every attempt."""
+        if time.monotonic() < self.due:
+            return
+        try:
+            self.action()
+        except Exception as error:
+            if not self.failing:
+                outage = isinstance(error, OperationalError | InterfaceError)
+                log.error("%s failed, and will be tried again: %s", self.name, error, exc_info=not outage)
+            self.failing = True
+            connection.close()
+        else:
+            if self.failing:
+                log.warning("%s works again", self.name)
+            self.failing = False
+        self.due = time.monotonic() + self.interval
+
+
+def _sweep() -> None:
+    sweep.sweep()
+    if settings.HEARTBEAT_FILE:  # a worker has no port for a health check to ask
+        Path(settings.HEARTBEAT_FILE).touch()
+
+
+def keep_house() -> None:
+    storage.clear_stale_scratch()
+    call_command("clearsessions")
+    rate_limits.delete_expired()
+
+
+def run() -> None:
+    chores = [
+        Chore("the sweep", _sweep, sweep.INTERVAL_SECONDS),
+        Chore("the sweep of the outbox", mail_delivery.sweep, sweep.INTERVAL_SECONDS),
+        Chore("housekeeping", keep_house, 3600),
+    ]
+    while True:
+        for chore in chores:
+            chore.run_if_due()
+        time.sleep(max(min(chore.due for chore in chores) - time.monotonic(), 0))

@@ -1,0 +1,1 @@
+"""People's accounts: roles, addresses, passwords, tokens and rate limits."""

@@ -1,6 +1,0 @@
-"""Backups: one zip with every table and stored file, which either database and later versions can read."""
-
-from competition.services.backups.restoring import restore
-from competition.services.backups.writing import back_up
-
-__all__ = ["back_up", "restore"]

@@ -1,0 +1,1 @@
+"""Who takes part in a competition, in which team and with what standing."""

@@ -1,0 +1,1 @@
+"""The stored files that rows refer to: split folders and uploads."""

@@ -1,0 +1,1 @@
+"""What every act passes through: permission, the lock, warnings and the log."""

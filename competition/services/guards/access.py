@@ -1,0 +1,161 @@
+"""Who may see what. Pages and the API begin every request here."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.contrib.auth.models import AnonymousUser
+from django.db.models import Q, QuerySet
+from django.utils.crypto import constant_time_compare
+
+from competition.models import Competition, Entry, JoinRequest, Membership, Submission, Team, User
+from competition.services.guards import audit
+from competition.services.guards.errors import Forbidden, NotFound, WrongState
+
+Visitor = User | AnonymousUser
+
+
+class NotJoined(Forbidden):
+    """Refuses someone who is outside a competition. A page adds the way in, if they have one."""
+
+    def __init__(self, message: str, visit: "Visit") -> None:
+        super().__init__(message)
+        self.visit = visit
+
+
+@dataclass(frozen=True)
+class Visit:
+    """A competition as one person finds it."""
+
+    competition: Competition
+    user: Visitor
+    team: Team | None
+    is_organiser: bool
+
+    @property
+    def is_insider(self) -> bool:
+        return self.is_organiser or self.team is not None
+
+    @property
+    def sees_board(self) -> bool:
+        return self.is_insider or self.competition.entry == Entry.PUBLIC
+
+    @cached_property
+    def join_request(self) -> JoinRequest | None:
+        """What keeps this person out: a request that waits or was declined, or their removal."""
+        if self.team or not isinstance(self.user, User):
+            return None
+        return barring_request(self.user, self.competition)
+
+    @property
+    def is_disqualified(self) -> bool:
+        return self.team is not None and self.team.standing == Team.Standing.DISQUALIFIED
+
+    def require_board(self) -> None:
+        if not self.sees_board:
+            raise NotJoined("Only this competition's participants can see its results.", self)
+
+    def require_organiser(self) -> None:
+        if not self.is_organiser:
+            raise Forbidden("Only this competition's organisers can do that.")
+
+    def require_team(self) -> Team:
+        if self.team is None:
+            raise NotJoined(why_outside(self.join_request), self)
+        return self.team
+
+    def require_data(self) -> None:
+        if self.is_organiser:
+            return
+        self.require_team()
+        if self.is_disqualified:
+            raise Forbidden("Your team has been disqualified, so the data is no longer open to you.")
+        if self.competition.is_upcoming and self.competition.opens_at:
+            opens = audit.named_moment(self.competition, self.competition.opens_at)
+            raise WrongState(f"The data is released when the competition opens, at {opens}.", moment=opens)
+
+
+def barring_request(user: User, competition: Competition) -> JoinRequest | None:
+    """Return the row that keeps someone out. A request counts only while entry is by approval."""
+    request = competition.join_requests.filter(user=user).first()
+    if request is None or organises(user, competition):
+        return None
+    return request if request.removed or competition.entry == Entry.APPROVAL else None
+
+
+def why_outside(request: JoinRequest | None) -> str:
+    """Tell someone who has no team what they can do about it."""
+    if request is None:
+        return "Join the competition first: joining accepts its rules."
+    if request.removed:
+        return "The organisers have removed you from this competition."
+    if request.declined:
+        return "The organisers have declined your request to join."
+    return "Your request to join is waiting for an organiser's approval."
+
+
+def organises(user: Visitor, competition: Competition) -> bool:
+    if not isinstance(user, User):
+        return False
+    return user.is_superuser or competition.organisers.filter(pk=user.pk).exists()
+
+
+def organisers_among(people: QuerySet[User], competition: Competition) -> QuerySet[User]:
+    """Return those who organise a competition now, administrators included."""
+    return people.filter(Q(is_superuser=True) | Q(pk__in=competition.organisers.values("pk")))
+
+
+def unrankable_among(people: QuerySet[User], competition: Competition) -> QuerySet[User]:
+    """Return those whose team cannot be ranked, because they organise the competition or once did."""
+    present = organisers_among(User.objects.all(), competition).values("pk")
+    return people.filter(Q(pk__in=present) | Q(pk__in=competition.former_organisers.values("pk")))
+
+
+def members(team: Team) -> QuerySet[User]:
+    """Return a team's people, in the order in which they joined the competition."""
+    return User.objects.filter(memberships__team=team).order_by("memberships__pk")
+
+
+def team_of(user: Visitor, competition: Competition) -> Team | None:
+    if not isinstance(user, User):
+        return None
+    membership = Membership.objects.select_related("team").filter(competition=competition, user=user).first()
+    return membership.team if membership else None
+
+
+def visit(slug: str, user: Visitor, *, code: str = "") -> Visit:
+    """Find a competition. A draft, or a link-only one without its code, looks like no competition at all."""
+    competition = None if "\0" in slug else Competition.objects.filter(slug=slug).first()
+    if competition is not None:
+        found = _visit(competition, user)
+        invited = competition.entry != Entry.LINK or constant_time_compare(code, competition.invite_code)
+        if found.is_organiser or (not competition.is_draft and (found.team or invited)):
+            return found
+        if found.join_request and found.join_request.removed:
+            raise Forbidden(why_outside(found.join_request))
+    raise NotFound("There is no such competition. If it is link-only, use the invitation link.")
+
+
+def _visit(competition: Competition, user: Visitor) -> Visit:
+    return Visit(competition, user, team_of(user, competition), organises(user, competition))
+
+
+def competitions(user: Visitor) -> QuerySet[Competition]:
+    """The competitions to list for someone, newest first."""
+    everything = Competition.objects.order_by("-id")
+    listed = Q(published_at__isnull=False) & ~Q(entry=Entry.LINK)
+    if not isinstance(user, User):
+        return everything.filter(listed)
+    if user.is_superuser:
+        return everything
+    joined = Q(pk__in=user.memberships.values("competition"), published_at__isnull=False)
+    return everything.filter(listed | joined | Q(pk__in=user.organised.values("pk")))
+
+
+def submission(submission_id: int, user: Visitor) -> tuple[Submission, Visit]:
+    """A submission, for its own team and for organisers. To anyone else it does not exist."""
+    row = Submission.objects.select_related("competition", "team").filter(pk=submission_id).first()
+    if row is not None:
+        found = _visit(row.competition, user)
+        if found.is_organiser or found.team == row.team:
+            return row, found
+    raise NotFound("Your team has no such submission.")

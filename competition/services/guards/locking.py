@@ -1,0 +1,25 @@
+"""One lock a competition. Every rule that counts or compares is checked while holding it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import transaction
+
+from competition.models import Competition
+from competition.services.guards import awards
+from competition.services.guards.errors import NotFound
+
+
+@contextmanager
+def locked(competition_id: int) -> Iterator[Competition]:
+    """A transaction in which the competition, freshly read, is ours alone. Do no file work inside.
+
+    PostgreSQL locks the row. SQLite has no row locks, but its immediate transactions run one at a time.
+    A prize that has fallen due is decided first, so no act can come between its date and its record.
+    """
+    with transaction.atomic():
+        competition = Competition.objects.select_for_update(no_key=True).filter(pk=competition_id).first()
+        if competition is None:
+            raise NotFound("This competition has been deleted.")
+        awards.decide_due(competition)
+        yield competition

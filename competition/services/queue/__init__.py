@@ -1,0 +1,1 @@
+"""Work that waits in the database: leases, jobs and mail."""

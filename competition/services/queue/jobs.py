@@ -1,0 +1,48 @@
+"""Asking for long work, and following it."""
+
+import time
+from contextlib import suppress
+from functools import partial
+
+from django.db import OperationalError, transaction
+from django.utils import timezone
+
+from competition import celery
+from competition.models import Competition, Job
+from competition.services.queue import leases
+from scoring.data.progress import Progress
+
+
+def request(competition: Competition, kind: Job.Kind) -> Job:
+    """Queue a job, unless it is under way already. Call this under the competition's lock."""
+    job, created = Job.objects.get_or_create(competition=competition, kind=kind)
+    if not created and not job.is_pending:
+        leases.restart(Job.objects.filter(pk=job.pk), stage="", share=0, created_at=timezone.now())
+        job.refresh_from_db()
+    transaction.on_commit(partial(celery.wake, celery.JOBS))
+    return job
+
+
+def cancel(competition: Competition, *kinds: Job.Kind) -> None:
+    """Forget jobs whose input has changed. A worker that is running one drops its result."""
+    competition.jobs.filter(kind__in=kinds).delete()
+
+
+def latest(competition: Competition, kind: Job.Kind) -> Job | None:
+    return competition.jobs.filter(kind=kind).first()
+
+
+def reporter(job: Job) -> Progress:
+    """Progress that pages can show. It also stops a job that has been cancelled."""
+    last = 0.0
+
+    def report(stage: str, share: float) -> None:
+        nonlocal last
+        if time.monotonic() - last < 0.4:
+            return
+        last = time.monotonic()
+        with suppress(OperationalError):
+            if not leases.mine(job).update(stage=stage[:100], share=share):
+                raise leases.LeaseLost
+
+    return report

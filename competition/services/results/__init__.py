@@ -1,0 +1,1 @@
+"""The end of a competition: prizes, flags, the reveal, reports and the bundle."""

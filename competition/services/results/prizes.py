@@ -1,0 +1,111 @@
+"""The Netflix Prize's rules: the target, progress prizes and the winner."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.utils import timezone
+
+from competition.models import Competition, ProgressPrize, Standing, Submission, Team
+from competition.services.guards import audit, awards, consequences
+from competition.services.guards.errors import AlreadyDone, Gone, Refusal, WrongState
+from competition.services.guards.locking import locked
+from competition.services.submissions import boards
+from competition.services.submissions.last_call import begin as begin_last_call
+
+__all__ = [
+    "Award",
+    "add_progress_prize",
+    "begin_last_call",
+    "decide_by_hand",
+    "progress_awards",
+    "remove_progress_prize",
+    "winner",
+]
+
+
+def add_progress_prize(competition: Competition, actor: audit.Actor, name: str, at: datetime) -> None:
+    """Add a prize for the best quiz score at a date between now and the close."""
+    if at <= timezone.now():
+        raise Refusal("A progress prize needs a date in the future.", field="at")
+    with locked(competition.pk) as competition:
+        if competition.reveal_started_at:
+            raise WrongState("The reveal has started.")
+        if competition.progress_prizes.filter(name=name, at=at).exists():
+            raise AlreadyDone(f"{name} has been added already.")
+        if competition.closes_at and at > competition.closes_at:
+            closes = audit.moment(competition, competition.closes_at)
+            raise Refusal(f"That is after the deadline, {closes}. Choose an earlier time.", field="at")
+        ProgressPrize.objects.create(competition=competition, name=name, at=at)
+        audit.record(
+            competition, actor, "added progress prize", f"{name}, at {audit.moment(competition, at)}."
+        )
+
+
+def _read_again(competition: Competition, prize: ProgressPrize) -> ProgressPrize:
+    found = competition.progress_prizes.filter(pk=prize.pk).first()
+    if found is None:
+        raise Gone("That prize has been removed.")
+    return found
+
+
+def remove_progress_prize(prize: ProgressPrize, actor: audit.Actor) -> None:
+    """Remove a prize whose date has not come. A draft's prizes can always go."""
+    with locked(prize.competition_id) as competition:
+        prize = _read_again(competition, prize)
+        if prize.decided_at or (prize.at <= timezone.now() and not competition.is_draft):
+            raise WrongState("This prize has been decided.")
+        prize.delete()
+        audit.record(competition, actor, "removed progress prize", prize.name)
+
+
+def decide_by_hand(prize: ProgressPrize, actor: audit.Actor) -> None:
+    """Decide a prize without its failed entries, or decide it afresh, as after a disqualification."""
+    with locked(prize.competition_id) as competition:
+        prize = _read_again(competition, prize)
+        if competition.is_draft or (prize.at > timezone.now() and not prize.decided_at):
+            raise WrongState("This prize's date has not come.")
+        if awards.queued_for(competition, prize).exists():
+            raise WrongState("Entries that were sent in time are in the queue. Wait until they are scored.")
+        before = _read_again(competition, prize)
+        awards.fill_in(competition, prize)
+        if before.decided_at and (before.submission_id, before.score) == (prize.submission_id, prize.score):
+            raise AlreadyDone(f"{prize.name} stays as it is, since its best ranked entry is still the same.")
+        if before.decided_at:
+            consequences.warn(f"{prize.name} is taken from {awards.outcome(before)}.")
+        if failed := awards.failed_for(competition, prize).count():
+            consequences.warn(
+                f"Entries that were sent in time but failed on the server do not count: {failed}."
+            )
+        consequences.warn(f"{prize.name} goes to {awards.outcome(prize)}. Entrants see this in the log.")
+        awards.decide(competition, prize, actor)
+
+
+@dataclass(frozen=True)
+class Award:
+    prize: ProgressPrize
+    decided: bool
+    submission: Submission | None
+    # Its date has come, but entries that were sent by then have not been scored.
+    waiting: bool = False
+
+
+def progress_awards(competition: Competition) -> list[Award]:
+    """Return each prize with its outcome. One that has just fallen due shows what the next lock will store."""
+    found = []
+    for prize in competition.progress_prizes.select_related("submission__team").order_by("at"):
+        due = not prize.decided_at and prize.at <= timezone.now() and not competition.is_draft
+        if due and awards.is_ready(competition, prize):
+            awards.fill_in(competition, prize)
+        decided = prize.decided_at is not None
+        found.append(Award(prize, decided, prize.submission, waiting=due and not decided))
+    return found
+
+
+def winner(competition: Competition) -> Team | None:
+    """The first on the final board, unless the rules ask for a target that it missed on test."""
+    first = Standing.objects.filter(competition=competition, rank=1).select_related("team").first()
+    if first is None or (
+        competition.winner_needs_target and not boards.reaches_target(competition, first.score, boards.TEST)
+    ):
+        return None
+    return first.team

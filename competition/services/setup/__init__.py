@@ -1,0 +1,1 @@
+"""Making a competition, changing its rules, opening, closing and deleting it."""

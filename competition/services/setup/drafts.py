@@ -1,0 +1,191 @@
+"""Setting a competition up: upload, preview, split, and split again."""
+
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_slug
+from django.db import IntegrityError, transaction
+
+from competition import storage
+from competition.models import Competition, Draft, Job, User
+from competition.services.files import uploads
+from competition.services.files.uploads import Upload
+from competition.services.guards import audit
+from competition.services.guards.errors import Forbidden, Refusal, WrongState
+from competition.services.guards.locking import locked
+from competition.services.guards.storable import storable
+from competition.services.queue import jobs, leases
+from competition.services.setup import plans, splitting
+from competition.services.setup.plans import Plan
+from scoring.data.progress import Progress
+from scoring.data.settings import MetricSettings, ReadSettings, SplitSettings
+from scoring.readers.inspection import inspect_ratings, preview_ratings
+from scoring.splits.keys import new_seed
+
+FILES = ("source", "items", "weights")
+
+
+def check_slug(slug: str) -> None:
+    try:
+        validate_slug(slug)
+    except ValidationError:
+        raise Refusal(
+            "A short name has only letters, digits, hyphens and underscores.", field="slug"
+        ) from None
+    if len(slug) > 60:
+        raise Refusal("A short name has at most 60 characters.", field="slug")
+    if Competition.objects.filter(slug__iexact=slug).exists():
+        raise slug_taken(slug)
+
+
+def slug_taken(slug: str) -> Refusal:
+    return Refusal(f"There is already a competition named {slug}. Choose another name.", field="slug")
+
+
+def already_open() -> WrongState:
+    return WrongState("The competition has opened, so its data and judging rules can no longer change.")
+
+
+def require_creator(user: User) -> None:
+    if not user.can_create:
+        raise Forbidden("To create a competition, ask an administrator to make you an organiser.")
+
+
+def create(user: User, slug: str, title: str, ratings: Upload) -> Competition:
+    """Make a draft from an uploaded ratings file, and start reading it."""
+    require_creator(user)
+    check_slug(slug)
+    competition = Competition(slug=slug, title=title)
+    source = uploads.keep(competition.new_file_name("sources"), ratings.path)
+    with uploads.discarded_if_refused(competition.folder):
+        try:
+            with transaction.atomic():
+                competition.save()
+                competition.organisers.add(user)
+                Draft.objects.create(
+                    competition=competition, source=source.name, source_name=ratings.name[:200]
+                )
+                jobs.request(competition, Job.Kind.PREVIEW)
+        except IntegrityError:
+            raise slug_taken(slug) from None
+    return competition
+
+
+def _draft_of(competition: Competition) -> Draft:
+    if not competition.is_draft:
+        raise already_open()
+    return Draft.objects.get(competition=competition)
+
+
+def _forget_split(competition: Competition, draft: Draft) -> None:
+    jobs.cancel(competition, Job.Kind.SPLIT)
+    splitting.detach(competition)
+    draft.warnings = []
+
+
+def _read_again(competition: Competition, draft: Draft) -> None:
+    draft.preview = draft.inspection = None
+    jobs.cancel(competition, Job.Kind.PREVIEW)
+    jobs.request(competition, Job.Kind.PREVIEW)
+
+
+def replace_file(competition: Competition, which: str, upload: Upload | None) -> None:
+    """Give a draft another "source", "items" or "weights" file. None removes one of the last two."""
+    if which not in FILES or (which == "source" and upload is None):
+        raise Refusal("A draft needs a ratings file, and may have item metadata and weights.")
+    _draft_of(competition)
+    names = [uploads.keep(competition.new_file_name("sources"), upload.path).name] if upload else []
+    with uploads.discarded_if_refused(*names), locked(competition.pk) as competition:
+        draft = _draft_of(competition)
+        if old := getattr(draft, which):
+            transaction.on_commit(partial(storage.discard, old))
+        setattr(draft, which, names[0] if names else "")
+        _forget_split(competition, draft)
+        if which == "source" and upload:
+            draft.source_name, draft.read_settings = upload.name[:200], {}
+            _read_again(competition, draft)
+        draft.save()
+
+
+def correct_reading(competition: Competition, read: ReadSettings) -> None:
+    """Read the source again with the organiser's corrections."""
+    with locked(competition.pk) as competition:
+        draft = _draft_of(competition)
+        draft.read_settings = asdict(read)
+        _forget_split(competition, draft)
+        _read_again(competition, draft)
+        draft.save()
+
+
+def plan_of(competition: Competition) -> Plan:
+    """A draft's present plan; the defaults, if it has not been split."""
+    draft = _draft_of(competition)
+    return Plan(
+        read=ReadSettings(**draft.read_settings),
+        split=SplitSettings(**draft.split_settings),
+        metric_settings=MetricSettings(**draft.metric_settings),
+        metric=competition.metric,
+        extra_metrics=tuple(competition.extra_metrics),
+        leaderboard=competition.leaderboard,
+        references=tuple(draft.references),
+    )
+
+
+def adopt(competition: Competition, plan: Plan) -> None:
+    competition.task = plan.split.task
+    competition.metric = plan.metric
+    competition.extra_metrics = list(plan.extra_metrics)
+    competition.leaderboard = plan.leaderboard
+
+
+def request_split(competition: Competition, actor: audit.Actor, plan: Plan) -> None:
+    """Split a draft in the background, with a new secret. Any earlier split is dropped."""
+    plan = plans.checked(plan)
+    with locked(competition.pk) as competition:
+        draft = _draft_of(competition)
+        _forget_split(competition, draft)
+        draft.read_settings = asdict(plan.read)
+        draft.split_settings = asdict(plan.split)
+        draft.metric_settings = asdict(plan.metric_settings)
+        draft.references = list(plan.references)
+        draft.save()
+        adopt(competition, plan)
+        competition.save()
+        record_split(competition, actor)
+        jobs.request(competition, Job.Kind.SPLIT)
+
+
+def record_split(competition: Competition, actor: audit.Actor) -> None:
+    audit.record(competition, actor, "split", f"Task {competition.task}, judged by {competition.metric}.")
+
+
+def run_preview(job: Job, progress: Progress) -> None:
+    draft = _draft_of(job.competition)
+    source, read = storage.local_path(draft.source), ReadSettings(**draft.read_settings)
+    row = Draft.objects.filter(pk=draft.pk, source=draft.source)
+    # Stored first, so that the columns can be corrected even if reading the whole file fails.
+    preview = preview_ratings(source, read)
+    with locked(job.competition_id):
+        if leases.mine(job).exists():
+            row.update(preview=storable(preview))
+    inspection = inspect_ratings(source, read, progress=progress)
+    with leases.finishing(job, Job.Status.DONE):
+        row.update(inspection=storable(inspection))
+
+
+def run_split(job: Job, progress: Progress) -> None:
+    def optional(name: str) -> Path | None:
+        return storage.local_path(name) if name else None
+
+    draft = _draft_of(job.competition)
+    sources = splitting.Sources(
+        storage.local_path(draft.source), optional(draft.items), optional(draft.weights)
+    )
+    with (
+        splitting.build(job.competition, plan_of(job.competition), sources, new_seed(), progress) as built,
+        leases.finishing(job, Job.Status.DONE) as competition,
+    ):
+        splitting.attach(competition, built)
+        Draft.objects.filter(pk=draft.pk).update(warnings=built.warnings)

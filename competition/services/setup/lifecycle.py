@@ -1,0 +1,89 @@
+"""Opening and closing a competition."""
+
+from functools import partial
+from typing import Any
+
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+
+from competition import storage
+from competition.models import Competition, Draft, Job, State
+from competition.services.files import folders
+from competition.services.guards import audit
+from competition.services.guards.errors import Refusal, WrongState
+from competition.services.guards.locking import locked
+from competition.services.queue import jobs
+from competition.services.setup import drafts, plans, rules, splitting
+from scoring.data.progress import Progress, silent
+from scoring.results.commitment import Rules, commit, new_salt
+from scoring.splits.keys import new_seed
+
+
+def judging_rules(competition: Competition) -> Rules:
+    return Rules(competition.metric, competition.max_finals, str(competition.leaderboard))
+
+
+def open_competition(competition: Competition, actor: audit.Actor) -> Competition:
+    """Commit to a draft's split and rules, and let people in. The source file is deleted."""
+    with locked(competition.pk) as competition:
+        if not competition.is_draft:
+            return competition
+        if competition.closes_at and competition.closes_at <= timezone.now():
+            raise Refusal("The closing time has passed. Move it, then open.", field="closes_at")
+        _publish(competition, actor)
+        jobs.cancel(competition, Job.Kind.PREVIEW, Job.Kind.SPLIT)
+        Draft.objects.filter(competition=competition).delete()
+        transaction.on_commit(partial(storage.discard, f"{competition.folder}/sources"))
+        return competition
+
+
+def _publish(competition: Competition, actor: audit.Actor) -> None:
+    checksums = folders.split_of(competition).checksums
+    competition.salt = new_salt()
+    competition.commitment = commit(competition.salt, checksums, judging_rules(competition))
+    competition.published_at = timezone.now()
+    competition.save()
+    audit.record(
+        competition, actor, "open", f"{rules.summary(competition)} Commitment {competition.commitment}."
+    )
+
+
+def create_and_open(
+    slug: str,
+    sources: splitting.Sources,
+    plan: plans.Plan,
+    *,
+    seed: str | None = None,
+    progress: Progress = silent,
+    **settings: Any,
+) -> tuple[Competition, list[str]]:
+    """Split here and now, then open. No row exists until all is ready. Also returns the split's warnings."""
+    drafts.check_slug(slug)
+    plan = plans.checked(plan)
+    competition = Competition(slug=slug, title=slug)
+    drafts.adopt(competition, plan)
+    rules.apply(competition, settings)
+    with splitting.build(competition, plan, sources, new_seed() if seed is None else seed, progress) as built:
+        try:
+            with transaction.atomic():
+                competition.save()
+                splitting.attach(competition, built)
+                drafts.record_split(competition, audit.COMMAND_LINE)
+                _publish(competition, audit.COMMAND_LINE)
+        except IntegrityError:
+            raise drafts.slug_taken(slug) from None
+    return competition, built.warnings
+
+
+def close(competition: Competition, actor: audit.Actor) -> Competition:
+    """End submissions now. Moving the closing time later reopens it, until a reveal starts."""
+    with locked(competition.pk) as competition:
+        if competition.state == State.DRAFT:
+            raise WrongState("The competition has not opened yet.")
+        if competition.state == State.OPEN:
+            competition.closes_at = competition.deadline_without_call = timezone.now()
+            competition.save(update_fields=["closes_at", "deadline_without_call"])
+            audit.record(competition, actor, "close", "Submissions were ended by hand.")
+            if competition.auto_reveal:
+                rules.warn_of_the_reveal(competition)
+        return competition

@@ -1,0 +1,61 @@
+"""What a competition will be: how its data is split and how entries are judged."""
+
+from dataclasses import dataclass, field, replace
+
+from competition.models import Leaderboard
+from scoring.baselines import MODELS
+from scoring.data.errors import InputError, require_choice
+from scoring.data.settings import MetricSettings, ReadSettings, SplitSettings
+from scoring.metrics import check_metrics, parse_metric
+from scoring.splits.settings import resolve
+from scoring.tasks import TASKS
+
+# The simplest model of each kind stands beside the task's reference, to give the board a floor.
+_FLOORS = ("mean", "random")
+
+
+@dataclass(frozen=True)
+class Plan:
+    read: ReadSettings = field(default_factory=ReadSettings)
+    split: SplitSettings = field(default_factory=SplitSettings)
+    metric_settings: MetricSettings = field(default_factory=MetricSettings)
+    metric: str = ""  # by default, the task's
+    extra_metrics: tuple[str, ...] = ()
+    leaderboard: str = Leaderboard.PLAIN
+    references: tuple[str, ...] = ()  # the task's own reference is always added
+
+    def check_metrics(self, list_length: int | None = None, scale: tuple[float, float] | None = None) -> None:
+        """Some headlines can be refused only once the split shows how long a user's list is."""
+        check_metrics(
+            self.split.task,
+            self.metric,
+            self.extra_metrics,
+            list_length=list_length,
+            ladder=self.leaderboard == Leaderboard.LADDER,
+            settings=self.metric_settings,
+            scale=scale,
+        )
+
+
+def checked(plan: Plan) -> Plan:
+    """Fill in the defaults, and refuse what can be refused without reading the data."""
+    require_choice("task", plan.split.task, TASKS)
+    require_choice("leaderboard", plan.leaderboard, Leaderboard.values)
+    task = TASKS[plan.split.task]
+    protocol = resolve(plan.split).protocol
+    if protocol not in task.protocols:
+        raise InputError(
+            f"a {task.name} competition cannot use the {protocol} protocol. "
+            f"Choose from: {', '.join(task.protocols)}"
+        )
+    fitting = [name for name, model in MODELS.items() if task.name in model.tasks]
+    for name in plan.references:
+        require_choice(f"reference model for the {task.name} task", name, fitting)
+    floor = next(name for name in _FLOORS if name in fitting and name != task.reference)
+    references = dict.fromkeys([task.reference, floor, *plan.references])
+    metric, *extras = dict.fromkeys(
+        parse_metric(name).name for name in (plan.metric or task.default_metric, *plan.extra_metrics)
+    )
+    plan = replace(plan, metric=metric, extra_metrics=tuple(extras), references=tuple(references))
+    plan.check_metrics()
+    return plan

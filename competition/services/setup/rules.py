@@ -1,0 +1,206 @@
+"""Changing a competition's texts, dates and limits."""
+
+import math
+from datetime import datetime
+from typing import Any
+from zoneinfo import available_timezones
+
+from django.core.exceptions import ValidationError
+from django.utils import timezone
+
+from competition.models import Competition, Draft, State
+from competition.services.guards import audit, consequences, failures
+from competition.services.guards.errors import Refusal, WrongState
+from competition.services.guards.locking import locked
+from competition.services.submissions import last_call
+
+LABELS = {
+    "title": "title",
+    "description": "description",
+    "rules": "rules",
+    "entry": "entry",
+    "daily_limit": "daily limit",
+    "total_limit": "total limit",
+    "max_team_size": "team size",
+    "max_finals": "number of finals",
+    "time_zone": "time zone",
+    "opens_at": "opening time",
+    "closes_at": "deadline",
+    "merger_deadline": "merger deadline",
+    "auto_reveal": "automatic reveal",
+    "target_improvement": "target improvement",
+    "last_call_days": "last call",
+    "winner_needs_target": "target needed to win",
+}
+# Well inside the columns of every database, so that a backup restores anywhere.
+MOST = {
+    "daily_limit": 10**6,
+    "total_limit": 10**6,
+    "max_team_size": 1000,
+    "max_finals": 100,
+    "last_call_days": 3650,
+}
+_TEXTS = ("title", "description", "rules")
+_NEED_A_TARGET = ("last_call_days", "winner_needs_target")
+_AT_LEAST_ONE = ("max_team_size", "max_finals", "last_call_days")
+_DECIDE_THE_RESULT = (
+    "closes_at",
+    "auto_reveal",
+    "target_improvement",
+    "last_call_days",
+    "winner_needs_target",
+)
+
+
+def frozen(competition: Competition) -> dict[str, str]:
+    """The settings that can no longer change, each with the reason."""
+    reasons = {}
+    if not competition.is_draft:
+        reasons["max_finals"] = "it is part of the published commitment"
+    if competition.state != State.DRAFT:
+        reasons["opens_at"] = "the competition has opened"
+    if competition.last_call_at:
+        reasons |= dict.fromkeys(("target_improvement", "last_call_days"), "the last call has begun")
+    if competition.reveal_started_at:
+        reasons |= dict.fromkeys(_DECIDE_THE_RESULT, "the reveal has started")
+    return reasons
+
+
+def apply(competition: Competition, changes: dict[str, Any]) -> dict[str, Any]:
+    """Check the changes and set them, without saving. Returns the old value of each one that differs."""
+    reasons = frozen(competition)
+    old = {
+        name: getattr(competition, name) for name, new in changes.items() if getattr(competition, name) != new
+    }
+    for name in old:
+        if name in reasons:
+            raise WrongState(f"The {LABELS[name]} can no longer change: {reasons[name]}.", field=name)
+        setattr(competition, name, _checked(name, changes[name]))
+    _check_together(competition, set(old))
+    _check_nothing_follows_the_close(competition, old)
+    return old
+
+
+def _checked(name: str, value: Any) -> Any:
+    label = LABELS[name]
+    try:
+        value = Competition._meta.get_field(name).clean(value, None)  # type: ignore[union-attr]
+    except ValidationError as error:
+        raise Refusal(f"The {label} cannot be used. {' '.join(error.messages)}", field=name) from None
+    if name in _AT_LEAST_ONE and value == 0:
+        raise Refusal(f"The {label} must be at least 1.", field=name)
+    if name in MOST and value and value > MOST[name]:
+        raise Refusal(f"The {label} can be at most {MOST[name]:,}.", field=name)
+    if name == "target_improvement" and value is not None and not (math.isfinite(value) and value > 0):
+        raise Refusal("The target improvement must be above zero.", field=name)
+    if name == "time_zone" and value not in available_timezones():
+        raise Refusal(f"{value!r} is not a time zone. Use a name such as Europe/London or UTC.", field=name)
+    if isinstance(value, datetime) and not 1970 < value.year < 3000:
+        raise Refusal(f"The {label} is in the year {value.year}. Check the date.", field=name)
+    if name == "closes_at" and value and value <= timezone.now():
+        raise Refusal("The deadline is in the past. Choose a later time.", field=name)
+    return value
+
+
+def _check_together(competition: Competition, changed: set[str]) -> None:
+    opens, closes = competition.opens_at, competition.closes_at
+    if changed & {"opens_at", "closes_at"} and opens and closes and closes <= opens:
+        raise Refusal("The deadline must come after the opening time.", field="closes_at")
+    if competition.target_improvement is None:
+        for name in _NEED_A_TARGET:
+            if getattr(competition, name):
+                raise Refusal(f"Set a target improvement, or leave out the {LABELS[name]}.", field=name)
+
+
+def _check_nothing_follows_the_close(competition: Competition, old: dict[str, Any]) -> None:
+    """Refuse to put a merger deadline or a prize after the close. A last call or a close by hand may do so."""
+    closes, merger = competition.closes_at, competition.merger_deadline
+    if closes is None:
+        return
+    brought_forward = "closes_at" in old and (old["closes_at"] is None or closes < old["closes_at"])
+    if merger and merger > closes and (brought_forward or "merger_deadline" in old):
+        raise Refusal(
+            f"The merger deadline, {audit.moment(competition, merger)}, would come after the close. "
+            "Move it or clear it in the settings.",
+            field="merger_deadline",
+        )
+    if not brought_forward or not competition.pk:
+        return
+    if prize := competition.progress_prizes.filter(at__gt=closes).order_by("at").first():
+        raise Refusal(
+            f"{prize.name} is judged at {audit.moment(competition, prize.at)}, which would come after the close. "
+            "Remove it under Prizes first.",
+            field="closes_at",
+        )
+
+
+def change(competition: Competition, actor: audit.Actor, **changes: Any) -> Competition:
+    """Change any of the settings in LABELS. Pass only what the organiser changed. Entrants see it in the log."""
+    with locked(competition.pk) as competition:
+        old = apply(competition, changes)
+        if "closes_at" in old:
+            competition.deadline_without_call = competition.closes_at
+        competition.save()
+        if competition.is_draft:
+            for draft in Draft.objects.filter(competition=competition):
+                draft.typed_rules = sorted({*draft.typed_rules, *old})
+                draft.save(update_fields=["typed_rules"])
+            return competition
+        for name, before in old.items():
+            _record(competition, actor, name, before)
+        last_call.begin(competition)
+        if "auto_reveal" in old and competition.auto_reveal and competition.state == State.CLOSED:
+            warn_of_the_reveal(competition)
+        return competition
+
+
+def warn_of_the_reveal(competition: Competition) -> None:
+    """Warn of an act that leaves a competition closed with its reveal set to automatic."""
+    consequences.warn(
+        "The reveal is automatic at the close, so this starts it now: the finals are scored on the test set, and the "
+        "final leaderboard is published. This cannot be undone: the competition cannot reopen, and no team can "
+        "then be disqualified or reinstated."
+    )
+    if failures.owed(competition).exists():
+        consequences.warn(
+            "It first waits for the failed submissions, which you can score again on the dashboard."
+        )
+
+
+def suggest(competition: Competition, preset: dict[str, Any]) -> list[str]:
+    """Give a draft a preset's settings, except those that were typed. Return the labels of those that differ."""
+    with locked(competition.pk) as competition:
+        draft = Draft.objects.filter(competition=competition).first()
+        if draft is None:
+            return []
+        wanted = preset | {name: getattr(competition, name) for name in preset if name in draft.typed_rules}
+        if wanted["target_improvement"] is None and any(wanted[name] for name in _NEED_A_TARGET):
+            # What was typed decides: the target stays for the rules that need it, or else they go too.
+            wanted |= {name: getattr(competition, name) for name in ("target_improvement", *_NEED_A_TARGET)}
+        apply(competition, wanted)
+        competition.save()
+        return [LABELS[name] for name in draft.typed_rules if name in preset and wanted[name] != preset[name]]
+
+
+def _record(competition: Competition, actor: audit.Actor, name: str, before: Any) -> None:
+    now = getattr(competition, name)
+    detail = "" if name in _TEXTS else f"From {_spell(competition, before)} to {_spell(competition, now)}."
+    audit.record(competition, actor, f"changed {LABELS[name]}", detail)
+
+
+def _spell(competition: Competition, value: Any) -> str:
+    if isinstance(value, datetime):
+        return audit.moment(competition, value)
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    if isinstance(value, float):
+        return f"{value * 100:g}%"
+    return str(value or "none")
+
+
+def summary(competition: Competition) -> str:
+    """The changeable rules as they stand, so that the log starts from known values."""
+    names = ("opens_at", "closes_at", "daily_limit", "total_limit", "max_team_size", "target_improvement")
+    parts = [f"{LABELS[name]}: {_spell(competition, getattr(competition, name))}" for name in names]
+    text = "; ".join(parts)
+    return f"{text[0].upper()}{text[1:]}."

@@ -1,0 +1,166 @@
+"""From a ratings file to a stored split with its reference models.
+
+`build` does the file work and touches no row; `attach` writes the rows in one transaction. So the
+competition is unchanged if the work stops part-way.
+"""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from django.db import transaction
+from isal import igzip
+
+from competition import celery, storage
+from competition.models import Competition, Split, Submission, Team
+from competition.services.files import uploads
+from competition.services.guards.storable import storable
+from competition.services.setup.plans import Plan
+from scoring.baselines import MODELS, write_baseline
+from scoring.data.progress import Progress, part
+from scoring.folder.making import make_split
+from scoring.folder.split_folder import SplitFolder, submission_limit
+from scoring.results.intervals import resolution
+
+_COMPRESSIBLE = (".csv", ".txt")
+_QUICK_TO_FIT = 500_000  # training rows
+
+
+@dataclass(frozen=True)
+class Sources:
+    ratings: Path
+    items: Path | None = None
+    weights: Path | None = None
+
+
+@dataclass(frozen=True)
+class Built:
+    split: Split
+    references: dict[str, uploads.Stored]
+    warnings: list[str]
+
+
+@contextmanager
+def build(
+    competition: Competition, plan: Plan, sources: Sources, seed: str, progress: Progress
+) -> Iterator[Built]:
+    """Split and store. If the block that attaches the result raises, the files are removed again."""
+    name = competition.new_file_name("splits")
+    try:
+        with storage.scratch() as scratch:
+            # Only a stored draft is looked at before it opens.
+            built = _build(name, plan, sources, seed, scratch, progress, is_draft=competition.pk is not None)
+    except BaseException:
+        storage.discard(name)
+        raise
+    with uploads.discarded_if_refused(name):
+        yield built
+
+
+def _build(
+    name: str, plan: Plan, sources: Sources, seed: str, scratch: Path, progress: Progress, *, is_draft: bool
+) -> Built:
+    root = scratch / "split"
+    made = make_split(
+        sources.ratings,
+        root,
+        seed=seed,
+        settings=plan.split,
+        metric_settings=plan.metric_settings,
+        read=plan.read,
+        items=sources.items,
+        weights=sources.weights,
+        progress=part(progress, 0, 0.4),
+    )
+    folder = SplitFolder(root)
+    plan.check_metrics(folder.list_length, made.manifest.scale)
+    sample = folder.read_submission(root / "public" / "sample_submission.csv")
+    split = Split(
+        folder=name,
+        manifest=storable(made.manifest.to_json()),
+        report=storable(made.report),
+        checksums=made.checksums,
+        submission_limit=submission_limit(made.manifest),
+        list_length=folder.list_length,
+        sample_digest=sample.digest,
+    )
+    # A metric that lacks what it needs, such as genres, should fail now and not on the first upload.
+    folder.score(sample, "quiz", [plan.metric, *plan.extra_metrics])
+    if is_draft:
+        split.resolution = _resolution(folder, made.report, plan, scratch, part(progress, 0.4, 0.6))
+    references = {}
+    for index, model in enumerate(plan.references):
+        progress(f"Fitting the {model} reference", 0.6 + 0.2 * index / len(plan.references))
+        write_baseline(folder, model, scratch / f"{model}.csv")
+        references[model] = uploads.keep(f"{name}/references/{model}.csv", scratch / f"{model}.csv")
+    split.sizes = _compress(root / "public", part(progress, 0.8, 0.97))
+    progress("Storing the files", 0.97)
+    for path in sorted(root.glob("*/*")):
+        storage.store(f"{name}/{path.relative_to(root).as_posix()}", path)
+    return Built(split, references, storable(made.warnings))
+
+
+def _resolution(
+    folder: SplitFolder, report: dict[str, Any], plan: Plan, scratch: Path, progress: Progress
+) -> float | None:
+    """Compare two models on probe, and scale the noise of their difference to the test set."""
+    counts, totals = folder.manifest.counts, []
+    # The floor model differs from the reference far more than entries do from each other, and so overstates it.
+    rival = plan.references[-1]
+    if counts["training"] <= _QUICK_TO_FIT:
+        rival = next(name for name in ("mf", "knn") if folder.task.name in MODELS[name].tasks)
+    for index, model in enumerate((plan.references[0], rival)):
+        progress(f"Trying the {model} model on probe", index / 2)
+        write_baseline(folder, model, scratch / "probe.csv", on="probe")
+        evaluation = folder.evaluation(folder.read_submission(scratch / "probe.csv", on="probe"), "probe")
+        totals.append(evaluation.by_user(plan.metric))
+    by_user = folder.task.unit == "users"
+    probe_size = report["sizes"]["probe_users"] if by_user else counts["probe"]
+    found = resolution(totals[0], totals[1], size_ratio=counts["test"] / max(probe_size, 1))
+    return found if math.isfinite(found) else None
+
+
+def _compress(public: Path, progress: Progress) -> dict[str, int]:
+    """Write a gzip copy beside each text file. Returns the size of every file in the folder."""
+    texts = [path for path in sorted(public.iterdir()) if path.suffix in _COMPRESSIBLE]
+    total, done = sum(path.stat().st_size for path in texts), 0
+    for path in texts:
+        # The standard library's gzip would take longer than the split itself.
+        with path.open("rb") as plain, igzip.IGzipFile(f"{path}.gz", "wb", mtime=0) as packed:
+            while chunk := plain.read(8 * storage.CHUNK):
+                packed.write(chunk)
+                done += len(chunk)
+                progress("Compressing the public files", done / total)
+    return {path.name: path.stat().st_size for path in public.iterdir()}
+
+
+def attach(competition: Competition, built: Built) -> None:
+    """Give a competition its split, and queue its reference models like any other submission."""
+    built.split.competition = competition
+    built.split.save()
+    for model, file in built.references.items():
+        team = Team.objects.create(
+            competition=competition, name=model, model=model, standing=Team.Standing.REFERENCE
+        )
+        Submission.objects.create(
+            competition=competition,
+            team=team,
+            message="Reference model",
+            file=file.name,
+            file_name=f"{model}.csv",
+            size=file.size,
+            sha256=file.sha256,
+        )
+    transaction.on_commit(partial(celery.wake, celery.SCORES))
+
+
+def detach(competition: Competition) -> None:
+    """Drop a draft's split, and the reference scores that belong to it."""
+    competition.teams.all().delete()
+    for split in Split.objects.filter(competition=competition):
+        transaction.on_commit(partial(storage.discard, split.folder))
+        split.delete()

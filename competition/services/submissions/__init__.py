@@ -1,0 +1,1 @@
+"""From an accepted upload to its place on the board."""

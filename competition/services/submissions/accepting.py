@@ -1,0 +1,125 @@
+"""Accepting an upload, and choosing finals."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from django.db import transaction
+
+from competition import celery, storage
+from competition.models import Competition, State, Submission, Team, User
+from competition.services.files import folders, uploads
+from competition.services.files.uploads import Upload
+from competition.services.guards import access, audit
+from competition.services.guards.errors import Forbidden, Refusal, TooLarge, WrongState
+from competition.services.guards.locking import locked
+from competition.services.submissions import finals, quota
+
+MAX_MESSAGE_LENGTH = 500
+
+
+@dataclass(frozen=True)
+class Accepted:
+    submission: Submission
+    # The team had sent this very file before, so nothing was added and no quota was used.
+    duplicate: bool
+
+
+def require_open(competition: Competition, team: Team, *, late: bool) -> None:
+    """The deadline is checked here, against the clock."""
+    state = competition.state
+    if state == State.DRAFT:
+        raise WrongState("The competition has not opened yet.")
+    if state == State.CLOSED:
+        closed = audit.named_moment(competition, competition.closes_at) if competition.closes_at else None
+        when = f" at {closed}" if closed else ""
+        raise WrongState(
+            f"The competition closed{when}. Late submissions are taken after the reveal.", moment=closed
+        )
+    if state == State.REVEALED and not late:
+        raise WrongState(
+            "The competition is over. Send the file as a late submission to have it scored unranked."
+        )
+    if state == State.OPEN and late:
+        raise WrongState("The competition is still open. Late submissions are taken after the reveal.")
+    if team.standing == Team.Standing.DISQUALIFIED:
+        raise Forbidden(f"Your team has been disqualified: {team.disqualified_for}")
+
+
+def size_limit(competition: Competition) -> int:
+    return folders.split_of(competition).submission_limit
+
+
+def _admit(competition: Competition, user: User, sha256: str, late: bool) -> tuple[Team, Submission | None]:
+    """The user's team, and its earlier copy of the file if there is one. Refuses what the rules refuse."""
+    team = access.Visit(competition, user, access.team_of(user, competition), False).require_team()
+    copies = team.submissions.filter(sha256=sha256, late=late).exclude(status=Submission.Status.FAILED)
+    earlier = copies.order_by("pk").first()
+    try:
+        require_open(competition, team, late=late)
+    except WrongState as refusal:
+        if earlier is None:
+            raise
+        # A retry that arrives just after the deadline must not read as a lost entry.
+        arrived = f"This file had arrived in time, as submission {earlier.pk}."
+        raise WrongState(f"{refusal} {arrived}", moment=refusal.moment) from None
+    if earlier is None:
+        quota.require_room(competition, team)
+    return team, earlier
+
+
+def accept(
+    competition: Competition, user: User, upload: Upload, *, message: str = "", late: bool = False
+) -> Accepted:
+    """Store the file, then commit its row, then wake a worker. Once this returns it will be scored."""
+    if len(message) > MAX_MESSAGE_LENGTH or "\0" in message:
+        raise Refusal(f"A message is text of at most {MAX_MESSAGE_LENGTH} characters.", field="message")
+    if upload.path.stat().st_size > (limit := size_limit(competition)):
+        raise TooLarge(f"The file is larger than this competition's limit of {limit:,} bytes.")
+    sha256 = uploads.checksum(upload.path)
+    # Asked first without the lock, so that a refused or repeated file is never stored.
+    _, earlier = _admit(competition, user, sha256, late)
+    if earlier:
+        return Accepted(earlier, duplicate=True)
+    file = uploads.keep(competition.new_file_name("submissions"), upload.path, sha256=sha256)
+    with uploads.discarded_if_refused(file.name), locked(competition.pk) as competition:
+        team, earlier = _admit(competition, user, sha256, late)
+        if earlier:
+            transaction.on_commit(partial(storage.discard, file.name))
+            return Accepted(earlier, duplicate=True)
+        submission = Submission.objects.create(
+            competition=competition,
+            team=team,
+            user=user,
+            message=message,
+            late=late,
+            file=file.name,
+            file_name=upload.name[:200],
+            size=file.size,
+            sha256=sha256,
+        )
+        submission.charged.add(*team.memberships.values_list("user", flat=True))
+        transaction.on_commit(partial(celery.wake, celery.SCORES))
+    return Accepted(submission, duplicate=False)
+
+
+def choose_final(submission: Submission, user: User, *, chosen: bool) -> Submission:
+    """Choose or drop a final. This stays possible after the close, until the reveal starts."""
+    with locked(submission.competition_id) as competition:
+        submission = Submission.objects.get(pk=submission.pk)
+        if access.team_of(user, competition) != submission.team:
+            raise Forbidden("Only a team's own members choose its finals.")
+        if competition.reveal_started_at:
+            raise WrongState("The reveal has started, so the finals are fixed.")
+        if chosen and not submission.chosen:
+            if submission.status != Submission.Status.SCORED:
+                raise WrongState(f"Only a scored submission can be a final; this one is {submission.status}.")
+            if submission.team.submissions.filter(chosen=True).count() >= competition.max_finals:
+                raise WrongState(
+                    f"Your team has chosen all its finals ({competition.max_finals}). Drop one first."
+                )
+        submission.chosen = chosen
+        submission.save(update_fields=["chosen"])
+        return submission
+
+
+finals_among = finals.among

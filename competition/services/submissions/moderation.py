@@ -1,0 +1,50 @@
+"""What organisers do while a competition runs: score again, disqualify and announce."""
+
+from functools import partial
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from competition import celery
+from competition.models import Competition, Submission
+from competition.services.entrants.standings import disqualify, reinstate
+from competition.services.guards import audit
+from competition.services.guards.errors import WrongState
+from competition.services.guards.failures import mendable as mendable_failures
+from competition.services.guards.failures import rescorable
+from competition.services.guards.locking import locked
+from competition.services.queue import leases
+from competition.services.setup.announcements import announce
+from competition.services.submissions import bests
+
+__all__ = ["announce", "disqualify", "mendable_failures", "reinstate", "rescorable", "score_again"]
+
+
+def score_again(competition: Competition, actor: audit.Actor, rows: QuerySet[Submission]) -> int:
+    """Queue submissions afresh, and return how many. On a Ladder each team's later entries follow them."""
+    with locked(competition.pk) as competition:
+        found = list(rows.filter(competition=competition).order_by("pk").values_list("pk", "team", "late"))
+        if not found:
+            return 0
+        if rows.exclude(pk__in=rescorable(competition).values("pk")).filter(competition=competition).exists():
+            if competition.reveal_started_at:
+                raise WrongState("The reveal has started, so the entries are fixed.")
+            raise WrongState(
+                "The team has merged since, so the Ladder's verdict stands. It can upload again."
+            )
+        if competition.uses_ladder:
+            earliest = {team_id: pk for pk, team_id, late in reversed(found) if not late}
+            for team_id, pk in earliest.items():
+                _requeue(Submission.objects.filter(team=team_id, pk__gt=pk, status__in=Submission.USES_QUOTA))
+        count = sum(_requeue(Submission.objects.filter(pk=pk)) for pk, *_ in found)
+        for team_id in {team_id for _, team_id, _ in found}:
+            bests.refresh_team(competition, team_id)
+        bests.refresh_records(competition)
+        named = ", ".join(str(pk) for pk, *_ in found[:20]) + (" and others" if count > 20 else "")
+        audit.record(competition, actor, "scoring again", f"Submission{'s' * (count > 1)} {named}.")
+        transaction.on_commit(partial(celery.wake, celery.SCORES))
+        return count
+
+
+def _requeue(rows: QuerySet[Submission]) -> int:
+    return leases.restart(rows, quiz_score=None, quiz_extras={}, held_back=False, test_score=None)

@@ -1,0 +1,39 @@
+"""The sweep: every few seconds, make the queue agree with the database."""
+
+from contextlib import suppress
+
+from django.utils import timezone
+
+from competition import celery
+from competition.models import Competition, Job, Submission
+from competition.services.accounts import sent_forms
+from competition.services.guards import awards
+from competition.services.guards.errors import Refusal
+from competition.services.guards.locking import locked
+from competition.services.queue import leases
+from competition.services.results import reveal
+from competition.services.submissions import judging
+from competition.services.workers import work
+
+INTERVAL_SECONDS = 2
+
+
+def sweep() -> None:
+    """Take back lapsed leases, decide prizes and start reveals that are due, and wake workers for whatever waits."""
+    leases.recover(Submission)
+    leases.recover(Job)
+    for prize in awards.due().select_related("competition"):
+        if awards.is_ready(prize.competition, prize):
+            with suppress(Refusal), locked(prize.competition_id) as competition:
+                awards.decide_due(competition)
+    due = Competition.objects.filter(
+        auto_reveal=True, closes_at__lte=timezone.now(), published_at__isnull=False, reveal_started_at=None
+    )
+    for competition in due:
+        with suppress(Refusal):  # deleted meanwhile
+            reveal.start_if_due(competition)
+    sent_forms.forget_old()
+    if judging.waiting().exists():
+        celery.wake(celery.SCORES)
+    if work.waiting().exists():
+        celery.wake(celery.JOBS)

@@ -1,0 +1,74 @@
+"""Running jobs: in a worker, or in a command that must return only when the job is done."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+from django.db.models import F, QuerySet
+
+from competition.models import Competition, Job, Submission
+from competition.services.guards.errors import NotFound, Refusal
+from competition.services.guards.storable import storable
+from competition.services.queue import jobs, leases
+from competition.services.results import bundles, reports, reveal
+from competition.services.setup import drafts
+from competition.services.submissions import judging
+from scoring.data.errors import InputError
+from scoring.data.progress import Progress, silent
+
+TIME_LIMIT = 24 * 60 * 60
+
+_HANDLERS: dict[str, Callable[[Job, Progress], None]] = {
+    Job.Kind.PREVIEW: drafts.run_preview,
+    Job.Kind.SPLIT: drafts.run_split,
+    Job.Kind.REVEAL: reveal.run,
+    Job.Kind.REPORTS: reports.run,
+    Job.Kind.BUNDLE: bundles.run,
+}
+
+
+def waiting() -> QuerySet[Job]:
+    return leases.ready(Job.objects.all()).order_by(F("not_before").asc(nulls_first=True), "created_at")
+
+
+def run_next(candidates: QuerySet[Job] | None = None, progress: Progress = silent) -> bool:
+    """Claim and run one job. False if there was none to take."""
+    job = leases.claim_first(waiting() if candidates is None else candidates)
+    if job is None:
+        return False
+    leases.perform(job, partial(_run, progress=progress), time_limit=TIME_LIMIT)
+    return True
+
+
+def _run(job: Job, progress: Progress) -> None:
+    to_pages = jobs.reporter(job)
+
+    def to_both(stage: str, share: float) -> None:
+        to_pages(stage, share)
+        progress(stage, share)
+
+    try:
+        _HANDLERS[job.kind](job, to_both)
+    except InputError as error:
+        leases.finish(job, Job.Status.INVALID, storable(str(error)))
+
+
+def finish_scoring(competition: Competition) -> None:
+    """Return when the competition's queue is empty, doing whatever no worker does."""
+    while competition.submissions.filter(status__in=Submission.PENDING).exists():
+        if not judging.score_next(competition):
+            leases.recover(Submission)
+            time.sleep(0.1)
+
+
+def finish_job(competition: Competition, kind: Job.Kind, progress: Progress = silent) -> None:
+    """Return when a requested job is done, running it here unless a worker has it."""
+    while (job := jobs.latest(competition, kind)) and job.is_pending:
+        if not run_next(waiting().filter(pk=job.pk), progress):
+            leases.recover(Job)
+            progress(job.stage or "Waiting", job.share)
+            time.sleep(0.1)
+    if job is None:
+        raise NotFound(f"The {kind} was cancelled.")
+    if job.status != Job.Status.DONE:
+        raise Refusal(f"The {kind} did not finish: {job.error}")

@@ -1,0 +1,62 @@
+"""Numbers as pages show them. A missing value is a dash."""
+
+from django import template
+from django.utils.html import format_html
+
+from scoring.metrics import parse_metric
+from scoring.results.ranking import DECIMALS
+
+register = template.Library()
+
+_MISSING = "–"
+
+
+def _formatted(value: object, form: str) -> str:
+    return format(value, form).replace("-", "−") if isinstance(value, int | float) else _MISSING
+
+
+@register.filter
+def score(value: float | None) -> str:
+    return _formatted(value, f"z.{DECIMALS}f")
+
+
+@register.filter
+def number(value: int | None) -> str:
+    return _formatted(value, ",")
+
+
+@register.filter
+def percent(fraction: float | None, decimals: int = 0) -> str:
+    return _formatted(fraction, f"z.{decimals}%")
+
+
+@register.filter
+def exact_percent(fraction: float) -> str:
+    """A percentage that someone chose, such as 10% or 2.5%."""
+    return f"{100 * fraction:g}%"
+
+
+@register.filter
+def gain(fraction: float | None) -> str:
+    return _formatted(fraction, "+z.2%")
+
+
+@register.filter
+def movement(places: int) -> str:
+    arrow, word = ("▲", "up") if places > 0 else ("▼", "down")
+    return format_html(
+        '<span aria-hidden="true">{}</span><span class="visually-hidden">{} </span>{}',
+        arrow,
+        word,
+        abs(places),
+    )
+
+
+@register.filter
+def metric_label(name: str) -> str:
+    return parse_metric(name).label
+
+
+@register.filter
+def at_key(mapping: dict[str, object], key: str) -> object:
+    return mapping.get(key)

@@ -1,0 +1,51 @@
+"""Times. The server writes them in UTC, and the browser rewrites them in the viewer's own zone."""
+
+from datetime import UTC, datetime
+
+from django import template
+from django.utils.html import format_html
+
+from competition.services.guards.errors import Moment
+
+register = template.Library()
+
+
+def _time(at: datetime | None, style: str, clock: str = "%H:%M") -> str:
+    if not at:
+        return "–"
+    at = at.astimezone(UTC)
+    text = f"{at.day} {at:%b %Y}, {at.strftime(clock)} UTC"
+    return format_html(
+        '<time datetime="{}" data-as="{}">{}</time>', at.isoformat(timespec="seconds"), style, text
+    )
+
+
+@register.filter
+def moment(at: datetime | None) -> str:
+    return _time(at, "moment")
+
+
+@register.filter
+def to_the_second(at: datetime | None) -> str:
+    return _time(at, "second", "%H:%M:%S")
+
+
+@register.filter
+def relative(at: datetime | None) -> str:
+    """Such as "3 hours ago" or "in 2 days"."""
+    return _time(at, "relative")
+
+
+@register.filter
+def countdown(at: datetime | None) -> str:
+    """Such as "in 3 h 12 min 5 s", ticking."""
+    return _time(at, "countdown")
+
+
+@register.filter
+def with_moment(message: object, named: Moment | None) -> str:
+    """Write a refusal's message with the time that it names in the viewer's zone."""
+    if not named:
+        return str(message)
+    before, _, after = str(message).partition(named.text)
+    return format_html("{}{}{}", before, moment(named.at), after)

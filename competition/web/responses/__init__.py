@@ -1,0 +1,1 @@
+"""What every page's response passes through: its context, refusals, repeats and headers."""

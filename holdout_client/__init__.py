@@ -1,0 +1,1 @@
+"""The participant's commands, and the client of the HTTP API."""

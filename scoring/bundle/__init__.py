@@ -1,6 +1,0 @@
-"""The results bundle: all that is needed to check a revealed competition offline."""
-
-from scoring.bundle.verify import verify_bundle
-from scoring.bundle.write import write_bundle
-
-__all__ = ["verify_bundle", "write_bundle"]

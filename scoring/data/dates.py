@@ -1,0 +1,122 @@
+"""Dates and times written as text."""
+
+from collections.abc import Callable
+
+import polars as pl
+
+from scoring.data.errors import InputError
+
+_ISO_FORMATS = {
+    10: ("%Y-%m-%d",),
+    19: ("%Y-%m-%dT%H:%M:%S", "%Y-%m-%d %H:%M:%S"),
+    20: ("%Y-%m-%dT%H:%M:%SZ",),
+}
+_MONTHS = "january february march april may june july august september october november december"
+_MONTH_NUMBERS = {
+    spelling: number
+    for number, name in enumerate(_MONTHS.split(), 1)
+    for spelling in (name, name[:3], name[:4])
+}
+_CLOCK = (
+    r"(?:(?:t|,? +)(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})"
+    r"(?::(?P<second>[0-9]{2})(?:[.,](?P<fraction>[0-9]{1,9}))?)? ?(?P<half>am|pm)?"
+    r" ?(?P<zone>z|utc|gmt)? ?"
+    r"(?:(?P<sign>[+-])(?P<zone_hour>[0-9]{1,2}):?(?P<zone_minute>[0-9]{2})?(?: utc)?)?)?"
+)
+_PATTERN = (
+    r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+    r"(?P<a>[0-9]{4}|[0-9]{1,2}|[a-z]{3,9})(?P<mark>[-/. ]) ?(?P<b>[0-9]{1,2}|[a-z]{3,9})(?:st|nd|rd|th)?"
+    r"(?:[-/. ]|[.,] )(?P<c>[0-9]{4}|[0-9]{1,2})" + _CLOCK + "$"
+)
+
+
+def _number(name: str) -> pl.Expr:
+    return pl.col(name).cast(pl.Int64, strict=False)
+
+
+def _month_name(name: str) -> pl.Expr:
+    return pl.col(name).replace_strict(_MONTH_NUMBERS, default=None, return_dtype=pl.Int64)
+
+
+class DateReader:
+    """Reads a column piece by piece, and remembers whether the day or the month comes first."""
+
+    def __init__(self, order: str | None, note: Callable[[str], None]) -> None:
+        self._order, self._note = order, note
+
+    def microseconds(self, cells: pl.Series, where: Callable[[int], str]) -> pl.Series:
+        """Since 1970 in UTC, with null for a cell that is no time."""
+        length = len(cells.first(ignore_nulls=True) or "")  # type: ignore[arg-type]
+        if length in _ISO_FORMATS and (cells.str.len_bytes() == length).all():
+            for form in _ISO_FORMATS[length]:
+                if length == 10:
+                    times = cells.str.to_date(form, strict=False, cache=False).cast(pl.Datetime("us"))
+                else:
+                    times = cells.str.to_datetime(form, time_unit="us", strict=False, cache=False)
+                if times.null_count() == cells.null_count():
+                    if length == 19:
+                        self._note_no_zone()
+                    return times.to_physical()
+        return self._read_fields(cells, where)
+
+    def _note_no_zone(self) -> None:
+        self._note("times without a time zone were read as UTC")
+
+    def _read_fields(self, cells: pl.Series, where: Callable[[int], str]) -> pl.Series:
+        fields = cells.str.to_lowercase().str.extract_groups(_PATTERN).struct.unnest()
+        a, b, c = _number("a"), _number("b"), _number("c")
+        year_first = pl.col("a").str.contains("^[0-9]{4}$")
+        self._settle_order(
+            fields.with_columns(two_ways=~year_first & a.is_not_null() & b.is_not_null()), cells, where
+        )
+        day_first = a.is_not_null() & (b.is_null() | pl.lit(self._order != "mdy"))
+        short_year = ~year_first & (pl.col("c").str.len_bytes() <= 2)
+        if fields.select(short_year.any()).item():
+            self._note("two-digit years were read as 1969 to 2068")
+        if fields.select(
+            (pl.col("hour").is_not_null() & pl.col("zone").is_null() & pl.col("sign").is_null()).any()
+        ).item():
+            self._note_no_zone()
+        year = pl.when(year_first).then(a).when(short_year).then((c + 31) % 100 + 1969).otherwise(c)
+        month = (
+            pl.when(year_first | day_first)
+            .then(b.fill_null(_month_name("b")))
+            .otherwise(a.fill_null(_month_name("a")))
+        )
+        day = pl.when(year_first).then(c).when(day_first).then(a).otherwise(b)
+        digits = (year * 10_000 + month * 100 + day).cast(pl.String)
+        date = pl.when(year >= 1000, day <= 31).then(digits).str.to_date("%Y%m%d", strict=False)
+        return fields.select(date.cast(pl.Int64) * 86_400_000_000 + _clock_microseconds()).to_series()
+
+    def _settle_order(self, fields: pl.DataFrame, cells: pl.Series, where: Callable[[int], str]) -> None:
+        if self._order:
+            return
+        doubtful = fields.with_row_index().filter("two_ways", _number("a") != _number("b"))
+        if doubtful.is_empty():
+            return
+        telling = doubtful.filter((_number("a") > 12) != (_number("b") > 12))
+        if len(telling):
+            self._order = "dmy" if int(telling["a"][0]) > 12 else "mdy"
+        elif (doubtful["mark"] == ".").all():
+            self._order = "dmy"
+        else:
+            row = doubtful["index"][0]
+            raise InputError(
+                f"{where(row)}: the date {cells[row]!r} could have the day or the month first. "
+                "Say which with --date-order dmy or --date-order mdy"
+            )
+        first = "day" if self._order == "dmy" else "month"
+        self._note(f"dates were read with the {first} first (--date-order changes that)")
+
+
+def _clock_microseconds() -> pl.Expr:
+    hour, minute, second, zone_hour, zone_minute = (
+        _number(name).fill_null(0) for name in ("hour", "minute", "second", "zone_hour", "zone_minute")
+    )
+    half = pl.col("half")
+    real = (hour <= pl.when(half.is_null()).then(23).otherwise(12)) & (minute < 60) & (second <= 60)
+    hour = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + (half == "pm").cast(pl.Int64) * 12)
+    offset = (zone_hour * 60 + zone_minute) * pl.when(pl.col("sign") == "-").then(-1).otherwise(1)
+    fraction = pl.col("fraction").str.pad_end(6, "0").str.head(6).cast(pl.Int64).fill_null(0)
+    seconds = (hour * 60 + minute - offset) * 60 + second
+    return pl.when(real, zone_hour < 24, zone_minute < 60).then(seconds * 1_000_000 + fraction)

@@ -1,0 +1,1 @@
+"""Scoring without a split folder: any two files, and cross-validation."""

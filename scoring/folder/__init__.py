@@ -1,0 +1,1 @@
+"""A split folder: its manifest, making one, and opening one to validate and score."""

@@ -1,6 +1,0 @@
-"""Reading a submission's rows, in whatever form they come. The tasks judge if they are the right ones."""
-
-from scoring.formats.submissions.reading import Expected, read_rows, rows_of_frame
-from scoring.formats.submissions.rows import Rows
-
-__all__ = ["Expected", "Rows", "read_rows", "rows_of_frame"]

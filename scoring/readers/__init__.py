@@ -1,0 +1,1 @@
+"""From a table to its meaning: ratings, items, weights and submissions."""

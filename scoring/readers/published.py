@@ -1,0 +1,158 @@
+"""Reading the CSV files of a split folder. Holdout wrote them, so nothing about them needs guessing."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from scoring.data.errors import InputError
+from scoring.data.id_lookup import Ids
+from scoring.data.numbers import plain_integers
+from scoring.data.ratings import Ratings
+
+_BLOCK_BYTES = 4 << 20
+_IDS = ("user", "item")
+
+
+class DamagedSplitError(InputError):
+    """A file of the split cannot be used. The submission that was being read is not to blame."""
+
+
+class PublishedFile:
+    """One file, found and opened only when it is read."""
+
+    def __init__(self, name: str, locate: Callable[[str], Path], *, mapped_ids: bool) -> None:
+        self.name = name.partition("/")[2]
+        self._path = lambda: locate(name)
+        self._id_type = pl.Int32() if mapped_ids else pl.String()
+
+    def columns(self, *names: str) -> list[pl.Series]:
+        """Ids come as integers if all are plain integers, else as text. Other columns are numbers."""
+        frame = pl.concat(self.blocks(*names))
+        integers = {name: plain_integers(frame[name]) for name in names if frame[name].dtype == pl.String}
+        return [frame[name] if integers.get(name) is None else integers[name] for name in names]  # type: ignore[misc]
+
+    def size(self) -> int:
+        try:
+            return self._path().stat().st_size
+        except OSError as error:
+            raise self._unreadable(error) from None
+
+    def text(self) -> pl.DataFrame:
+        """The whole of a small file."""
+        try:
+            return pl.read_csv(self._path().read_bytes(), infer_schema=False)
+        except OSError as error:
+            raise self._unreadable(error) from None
+        except pl.exceptions.PolarsError:
+            raise self.damaged() from None
+
+    def blocks(self, *names: str) -> Iterator[pl.DataFrame]:
+        types = {name: self._id_type if name in _IDS else pl.Float64() for name in names}
+        empty = True
+        try:
+            with self._path().open("rb") as file:
+                header = file.readline(1 << 16).decode("utf-8-sig").rstrip("\r\n").split(",")
+                schema = {name: types.get(name, pl.String()) for name in header}
+                while data := file.read(_BLOCK_BYTES) + file.readline():
+                    # A kept id may hold a line break, inside quotes.
+                    while b'"' in data and data.count(b'"') % 2 and (line := file.readline()):
+                        data += line
+                    frame = pl.scan_csv(data, has_header=False, schema=schema).select(names).collect()
+                    if any(column.null_count() for column in frame):
+                        raise self.damaged()
+                    empty = False
+                    yield frame
+        except OSError as error:
+            raise self._unreadable(error) from None
+        except (pl.exceptions.PolarsError, UnicodeDecodeError):
+            # Polars would quote the cell, and this file may be secret.
+            raise self.damaged() from None
+        if empty:
+            raise self.damaged()
+
+    def damaged(self) -> InputError:
+        return DamagedSplitError(f"{self.name} is damaged, or belongs to another split. Fetch it again")
+
+    def _unreadable(self, error: OSError) -> InputError:
+        return DamagedSplitError(f"cannot read the split's {self.name}: {error.strerror}")
+
+
+class PublishedRatings(Ratings):
+    """Ratings whose columns are each streamed from the file on first use, into the narrowest type.
+
+    Most metrics need only the items' counts, which for 100 million rows then cost 200 MB.
+    """
+
+    def __init__(self, file: PublishedFile, rows: int) -> None:
+        if rows > file.size():
+            raise file.damaged()
+        vars(self).update(_file=file, _rows=rows, time=None)
+
+    _file: PublishedFile
+    _rows: int
+
+    def __len__(self) -> int:
+        return self._rows
+
+    user = property(lambda self: self._users[1])
+    item = property(lambda self: self._items[1])
+    user_ids = property(lambda self: self._users[0].text)
+    item_ids = property(lambda self: self._items[0].text)
+
+    @cached_property
+    def rating(self) -> NDArray[np.floating[Any]]:
+        ratings: NDArray[np.floating[Any]] = np.empty(self._rows, np.float32)
+        for rows, column in self._stream("rating"):
+            values = column.to_numpy()
+            if ratings.dtype == np.float32 and (column.cast(pl.Float32).to_numpy() != values).any():
+                wider = np.empty(self._rows)
+                wider[: rows.start] = ratings[: rows.start]
+                ratings = wider
+            ratings[rows] = values
+        return ratings
+
+    @cached_property
+    def _users(self) -> tuple[Ids, NDArray[Any]]:
+        return self._numbered("user")
+
+    @cached_property
+    def _items(self) -> tuple[Ids, NDArray[Any]]:
+        return self._numbered("item")
+
+    def _numbered(self, name: str) -> tuple[Ids, NDArray[Any]]:
+        """Each block is numbered by its own ids, and again once all the ids are known."""
+        codes: NDArray[Any] = np.empty(self._rows, np.int16)
+        blocks = []
+        for rows, column in self._stream(name):
+            own = Ids(column)
+            codes = _wide_enough(codes, len(own), rows.start)
+            codes[rows] = own.find(column)
+            blocks.append((rows, own.text))
+        ids = Ids(pl.concat([text for _, text in blocks]))
+        final = codes if len(ids) <= np.iinfo(codes.dtype).max else np.empty(self._rows, np.int32)
+        for rows, text in blocks:
+            final[rows] = ids.find(text)[codes[rows]]
+        return ids, final
+
+    def _stream(self, name: str) -> Iterator[tuple[slice, pl.Series]]:
+        start = 0
+        for block in self._file.blocks(name):
+            if start + len(block) > self._rows:
+                raise self._file.damaged()
+            yield slice(start, start + len(block)), block[name]
+            start += len(block)
+        if start < self._rows:
+            raise self._file.damaged()
+
+
+def _wide_enough(codes: NDArray[Any], count: int, filled: int) -> NDArray[Any]:
+    if count <= np.iinfo(codes.dtype).max:
+        return codes
+    wider = np.empty(len(codes), np.int32)
+    wider[:filled] = codes[:filled]
+    return wider

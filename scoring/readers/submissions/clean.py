@@ -1,0 +1,44 @@
+"""The short way for the usual submission: a plain CSV of integer ids, parsed straight into numbers.
+
+Anything unusual returns None and is left to the general reader, which also words every refusal.
+"""
+
+import re
+from pathlib import Path
+
+import polars as pl
+
+from scoring.tables.cells import Origin, Table
+
+_HEADER = re.compile(rb"(user|userId),(item|movieId),(prediction|rating|score|rank)\r?\n")
+_TYPES = (pl.Int32(), pl.Int32(), pl.Float64())
+_LONGEST_ROW = 64
+_SAMPLES = 1024
+
+
+def read_clean(path: Path, max_bytes: int, max_rows: int) -> Table | None:
+    """Only for splits with integer ids, where `007` can mean nothing but 7."""
+    try:
+        size = path.stat().st_size
+        if not path.is_file() or size > min(max_bytes, max_rows * _LONGEST_ROW):
+            return None
+        with path.open("rb") as file:
+            header = _HEADER.fullmatch(file.readline(_LONGEST_ROW))
+            if not header:
+                return None
+            # Polars would take an endless line into memory whole.
+            for place in range(0, size, max(size // _SAMPLES, 1 << 18)):
+                file.seek(place)
+                if len(file.readline(_LONGEST_ROW)) == _LONGEST_ROW:
+                    return None
+            file.seek(-1, 2)
+            origin = Origin("CSV", ",", ends_mid_line=file.read(1) != b"\n")
+        names = [name.decode() for name in header.groups()]
+        schema = dict(zip(names, _TYPES, strict=True))
+        # A byte that is not UTF-8 fails as a number anyway, so the pass that looks for one can be saved.
+        frame = pl.read_csv(path, schema=schema, n_rows=max_rows + 1, encoding="utf8-lossy", glob=False)
+    except (OSError, pl.exceptions.PolarsError):
+        return None
+    if not 0 < len(frame) <= max_rows or any(column.null_count() for column in frame):
+        return None
+    return Table(names, frame.get_columns(), range(2, len(frame) + 2), origin)

@@ -1,0 +1,180 @@
+"""From a file or a frame to rows of ids and values."""
+
+import sys
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from scoring.data.errors import InputError
+from scoring.data.numbers import without_decimal_flag
+from scoring.readers.submissions.clean import read_clean
+from scoring.readers.submissions.columns import Columns, column_names, list_columns, pair_columns
+from scoring.readers.submissions.ignored import note_ignored
+from scoring.readers.submissions.lists import ranked_rows, whole_lists
+from scoring.readers.submissions.rows import Rows, counted
+from scoring.tables.cells import ENTRY_MARK, Origin, Table, shown
+from scoring.tables.literal import LiteralReading
+from scoring.tables.names import measure_of
+from scoring.tables.opening import read_table
+from scoring.tables.printed import PLAIN_LISTS
+
+
+@dataclass(frozen=True, kw_only=True)
+class Expected:
+    """What a task can tell the reader beforehand."""
+
+    max_rows: int
+    lists: bool = False  # a list for each user, and not a value for each given pair
+    ranked: bool = False  # only the order of the values counts
+    rows: int | None = None
+    integer_ids: bool = False
+    below_thousand: bool = False  # so that 3,125 can only be a decimal
+    item_ids: pl.Series | None = None  # so that an id with brackets or a colon is not taken for a list
+
+
+def read_rows(
+    path: Path, expected: Expected, *, max_bytes: int, literal: LiteralReading | None = None
+) -> Rows:
+    """Read a submission's file, by the usual rules or else literally."""
+    table = read_clean(path, max_bytes, expected.max_rows) if expected.integer_ids else None
+    if table is None:
+        table = read_table(path, max_bytes=max_bytes, max_rows=expected.max_rows, literal=literal)
+    if not expected.lists and _is_cut_at_decimal_commas(table):
+        table = read_table(
+            path, max_bytes=max_bytes, max_rows=expected.max_rows, separator="", literal=literal
+        )
+        table.origin.note("read each line as one number with a decimal comma")
+    return _rows(table, expected)
+
+
+def rows_of_frame(frame: pl.DataFrame, expected: Expected) -> Rows:
+    """Messages count a frame's rows from 0."""
+    if frame.is_empty():
+        raise InputError("the predictions have no rows")
+    for column in frame:
+        if column.dtype == pl.Struct or getattr(column.dtype, "inner", pl.Null).is_nested():
+            raise InputError(f"the column {shown(column.name)} holds objects or pairs. {PLAIN_LISTS}")
+    columns = [
+        ENTRY_MARK + column.cast(pl.List(pl.String)).list.join(ENTRY_MARK)
+        if column.dtype.is_nested()
+        else column
+        for column in frame
+    ]
+    table = Table(frame.columns, columns, range(len(frame)), Origin("frame", unit="row"))
+    return _rows(table.with_real_lists(), expected)
+
+
+def _is_cut_at_decimal_commas(table: Table) -> bool:
+    """Lines such as `3,75`, which are told from `user,item` by how few values the first part takes."""
+    if table.header is not None or table.width != 2 or table.separator != ",":
+        return False
+    whole, fraction = table.text(0), table.text(1)
+    digits = whole.str.contains(r"^-?[0-9]{1,2}$").all() and fraction.str.contains(r"^[0-9]+$").all()
+    return bool(digits) and whole.n_unique() <= min(22, len(table) // 2)
+
+
+def _rows(table: Table, expected: Expected) -> Rows:
+    table = _without_column_numbers(table, expected.rows)
+    columns = list_columns(table) if expected.lists else pair_columns(table, ranked=expected.ranked)
+    user = _ids(table, columns.user)
+    note_ignored(table, columns, lists=expected.lists)
+    if columns.value is None:
+        assert user is not None and columns.item is not None
+        return whole_lists(table, user, columns.item, expected.max_rows, expected.item_ids)
+    item = table.block if table.block is not None else _ids(table, columns.item)
+    values = _values(table, columns.value, expected)
+    rows = Rows(table, user, item, values, columns.value, columns.meaning == "rank")
+    if item is None:
+        _require_order(rows, columns)
+    rows = _directed(rows, columns, expected)
+    return _with_masks_last(rows) if expected.ranked else rows
+
+
+def _directed(rows: Rows, columns: Columns, expected: Expected) -> Rows:
+    """Settle which end of the values is the best: by their column's name, or else by the values."""
+    names, origin = column_names(rows.table), rows.table.origin
+    name = None if names is None or columns.value is None else names[columns.value]
+    measure = measure_of(name or "")
+    if expected.lists and columns.meaning == "unnamed" and (measure is None or origin.literal):
+        if measure and origin.literal:
+            origin.literal.differs = True
+        rows = ranked_rows(rows, name)
+    lowest_is_best = measure != "score"
+    if measure is None or lowest_is_best == rows.is_rank:
+        return replace(rows, is_distance=measure == "distance")
+    if not expected.ranked:
+        origin.refuse(
+            f"the column {shown(name)} holds no predicted ratings, by its name. If it does, head it prediction"
+        )
+        return rows
+    if origin.literal:
+        end = "lowest" if lowest_is_best else "highest"
+        origin.refuse(
+            f"the name of the column {shown(name)} says that its {end} value is the best. "
+            "Confirm that by heading it rank (the lowest is the best) or score (the highest is)"
+        )
+        return rows
+    if lowest_is_best:
+        rows.note(f"the lowest value of the column {shown(name)} was taken as the best")
+    return replace(rows, is_rank=lowest_is_best, is_distance=measure == "distance")
+
+
+def _with_masks_last(rows: Rows) -> Rows:
+    """Models give infinity, at the bad end, to an item that they rule out."""
+    sign = 1.0 if rows.is_rank else -1.0
+    worst = rows.value.max() if rows.is_rank else rows.value.min()
+    if np.isfinite(worst):
+        return rows
+    masked, finite = rows.value == sign * np.inf, rows.value[np.isfinite(rows.value)]
+    if not masked.any() or not len(finite):
+        return rows
+    last = float((sign * finite).max())
+    beyond = sign * min(last + max(1.0, abs(last)), sys.float_info.max)
+    rows.note(
+        f"{counted(int(masked.sum()), 'item')} with the value {sign * np.inf} (first on "
+        f"{rows.where(int(masked.argmax()))}): taken as masked, and ranked last"
+    )
+    return replace(rows, value=np.where(masked, beyond, rows.value))
+
+
+def _without_column_numbers(table: Table, rows: int | None) -> Table:
+    """pandas heads unnamed columns 0, 1, 2, which can be told from data only by the row too many."""
+    if table.header is None and table.block is None and len(table) - 1 == rows:
+        first = [str(column[0]) for column in table.columns]
+        if first == [str(number) for number in range(table.width)]:
+            table.origin.note(f"took the first line, {','.join(first)}, for the header that pandas writes")
+            return replace(table.rows_from(1), header=first)
+    return table
+
+
+def _ids(table: Table, column: int | None) -> pl.Series | None:
+    if column is None:
+        return None
+    if table.columns[column].dtype in (pl.Int32, pl.Int64) and not table.columns[column].null_count():
+        return table.columns[column]
+    integers = table.integers(column)
+    return table.text(column) if integers is None else integers
+
+
+def _values(table: Table, column: int, expected: Expected) -> NDArray[np.float64]:
+    try:
+        numbers = table.numbers(column)
+    except InputError as error:
+        if not expected.below_thousand:
+            raise without_decimal_flag(error) from None
+        numbers = table.numbers(column, decimal=",")
+    return numbers.to_numpy()
+
+
+def _require_order(rows: Rows, columns: Columns) -> None:
+    """Without ids only the order tells which pair a value is for, and an index shows when it was changed."""
+    index = None if columns.index is None else rows.table.integers(columns.index)
+    if index is not None and len(back := np.flatnonzero(np.diff(index.to_numpy()) <= 0) + 1):
+        raise rows.fault(
+            back,
+            f"row number {index[int(back[0])]} is out of order",
+            "The rows were reordered or joined, so their pairs cannot be told. Write user,item,prediction",
+        )

@@ -1,0 +1,141 @@
+"""Writing a bundle, one stream at a time, so that its size does not show in memory."""
+
+import hashlib
+import json
+import zipfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import IO, Any
+
+from scoring.data.errors import InputError
+from scoring.data.progress import Progress, silent
+from scoring.folder.split_folder import SplitFolder
+from scoring.results.bundle.records import ALWAYS_HELD, FORMAT_VERSION, HEAD, Record
+from scoring.results.commitment import Rules, commit, committed_files
+from scoring.results.ranking import published
+
+_SMALL_FILE = 16 * 2**20
+_SUFFIXES = {
+    b"\x1f\x8b": ".gz",
+    b"PK\x03\x04": ".zip",
+    b"BZh": ".bz2",
+    b"\xfd7zXZ": ".xz",
+    b"PAR1": ".parquet",
+}
+
+
+def write_bundle(
+    out: Path | IO[bytes],
+    *,
+    locate: Callable[[str], Path],
+    checksums: Mapping[str, str],
+    salt: str,
+    rules: Rules,
+    competition: Record,
+    teams: list[Record],
+    receipts: list[Record],
+    finals: Mapping[int, Callable[[], Path]],
+    board: list[Record],
+    events: list[Record],
+    progress: Progress = silent,
+) -> None:
+    """Write the zip that docs/bundle.md describes. A path gets the whole bundle or nothing.
+
+    `locate` finds a file of the split, such as "secret/test.csv"; `finals` finds a submission's upload.
+    """
+    committed = committed_files(checksums)
+    documents = {
+        HEAD: {
+            "format_version": FORMAT_VERSION,
+            "commitment": commit(salt, committed, rules),
+            "salt": salt,
+            "rules": rules.to_json(),
+            "checksums": committed,
+            "competition": competition,
+        },
+        "teams.json": teams,
+        "receipts.json": [_rounded(receipt, "quiz_score", "test_score") for receipt in receipts],
+        "board.json": [_rounded(row, "score") for row in board],
+        "events.json": events,
+    }
+    progress("Choosing files", 0.0)
+    names = _files_to_hold(locate, committed, rules, finals)
+    uploaded = {receipt["submission"]: receipt["sha256"] for receipt in receipts}
+    steps = len(names) + len(finals)
+    with _archive(out) as archive:
+        for name, document in documents.items():
+            text = json.dumps(document, indent=1, ensure_ascii=False, allow_nan=False, default=_json_value)
+            archive.writestr(name, text + "\n")
+        for step, name in enumerate(names):
+            progress("Packing the split", step / steps)
+            _copy(archive, name, locate(name), committed[name])
+        for step, submission in enumerate(sorted(finals), len(names)):
+            progress("Packing final submissions", step / steps)
+            path = finals[submission]()
+            _copy(archive, f"finals/{submission}{_suffix(path)}", path, uploaded[submission])
+    progress("Packing final submissions", 1.0)
+
+
+def _files_to_hold(
+    locate: Callable[[str], Path],
+    committed: Mapping[str, str],
+    rules: Rules,
+    finals: Mapping[int, Callable[[], Path]],
+) -> list[str]:
+    """The answers, the small public files, and the large ones that scoring a final turns out to open."""
+    held = {name for name in committed if name in ALWAYS_HELD or locate(name).stat().st_size <= _SMALL_FILE}
+
+    def hold(name: str) -> Path:
+        held.add(name)
+        return locate(name)
+
+    if finals and len(held) < len(committed):
+        folder = SplitFolder(hold)
+        folder.score(folder.read_submission(finals[min(finals)](), accepted=True), "quiz", [rules.metric])
+    return sorted(held)
+
+
+@contextmanager
+def _archive(out: Path | IO[bytes]) -> Iterator[zipfile.ZipFile]:
+    partial = out.with_name(f".{out.name}.partial") if isinstance(out, Path) else out
+    try:
+        # Level 1 packs several times faster than the default, and columns of digits barely come out larger.
+        with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            yield archive
+        if isinstance(partial, Path) and isinstance(out, Path):
+            partial.replace(out)
+    finally:
+        if isinstance(partial, Path):
+            partial.unlink(missing_ok=True)
+
+
+def _copy(archive: zipfile.ZipFile, name: str, path: Path, sha256: str) -> None:
+    digest = hashlib.sha256()
+    large = path.stat().st_size > 2**30
+    with path.open("rb") as source, archive.open(name, "w", force_zip64=large) as member:
+        while block := source.read(2**20):
+            digest.update(block)
+            member.write(block)
+    if digest.hexdigest() != sha256:
+        raise InputError(
+            f"the stored {name} no longer has its recorded SHA-256, so the bundle could not be verified. "
+            "Restore the file from a backup."
+        )
+
+
+def _suffix(path: Path) -> str:
+    with path.open("rb") as file:
+        start = file.read(8)
+    return next((suffix for magic, suffix in _SUFFIXES.items() if start.startswith(magic)), ".csv")
+
+
+def _rounded(record: Record, *scores: str) -> Record:
+    return record | {field: published(record.get(field)) for field in scores}
+
+
+def _json_value(value: Any) -> str:
+    if isinstance(value, datetime):
+        return value.isoformat()
+    raise TypeError(f"a bundle cannot hold {type(value).__name__}")

@@ -1,0 +1,1 @@
+"""The ways to choose a hold-out, one a file."""

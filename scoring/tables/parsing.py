@@ -1,0 +1,293 @@
+"""Divides lines into cells: by Polars where a piece is regular, else line by line."""
+
+import csv
+import operator
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import chain
+
+import numpy as np
+import polars as pl
+
+from scoring.data.errors import InputError
+from scoring.tables import limits
+from scoring.tables.cells import Fault, Origin, Table, shown, trimmed
+from scoring.tables.comments import MARKED_ID, Comments, has_marked_line
+from scoring.tables.layout import Layout, filled
+from scoring.tables.lines import Piece
+
+_UNUSED = "\x1f"
+_STRETCH = 1 << 16
+_PIECE_CELLS = 3_000_000
+_NUMBER = re.compile(r"-?[\d.,]+")
+# Programs that write these separators often quote nothing, and prose seldom holds them.
+_OFTEN_UNQUOTED = ("\t", "|")
+_OPEN_QUOTE = "a quotation mark is not closed, or has text after it"
+
+
+class Parser:
+    def __init__(self, separator: str, layout: Layout, origin: Origin, marked: Comments) -> None:
+        self._marked = marked
+        self._rows, self._marked_rows, self._first_marked_id = 0, 0, ""
+        self._comments, self._first_comment = 0, ""
+        self._separator, self._origin = separator, origin
+        self._header, self._width = layout.header, layout.width
+        self._mark = separator if len(separator) == 1 else _UNUSED
+        # Only the first stray quote is named, and the first doubtful one.
+        self._quotes_named: set[bool] = set()
+        # The start of a quoted cell that runs on into the next piece.
+        self._unfinished: Piece | None = None
+
+    def tables(self, pieces: Iterator[Piece]) -> Iterator[Table]:
+        for whole in pieces:
+            for piece in self._bounded(whole):
+                if start := self._unfinished:
+                    piece = Piece(
+                        start.data + piece.data, start.first_line, start.line_count + piece.line_count
+                    )
+                    self._unfinished = None
+                yield self._parse(piece, final=False)
+        if self._unfinished:
+            yield self._parse(self._unfinished, final=True)
+        if self._comments:
+            self._origin.note(f"skipped {self._comments:,} comment line(s), from {self._first_comment}")
+        if 0 < 2 * self._marked_rows < self._rows:
+            self._origin.warn(
+                f"{self._marked_rows:,} line(s), such as that of {shown(self._first_marked_id)}, start as a "
+                "comment does, but fit the table and were read as rows. If they are comments, remove them"
+            )
+
+    def _bounded(self, piece: Piece) -> Iterator[Piece]:
+        """Divide a piece of very short lines, since even an empty cell takes memory."""
+        if piece.data.isspace() and not self._unfinished:
+            return
+        cells = piece.line_count * self._width
+        if cells <= _PIECE_CELLS:
+            yield piece
+            return
+        if cells > 8 * len(piece.data):
+            place = self._origin.where(piece.first_line)
+            raise InputError(
+                f"from {place} on, most lines have far fewer than the table's {self._width} fields"
+            )
+        cut = piece.data.rfind(b"\n", 0, len(piece.data) // 2) + 1 or piece.data.index(b"\n") + 1
+        count = piece.data.count(b"\n", 0, cut)
+        yield from self._bounded(Piece(piece.data[:cut], piece.first_line, count))
+        yield from self._bounded(Piece(piece.data[cut:], piece.first_line + count, piece.line_count - count))
+
+    def _parse(self, piece: Piece, *, final: bool) -> Table:
+        data = piece.data
+        if b"`" in data:
+            data = re.sub(rb"(?m)^```\s*?$", b"", data)
+        if self._separator == " " and _is_padded(data):
+            data = re.sub(rb"[ \t]+", b" ", data).replace(b"\r", b"").replace(b" \n", b"\n")
+            data = data.replace(b"\n ", b"\n").lstrip(b" ")
+        piece = piece._replace(data=data)
+        table = None
+        marked = has_marked_line(data)
+        if not (marked and self._has_comments(data.decode())):
+            if self._origin.types and _spelt_plainly(data, self._separator):
+                table = self._regular(piece, self._origin.types)
+            if table is None:
+                table = self._regular(piece, {})
+        if table is None:
+            table = self._irregular(piece, final)
+        spaces = (b" ", b"\t", b'"', b"\x0b", b"\x0c")
+        if not data.isascii() or any(space in data for space in spaces if space != self._mark.encode()):
+            table = replace(table, columns=[trimmed(column) for column in table.columns])
+        table = self._without_repeated_header(table.without_blank_rows())
+        self._rows += len(table)
+        if marked and self._origin.literal is None:
+            ids = table.text(0).filter(table.text(0).str.contains(MARKED_ID))
+            self._marked_rows += len(ids)
+            self._first_marked_id = self._first_marked_id or next(iter(ids), "")
+        return table
+
+    def _has_comments(self, text: str) -> bool:
+        """Whether some lines are to be skipped. Only reading line by line tells if they are inside quotes."""
+        if self._origin.literal is None:
+            return self._marked.any_in(text)
+        if self._marked.candidate.search(text):
+            self._origin.literal.differs = True
+            self._origin.note("some lines start as comments do, but fit the table and were read as data")
+        return False
+
+    def _regular(self, piece: Piece, types: Mapping[int, pl.DataType]) -> Table | None:
+        data, mark, width = piece.data, self._mark, self._width
+        quoted = b'"' in data and self._separator != "::"
+        if quoted and (b'\\"' in data or (mark != " " and mark.encode() + b' "' in data)):
+            return None
+        if self._separator == "::":
+            # Parsing at single colons and dropping the gaps is quicker than rewriting the text.
+            columns = _parse_csv(data, ":", 2 * width - 1, {2 * at: kind for at, kind in types.items()})
+            if columns and all(gap.null_count() == len(gap) for gap in columns[1::2]):
+                columns = columns[::2]
+            else:
+                columns = _parse_csv(data.replace(b"::", mark.encode()), mark, width, types)
+        else:
+            columns = _parse_csv(data, mark, width, types, quoted=quoted)
+            if columns is None and not types:
+                columns = _parse_csv(data, mark, width + 1, types, quoted=quoted)
+                if columns and (trimmed(columns.pop()).is_not_null()).any():
+                    return None
+        if columns is None or len(columns[0]) != piece.line_count:
+            return None
+        lines = range(piece.first_line, piece.first_line + piece.line_count)
+        return Table(self._header, columns, lines, self._origin)
+
+    def _irregular(self, piece: Piece, final: bool) -> Table:
+        texts = piece.data.decode().replace("\r", "").split("\n")[:-1]
+        columns: list[list[str | None]] = [[] for _ in range(self._width)]
+        lines, faults = [], []
+        for index, cells in self._records(texts, piece.first_line, final):
+            line = piece.first_line + index
+            if cells is None:
+                faults.append(Fault(line, _OPEN_QUOTE, texts[index]))
+            elif len(cells) > self._width and (count := len(filled([*map(str.strip, cells)]))) > self._width:
+                faults.append(Fault(line, self._too_many(count), texts[index]))
+            elif cells:
+                cells += [""] * (self._width - len(cells))
+                for column, cell in zip(columns, cells, strict=False):
+                    column.append(cell or None)
+                lines.append(line)
+        series = [pl.Series(column, dtype=pl.String) for column in columns]
+        return Table(self._header, series, np.array(lines, np.int64), self._origin, faults=faults)
+
+    def _too_many(self, count: int) -> str:
+        cause = f"there are {count} fields where the table has {self._width}"
+        return cause + (" (a decimal comma, or a comma in a cell, needs quotes)" if self._mark == "," else "")
+
+    def _records(
+        self, texts: list[str], first_line: int, final: bool
+    ) -> Iterator[tuple[int, list[str] | None]]:
+        """The index of each record's first line, and its cells, or None where its quotes make no sense."""
+        index = reread = 0
+        while index < len(texts):
+            text, used = texts[index], 1
+            cells: list[str] | None
+            if self._origin.literal is None and self._marked.include(text):
+                self._comments += 1
+                self._first_comment = (
+                    self._first_comment or f"{self._origin.where(first_line + index)}, {shown(text)}"
+                )
+                cells = []
+            elif '"' not in text or self._separator == "::":
+                cells = text.split(self._separator or _UNUSED) if text else []
+            else:
+                cells, used = self._quoted(texts, index)
+                if (
+                    cells is not None
+                    and used > 1
+                    and self._is_stray_quote(texts[index : index + used], first_line + index)
+                ):
+                    cells, used = text.split(self._mark), 1
+            if cells is None:
+                if index + used > len(texts) and not final:
+                    rest = "".join(line + "\n" for line in texts[index:]).encode()
+                    if len(rest) <= limits.MAX_LINE_BYTES:
+                        self._unfinished = Piece(rest, first_line + index, len(texts) - index)
+                        return
+                reread, used = reread + used - 1, 1
+                if reread > 4 * len(texts) + 100_000:
+                    raise InputError(f"{self._origin.where(first_line + index)}: {_OPEN_QUOTE}")
+            yield index, cells
+            index += used
+
+    def _is_stray_quote(self, texts: list[str], line: int) -> bool:
+        """Whether a record of several lines is really as many rows, joined by quotation marks in their text."""
+        first, *others = (_shape(text.split(self._mark)) for text in texts if text)
+        # A number in a column of text, such as the title 1984, does not make a row unlike the first.
+        alike = [len(shape) == len(first) and all(map(operator.ge, shape, first)) for shape in others]
+        if len(first) != self._width or self._width < 2 or not any(alike):
+            return False
+        problem = (
+            f"{self._origin.where(line)}: a quotation mark opens a cell that takes in {sum(alike):,} line(s) "
+            "that look like rows"
+        )
+        advice = "If the mark is part of the text, put the cell in quotes and double the mark"
+        could_be_stray = all(alike) and self._mark in _OFTEN_UNQUOTED
+        if self._origin.literal and could_be_stray:
+            self._origin.literal.object(f"{problem}. {advice}")
+            return False
+        is_stray = could_be_stray and any(first)
+        if is_stray not in self._quotes_named:
+            self._quotes_named.add(is_stray)
+            if is_stray:
+                self._origin.note(f"{problem}. They were read as rows, and such marks as text")
+            else:
+                self._origin.warn(f"{problem}. Such lines were read as part of the cell. {advice}")
+        return is_stray
+
+    def _quoted(self, texts: list[str], start: int) -> tuple[list[str] | None, int]:
+        """One record and the number of lines that it takes. Past the end, that is one more than there are."""
+        text = texts[start]
+        if '\\"' in text:
+            # Book-Crossing escapes a quote by a backslash, but standard CSV may also end a cell with one.
+            for spelling in (text.replace('\\"', '""'), text):
+                cells = self._record(iter([spelling]))[0]
+                if cells is not None and len(cells) == self._width:
+                    return cells, 1
+        return self._record(texts[index] + "\n" for index in range(start, len(texts)))
+
+    def _record(self, lines: Iterator[str]) -> tuple[list[str] | None, int]:
+        reader = csv.reader(lines, delimiter=self._mark, skipinitialspace=True, strict=True)
+        try:
+            return next(reader), reader.line_num
+        except csv.Error as error:
+            return None, reader.line_num + ("end of data" in str(error))
+
+    def _without_repeated_header(self, table: Table) -> Table:
+        """Files that were joined end to end repeat their header."""
+        if not self._header or not any(name[:1].isalpha() for name in self._header):
+            return table
+        if any(column.dtype != pl.String for column in table.columns):
+            return table
+        repeats = None
+        for column, name in zip(table.columns, self._header, strict=True):
+            same = column.eq_missing(name or None)
+            repeats = same if repeats is None else repeats & same
+            if not repeats.any():
+                return table
+        self._origin.note("skipped lines that repeat the header")
+        return table if repeats is None else table.keep(~repeats)
+
+
+def _shape(cells: list[str]) -> list[bool]:
+    """Which cells are numbers."""
+    return [bool(_NUMBER.fullmatch(cell.strip())) for cell in cells]
+
+
+def _spelt_plainly(data: bytes, separator: str) -> bool:
+    """Whether no cell starts with what a number would lose: a sign, a space or a leading zero."""
+    zero = np.uint8(ord("0"))
+    # In stretches that fit the processor's cache, which makes this several times faster.
+    stretches = (data[start : start + _STRETCH + 2] for start in range(0, len(data), _STRETCH))
+    for stretch in chain([b"\n" + data[:2]], stretches):
+        codes = np.frombuffer(stretch, np.uint8)
+        before, first, second = codes[:-2], codes[1:-1], codes[2:]
+        starts = (before == ord("\n")) | (before == ord(separator[-1]))
+        if (starts & ((first < zero) | ((first == zero) & (second - zero < 10)))).any():
+            return False
+    return True
+
+
+def _is_padded(data: bytes) -> bool:
+    return data.startswith(b" ") or any(gap in data for gap in (b"\t", b"  ", b"\n "))
+
+
+def _parse_csv(
+    data: bytes, separator: str, width: int, types: Mapping[int, pl.DataType], *, quoted: bool = False
+) -> list[pl.Series] | None:
+    # Polars takes the width from the first line, and would unpack text that starts like a zlib stream.
+    names = [f"c{index}" for index in range(width)]
+    try:
+        frame = pl.read_csv(
+            separator.join(names).encode() + b"\n" + data,
+            separator=separator,
+            quote_char='"' if quoted else None,
+            schema={name: types.get(index, pl.String) for index, name in enumerate(names)},
+        )
+    except pl.exceptions.PolarsError:
+        return None
+    return frame.get_columns()

@@ -1,0 +1,160 @@
+"""Lists of items as programs print them: `11 12`, `[11, 12]`, `tensor([11, 12])`, `[(11, 0.9), (12, 0.5)]`."""
+
+import numpy as np
+import polars as pl
+
+from scoring.data.errors import InputError
+from scoring.tables.cells import Table, shown
+
+PLAIN_LISTS = "Write each list as its ids alone, separated by spaces"
+# What a printer leaves in a list, or what is left of a score.
+RESIDUES = (r"^(\.{3}|…)$", r"^(np\.\w+|tensor|array|Row)\(", r"^\w+=[^=]", r"^-?\d+\.\d*[1-9]\d*$")
+
+BRACKETED = r"^[\w.]*[\[({][\s\S]*[\])}]$"
+_INTEGERS = r"^([0-9]+( *[,;|] *[0-9]+)*)?$"
+_TOKEN = r"""(?:b?'[^']*'|b?"[^"]*"|[^\s,\[\](){}]+)"""
+_KEYWORD = r",?\s*\b(dtype|device|grad_fn|requires_grad|name|length)=[^,)]*"
+_SHAPE = r",\s*shape=\([^)]*\)"
+_SCALAR = rf"\b(?:np\.\w+|tensor|array)\(({_TOKEN})\)"
+_GROUP = rf"[\[({{]\s*{_TOKEN}[\s,]+{_TOKEN}"
+_SCORED = r":-?[0-9.]+([eE][+-]?[0-9]+)?,?$"
+
+
+def with_groups(cells: pl.Series) -> pl.Series:
+    """Marks the bracketed cells whose entries are themselves groups, such as an item and its score."""
+    return _bare(cells).str.slice(1).str.contains(_GROUP)
+
+
+def listed_items(table: Table, column: int, known: pl.Series | None = None) -> pl.Series:
+    """Each cell as a list of ids. Neither an entry of a real list nor a `known` id is taken apart.
+
+    Only predictions have `known` ids, and only they may give a score beside each item.
+    """
+    cells, real = table.text(column).fill_null(""), table.real_lists(column)
+    printed = pl.repeat(True, len(cells), eager=True) if real is None else real.is_null()
+    whole, bracketed = printed & False, printed & cells.str.contains(BRACKETED)
+    if known is not None:
+        whole = printed & cells.is_in(known.implode())
+        bracketed &= ~whole & ~cells.str.extract(r"^(\S*)").is_in(known.implode())
+    plain = printed & ~whole & ~bracketed
+    parts = [] if real is None else [(~printed, real.filter(~printed))]
+    parts.append((whole, cells.filter(whole).str.extract_all(r"(?s).+")))
+    for chosen, read in ((bracketed, _from_brackets), (plain, _from_plain)):
+        if chosen.any():
+            lines = table.keep(chosen)
+            parts.append((chosen, _unshortened(read(cells.filter(chosen), lines, known), lines, known)))
+    order = np.argsort(np.concatenate([chosen.arg_true().to_numpy() for chosen, _ in parts]))
+    return pl.concat([lists for _, lists in parts]).gather(order)
+
+
+def _from_plain(cells: pl.Series, table: Table, known: pl.Series | None) -> pl.Series:
+    if cells.str.contains(_INTEGERS).all():
+        return cells.str.extract_all("[0-9]+")
+    return _without_attached_scores(cells.str.extract_all(r"\S+"), table, known)
+
+
+def _unshortened(lists: pl.Series, table: Table, known: pl.Series | None) -> pl.Series:
+    shortened = lists.list.contains("...") | lists.list.contains("…")
+    if shortened.any() and not _any_known(pl.Series(["...", "…"]), known):
+        raise InputError(
+            f"{table.where(shortened.arg_true()[0])}: this list was shortened with '...' when it was printed, "
+            f"so items are missing. {PLAIN_LISTS}"
+        )
+    return lists
+
+
+def _any_known(ids: pl.Series, known: pl.Series | None) -> bool:
+    return known is not None and bool(ids.is_in(known.implode()).any())
+
+
+def _bare(cells: pl.Series) -> pl.Series:
+    """Bracketed cells without the names of types, and without the brackets of a batch of one."""
+    if cells.str.contains(r"\w\(").any():
+        cells = cells.str.replace_all(_SHAPE, "").str.replace_all(_KEYWORD, "")
+        cells = cells.str.replace(r"^[\w.]+\(\s*(\[[\s\S]*\])\s*\)$", "$1")
+        cells = cells.str.replace(r"^[\w.]+\(", "(").str.replace_all(_SCALAR, "$1")
+    if cells.str.contains(r"^(\[\[[^\[\]]*\]\]|\[\]|)$").all():
+        cells = cells.str.replace(r"(?s)^\[(\[.*\])\]$", "$1")
+    return cells
+
+
+def _from_brackets(cells: pl.Series, table: Table, known: pl.Series | None) -> pl.Series:
+    cells = _bare(cells)
+    unquoted = cells.str.replace_all(r"""'[^']*'|"[^"]*\"""", "x")
+    if unquoted.str.contains(r"^\{[^:]*:").any():
+        pairs = unquoted.str.count_matches(":")
+        cells = cells.str.replace_all(r":\s*([-+.\w]+\s*[,}])", " $1")
+    elif unquoted.str.slice(1).str.contains(_GROUP).any():
+        pairs = unquoted.str.slice(1).str.count_matches(r"[\[({]")
+    else:
+        return _without_attached_scores(_tokens(cells), table, known)
+    if known is None:
+        raise InputError(
+            f"{table.where((pairs > 0).arg_true()[0])}: this list holds pairs, such as items with their ratings. "
+            "Write one row for each item, as user,item,rating"
+        )
+    tokens = _tokens(cells)
+    if (odd := tokens.list.len() != 2 * pairs).any():
+        raise _not_pairs(table.where(odd.arg_true()[0]))
+    return _by_falling_score(tokens.list.gather_every(2), tokens.list.gather_every(2, 1), table)
+
+
+def _tokens(cells: pl.Series) -> pl.Series:
+    tokens = cells.str.extract_all(_TOKEN)
+    if cells.str.contains("""['"]""").any():
+        return tokens.list.eval(pl.element().str.replace(r"""^b?['"](.*)['"]$""", "$1"))
+    return tokens
+
+
+def _without_attached_scores(lists: pl.Series, table: Table, known: pl.Series | None) -> pl.Series:
+    """`11:0.9` is an item and its score only if 11 is an item, since ids may hold colons too."""
+    tokens = lists.explode(empty_as_null=False)
+    if known is None:
+        _warn_of_attached_numbers(tokens, table)
+        return lists
+    if not tokens.str.contains(_SCORED).all() or _any_known(tokens, known):
+        return lists
+    if not _any_known(tokens.str.replace(_SCORED, ""), known):
+        return lists
+    scores = lists.list.eval(pl.element().str.extract(r":([^:,]*),?$"))
+    return _by_falling_score(lists.list.eval(pl.element().str.replace(_SCORED, "")), scores, table)
+
+
+def _warn_of_attached_numbers(tokens: pl.Series, table: Table) -> None:
+    """Ids such as `ml:5` share what stands before the colon, and items with their ratings do not."""
+    numbered = tokens.filter(tokens.str.contains(_SCORED))
+    stems = numbered.str.replace(_SCORED, "")
+    if stems.n_unique() > 1 or stems.str.contains(r"^\d+$").any():
+        table.origin.warn(
+            "listed items have a number after a colon, which was read as part of the id. "
+            "If it is a rating, write one row for each item, as user,item,rating"
+        )
+
+
+def _by_falling_score(items: pl.Series, scores: pl.Series, table: Table) -> pl.Series:
+    """The items, if their scores confirm their order."""
+    numbers = scores.cast(pl.List(pl.Float64), strict=False)
+    if (odd := numbers.list.drop_nulls().list.len() != scores.list.len()).any():
+        raise _not_pairs(table.where(odd.arg_true()[0]))
+    if (rising := (numbers.list.diff().list.max() > 0).fill_null(False)).any():
+        row = rising.arg_true()[0]
+        raise InputError(
+            f"{table.where(row)}: each item has a number beside it, such as {shown(scores[row][0])}, and "
+            "these do not fall along the list as scores would. Write one row for each item, as user,item,score "
+            "or user,item,rank"
+        )
+    values, lengths = numbers.explode(empty_as_null=False), numbers.list.len()
+    if (
+        (values == values.round()).all()
+        and (numbers.list.n_unique() == lengths).all()
+        and (lengths > 1).any()
+    ):
+        table.origin.note(
+            "the whole numbers beside the items were taken as scores, so each list counts in its written order. "
+            "If they are ranks, write one row for each item, as user,item,rank"
+        )
+    return items
+
+
+def _not_pairs(place: str) -> InputError:
+    return InputError(f"{place}: this list holds groups that are not an item and its score. {PLAIN_LISTS}")
