@@ -9,10 +9,24 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any
 
+from scoring.data.messages import Setting, spell, value_text
 from scoring.data.spreadsheet import text_cell
 from scoring.results.ranking import DECIMALS
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def as_flag(setting: Setting) -> str:
+    """Spell a setting for the terminal: `--columns`, or `--task topn`."""
+    flag = "--" + setting.name.replace("_", "-")
+    if setting.value is None or setting.value is True:
+        return flag
+    return f"{flag} {value_text(setting.value)}"
+
+
+def for_terminal(text: str) -> str:
+    """Write a message with its settings named as flags."""
+    return spell(text, as_flag)
 
 
 def print_json(result: dict[str, Any]) -> None:
@@ -25,6 +39,8 @@ def _finite(value: Any) -> Any:
         return {key: _finite(inner) for key, inner in value.items()}
     if isinstance(value, list | tuple):
         return [_finite(inner) for inner in value]
+    if isinstance(value, str):
+        return for_terminal(value)
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
@@ -34,7 +50,7 @@ def cell(value: object) -> str:
         return "-"
     if isinstance(value, float):
         return f"{value:.{DECIMALS}f}"
-    return _CONTROL.sub(" ", str(value))
+    return _CONTROL.sub(" ", for_terminal(value) if isinstance(value, str) else str(value))
 
 
 def print_table(rows: Iterable[Sequence[object]], header: Sequence[str] = ()) -> None:

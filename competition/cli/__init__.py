@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from competition.cli import server
 from competition.cli.offline import commands as offline
 from holdout_client import commands as participant
+from holdout_client.output import for_terminal
 from scoring.data.errors import InputError
 
 _INTERRUPTED = 130  # what a shell reports for SIGINT
@@ -23,7 +24,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         status = _run(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()
     except InputError as error:
-        return _refuse(str(error))
+        return _refuse(for_terminal(error.message))
     except BrokenPipeError:
         # Python flushes standard output once more on exit, and would complain then.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -9,6 +9,7 @@ from django.db import OperationalError
 from competition.models import Competition, User
 from competition.runtime import bootstrap
 from competition.services.guards.errors import Refusal
+from holdout_client.output import for_terminal
 from scoring.data.errors import InputError
 
 
@@ -28,7 +29,9 @@ class HoldoutCommand(BaseCommand):
         try:
             bootstrap.migrate()
             return super().execute(*args, **options)
-        except (Refusal, InputError) as error:
+        except InputError as error:
+            raise CommandError(for_terminal(error.message)) from None
+        except Refusal as error:
             about_a_user = getattr(error, "field", None) == "username"
             raise CommandError(f"{error}{_where() if about_a_user else ''}") from None
         except OperationalError as error:

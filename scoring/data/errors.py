@@ -2,16 +2,32 @@
 
 from collections.abc import Iterable
 
+from scoring.data.messages import Message, Part, Place, Setting
+
 
 class InputError(ValueError):
     """A file or a setting cannot be used. The message gives the place, the cause and a remedy."""
+
+    def __init__(self, *parts: Part) -> None:
+        self.message = Message(*parts)
+        super().__init__(self.message)
+
+    @property
+    def place(self) -> Place | None:
+        """The first place in a file that the message names."""
+        return next((part for part in self.message.parts if isinstance(part, Place)), None)
+
+    @property
+    def settings(self) -> list[str]:
+        """The names of the settings that are at fault or would settle it, the likeliest first."""
+        return list(dict.fromkeys(part.name for part in self.message.parts if isinstance(part, Setting)))
 
 
 def require_choice(what: str, value: str, choices: Iterable[str]) -> None:
     """Refuse a name that is not among the choices, and list those that would work."""
     known = list(choices)
     if value not in known:
-        raise InputError(f"unknown {what} {value!r}. Choose from: {', '.join(known)}")
+        raise InputError("unknown ", what, f" {value!r}. Choose from: {', '.join(known)}")
 
 
 def as_typed(value: object) -> str:

@@ -85,9 +85,11 @@ def send_reset_links(address: str, network: str) -> None:
     rate_limits.count(
         {rate_limits.RESET_REQUESTS_BY_NETWORK: network, rate_limits.RESET_REQUESTS_BY_ADDRESS: address}
     )
-    users = User.objects.filter(email__iexact=address, is_active=True).order_by("pk")
-    confirmed = users.filter(pk__in=EmailAddress.objects.filter(email=address, verified=True).values("user"))
-    for user in confirmed or users[:_MOST_LINKS_TO_AN_ADDRESS]:
+    holders = User.objects.filter(email__iexact=address, is_active=True).order_by("pk")
+    confirmed = holders.filter(
+        pk__in=EmailAddress.objects.filter(email=address, verified=True).values("user")
+    )
+    for user in confirmed or holders[:_MOST_LINKS_TO_AN_ADDRESS]:
         with transaction.atomic():
             mail.send(
                 [user.email],
