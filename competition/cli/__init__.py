@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 from competition.cli import server
 from competition.cli.offline import commands as offline
+from competition.cli.spelling import for_terminal
 from holdout_client import commands as participant
-from holdout_client.output import for_terminal
 from scoring.data.errors import InputError
 
 _INTERRUPTED = 130  # what a shell reports for SIGINT
