@@ -15,6 +15,7 @@ from competition.services.setup import lifecycle, rules
 from competition.services.setup.plans import Plan
 from competition.services.setup.splitting import Sources
 from competition.services.workers import work
+from holdout_client.output import for_terminal
 from holdout_client.progress_bars import progress_bar
 from scoring.splits.keys import MIN_SEED_LENGTH
 from scoring.splits.report import report_text
@@ -64,7 +65,7 @@ class Command(HoldoutCommand):
             entry.add_organiser(competition, audit.COMMAND_LINE, user.username)
         report = report_text(competition.split.report)
         self.stdout.write(report)
-        for warning in warnings:
+        for warning in map(for_terminal, warnings):
             if warning not in report:
                 self.stderr.write(f"Warning: {warning}")
         self.stdout.write(f"{competition.slug} is open, at {settings.PUBLIC_URL}/c/{competition.slug}/")

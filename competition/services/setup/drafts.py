@@ -19,6 +19,7 @@ from competition.services.guards.storable import storable
 from competition.services.queue import jobs, leases
 from competition.services.setup import plans, splitting
 from competition.services.setup.plans import Plan
+from competition.services.setup.setting_labels import findings_for_page, for_page
 from scoring.data.progress import Progress
 from scoring.data.settings import MetricSettings, ReadSettings, SplitSettings
 from scoring.readers.inspection import inspect_ratings, preview_ratings
@@ -169,10 +170,10 @@ def run_preview(job: Job, progress: Progress) -> None:
     preview = preview_ratings(source, read)
     with locked(job.competition_id):
         if leases.mine(job).exists():
-            row.update(preview=storable(preview))
+            row.update(preview=storable(findings_for_page(preview)))
     inspection = inspect_ratings(source, read, progress=progress)
     with leases.finishing(job, Job.Status.DONE):
-        row.update(inspection=storable(inspection))
+        row.update(inspection=storable(findings_for_page(inspection)))
 
 
 def run_split(job: Job, progress: Progress) -> None:
@@ -188,4 +189,6 @@ def run_split(job: Job, progress: Progress) -> None:
         leases.finishing(job, Job.Status.DONE) as competition,
     ):
         splitting.attach(competition, built)
-        Draft.objects.filter(pk=draft.pk).update(warnings=built.warnings)
+        Draft.objects.filter(pk=draft.pk).update(
+            warnings=storable([for_page(text) for text in built.warnings])
+        )

@@ -4,6 +4,7 @@
 competition is unchanged if the work stops part-way.
 """
 
+import json
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -82,7 +83,7 @@ def _build(
     split = Split(
         folder=name,
         manifest=storable(made.manifest.to_json()),
-        report=storable(made.report),
+        report=storable(json.loads((root / "public" / "report.json").read_bytes())),
         checksums=made.checksums,
         submission_limit=submission_limit(made.manifest),
         list_length=folder.list_length,
@@ -101,7 +102,7 @@ def _build(
     progress("Storing the files", 0.97)
     for path in sorted(root.glob("*/*")):
         storage.store(f"{name}/{path.relative_to(root).as_posix()}", path)
-    return Built(split, references, storable(made.warnings))
+    return Built(split, references, made.warnings)
 
 
 def _resolution(

@@ -12,6 +12,7 @@ from competition.services.guards import notices
 from competition.services.guards.storable import storable
 from competition.services.queue import leases
 from competition.services.submissions import bests, last_call
+from holdout_client.output import for_terminal
 from scoring.data.errors import InputError
 from scoring.folder.split_folder import DamagedSplitError, SplitFolder
 from scoring.metrics import Evaluation
@@ -62,11 +63,13 @@ def score(submission: Submission) -> None:
     except DamagedSplitError:
         raise  # our fault, not the file's
     except InputError as error:
-        with leases.finishing(submission, Submission.Status.INVALID, storable(str(error))):
+        with leases.finishing(submission, Submission.Status.INVALID, storable(for_terminal(error.message))):
             _unchoose(submission)
         log.info("submission %s is invalid", submission.pk)
         return
-    notes = storable(predictions.notes) + _repeat_notes(submission, predictions.digest)
+    # The API gives errors and notes too, so they are spelt as `holdout validate` spells them.
+    notes = storable([for_terminal(note) for note in predictions.notes])
+    notes += _repeat_notes(submission, predictions.digest)
     result: dict[str, object] = {"digest": predictions.digest, "notes": notes}
     step = _step(submission, folder) if competition.uses_ladder and not submission.late else None
     result |= shown(competition, folder.evaluation(predictions, "quiz"), step)

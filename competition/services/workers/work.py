@@ -12,6 +12,7 @@ from competition.services.guards.storable import storable
 from competition.services.queue import jobs, leases
 from competition.services.results import bundles, reports, reveal
 from competition.services.setup import drafts
+from competition.services.setup.setting_labels import for_page
 from competition.services.submissions import judging
 from scoring.data.errors import InputError
 from scoring.data.progress import Progress, silent
@@ -50,7 +51,7 @@ def _run(job: Job, progress: Progress) -> None:
     try:
         _HANDLERS[job.kind](job, to_both)
     except InputError as error:
-        leases.finish(job, Job.Status.INVALID, storable(str(error)))
+        leases.finish(job, Job.Status.INVALID, storable(for_page(error.message)))
 
 
 def finish_scoring(competition: Competition) -> None:
