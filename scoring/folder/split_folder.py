@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from scoring.data.errors import InputError, require_choice
 from scoring.data.id_lookup import Ids
 from scoring.folder.manifest import Manifest
+from scoring.folder.stored_predictions import read_predictions, write_predictions
 from scoring.metrics import Context, Evaluation, Scores, Truth, check_metric_settings, parse_metric
 from scoring.readers.published import DamagedSplitError, PublishedFile, PublishedRatings
 from scoring.readers.submissions import Rows, read_rows
@@ -100,6 +101,20 @@ class SplitFolder:
         if isinstance(question, Lists):
             notes += short_list_notes(scores, np.arange(len(question.users)), metrics)
         return Predictions(on, notes, scores, isinstance(question, Lists))
+
+    def save_predictions(self, predictions: Predictions, path: Path) -> None:
+        """Write parsed predictions in the form that `load_predictions` reads in every later release."""
+        write_predictions(predictions, path)
+
+    def load_predictions(self, path: Path) -> Predictions:
+        """Read what `save_predictions` wrote for this split. A damaged file raises DamagedSplitError."""
+        on, columns = read_predictions(path)
+        question = self._question(on)
+        if isinstance(question, Lists):
+            return Predictions(
+                on, [], Scores(*(columns[n].to_numpy() for n in ("user", "item", "score"))), True
+            )
+        return Predictions(on, [], Scores(question.user, question.item, columns["score"].to_numpy()))
 
     def evaluation(self, predictions: Predictions, on: str) -> Evaluation:
         """The predictions set against "probe", "quiz" or "test", ready for any metric."""
