@@ -5,6 +5,7 @@ from collections.abc import Callable
 import polars as pl
 
 from scoring.data.errors import InputError
+from scoring.data.messages import Example, Message, Place, Setting
 
 _ISO_FORMATS = {
     10: ("%Y-%m-%d",),
@@ -44,7 +45,7 @@ class DateReader:
     def __init__(self, order: str | None, note: Callable[[str], None]) -> None:
         self._order, self._note = order, note
 
-    def microseconds(self, cells: pl.Series, where: Callable[[int], str]) -> pl.Series:
+    def microseconds(self, cells: pl.Series, where: Callable[[int], Place]) -> pl.Series:
         """Since 1970 in UTC, with null for a cell that is no time."""
         length = len(cells.first(ignore_nulls=True) or "")  # type: ignore[arg-type]
         if length in _ISO_FORMATS and (cells.str.len_bytes() == length).all():
@@ -62,7 +63,7 @@ class DateReader:
     def _note_no_zone(self) -> None:
         self._note("times without a time zone were read as UTC")
 
-    def _read_fields(self, cells: pl.Series, where: Callable[[int], str]) -> pl.Series:
+    def _read_fields(self, cells: pl.Series, where: Callable[[int], Place]) -> pl.Series:
         fields = cells.str.to_lowercase().str.extract_groups(_PATTERN).struct.unnest()
         a, b, c = _number("a"), _number("b"), _number("c")
         year_first = pl.col("a").str.contains("^[0-9]{4}$")
@@ -88,7 +89,7 @@ class DateReader:
         date = pl.when(year >= 1000, day <= 31).then(digits).str.to_date("%Y%m%d", strict=False)
         return fields.select(date.cast(pl.Int64) * 86_400_000_000 + _clock_microseconds()).to_series()
 
-    def _settle_order(self, fields: pl.DataFrame, cells: pl.Series, where: Callable[[int], str]) -> None:
+    def _settle_order(self, fields: pl.DataFrame, cells: pl.Series, where: Callable[[int], Place]) -> None:
         if self._order:
             return
         doubtful = fields.with_row_index().filter("two_ways", _number("a") != _number("b"))
@@ -102,11 +103,15 @@ class DateReader:
         else:
             row = doubtful["index"][0]
             raise InputError(
-                f"{where(row)}: the date {cells[row]!r} could have the day or the month first. "
-                "Say which with --date-order dmy or --date-order mdy"
+                where(row),
+                f": the date {cells[row]!r} could have the day or the month first. Say which with ",
+                Setting("date_order"),
+                Example(", as in ", Setting("date_order", "dmy"), " or ", Setting("date_order", "mdy")),
             )
         first = "day" if self._order == "dmy" else "month"
-        self._note(f"dates were read with the {first} first (--date-order changes that)")
+        self._note(
+            Message(f"dates were read with the {first} first (", Setting("date_order"), " changes that)")
+        )
 
 
 def _clock_microseconds() -> pl.Expr:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from scoring.data.growing import GrowingArray
 from scoring.data.numbers import plain_integers
-from scoring.tables.cells import shown
+from scoring.data.phrases import shown
 
 _STEP = 1 << 20
 _INTEGER = r"^(0|-?[1-9][0-9]*)$"

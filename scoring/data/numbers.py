@@ -5,6 +5,7 @@ from collections.abc import Callable
 import polars as pl
 
 from scoring.data.errors import InputError
+from scoring.data.messages import Message, Place, Setting
 
 _TWO_WAYS = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
 _SPELLINGS = {
@@ -34,7 +35,10 @@ def plain_integers(cells: pl.Series) -> pl.Series | None:
 class NumberReader:
     """Reads a column piece by piece, and remembers which decimal mark it has shown."""
 
-    def __init__(self, decimal: str | None = None, *, likely: str | None = None) -> None:
+    def __init__(
+        self, decimal: str | None = None, *, likely: str | None = None, has_settings: bool = False
+    ) -> None:
+        self._has_settings = has_settings
         self._given = decimal
         self._likely = likely
         self._seen: set[str] = set()
@@ -43,7 +47,7 @@ class NumberReader:
     def found_commas(self) -> bool:
         return "," in self._seen
 
-    def read(self, cells: pl.Series, where: Callable[[int], str]) -> pl.Series:
+    def read(self, cells: pl.Series, where: Callable[[int], Place]) -> pl.Series:
         """Float64, with null for a cell that is no number."""
         if cells.dtype != pl.String:
             if cells.dtype.is_temporal():
@@ -57,7 +61,7 @@ class NumberReader:
             return values
         return self._read_spelt(cells, where)
 
-    def _read_spelt(self, cells: pl.Series, where: Callable[[int], str]) -> pl.Series:
+    def _read_spelt(self, cells: pl.Series, where: Callable[[int], Place]) -> pl.Series:
         if cells.str.contains(r"[^0-9.,-]").any():
             cells = cells.str.normalize("NFKC").str.replace("^[−–]", "-")
             grouped = cells.str.contains(r"^[+-]?\d{1,3}([ '’]\d{3})+([.,]\d*)?$")
@@ -71,7 +75,7 @@ class NumberReader:
         with_point = cells.str.replace_all(",", "", literal=True).zip_with(fits["."], cells)
         return with_comma.zip_with(by_comma, with_point).cast(pl.Float64, strict=False)
 
-    def _mark(self, cells: pl.Series, two_ways: pl.Series, where: Callable[[int], str]) -> str:
+    def _mark(self, cells: pl.Series, two_ways: pl.Series, where: Callable[[int], Place]) -> str:
         if self._given:
             return self._given
         if len(self._seen) == 1:
@@ -83,16 +87,19 @@ class NumberReader:
                 self._seen.add(self._likely)
                 return self._likely
         row = two_ways.arg_true()[0]
-        raise ambiguous_number(where(row), cells[row])
+        raise self.ambiguous(where(row), cells[row])
 
-
-def ambiguous_number(place: str, cell: str) -> InputError:
-    return InputError(
-        f"{place}: the mark in {cell!r} could be a decimal mark or could separate thousands. "
-        "Write numbers like 1234.5, or name the decimal mark with --decimal"
-    )
+    def ambiguous(self, place: Place, cell: str) -> InputError:
+        """Return the error for a number such as `1,234`."""
+        advice = Message(", or name the decimal mark with ", Setting("decimal")) if self._has_settings else ""
+        return InputError(
+            place,
+            f": the mark in {cell!r} could be a decimal mark or could separate thousands. "
+            "Write numbers like 1234.5",
+            advice,
+        )
 
 
 def without_decimal_flag(error: InputError) -> InputError:
-    """The same error, for a file that --decimal does not apply to."""
-    return InputError(str(error).partition(", or name the decimal mark")[0])
+    """Return the error as it is: it names the setting only where that applies."""
+    return error

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from scoring.data.dates import DateReader
 from scoring.data.growing import GrowingArray
+from scoring.data.messages import Place
 from scoring.data.numbers import NumberReader
 
 _MICRO = 1_000_000
@@ -43,7 +44,7 @@ class TimeReader:
         self._note = note
         self.unit: str | None = None
 
-    def read(self, cells: pl.Series, where: Callable[[int], str]) -> Ticks:
+    def read(self, cells: pl.Series, where: Callable[[int], Place]) -> Ticks:
         if cells.dtype == pl.Date:
             return _in_range(Ticks(cells.cast(pl.Int64) * 86_400, 1))
         if isinstance(cells.dtype, pl.Datetime):

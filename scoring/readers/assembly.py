@@ -9,6 +9,7 @@ import polars as pl
 from scoring.data.errors import InputError
 from scoring.data.growing import GrowingArray
 from scoring.data.ids import IdEncoder, id_warnings
+from scoring.data.messages import Message
 from scoring.data.numbers import NumberReader
 from scoring.data.ratings import Ratings
 from scoring.data.settings import ReadSettings
@@ -90,7 +91,7 @@ class Assembly:
             role = next(role for role, column in values.items() if column.is_null()[row])
             causes.append((int(table.lines[row]), self._cause(role, cells[role].cast(pl.String)[row])))
         line, cause = min(causes)
-        return BadRows(len(rows) + len(table.faults), line, f"{table.origin.where(line)}: {cause}")
+        return BadRows(len(rows) + len(table.faults), line, Message(table.origin.where(line), ": ", cause))
 
     def _cause(self, role: str, cell: str | None) -> str:
         if cell is None:

@@ -57,11 +57,11 @@ def preview_ratings(
     columns, assumptions, problem = ["_"] * table.width, [], None
     try:
         if not len(table):
-            raise InputError(f"{table.origin.where(table.faults[0].line)}: {table.faults[0].cause}")
+            raise InputError(table.origin.where(table.faults[0].line), f": {table.faults[0].cause}")
         roles = find_roles(table, settings.columns)
         columns, assumptions = list(roles.columns), list(roles.assumptions)
     except InputError as error:
-        problem = str(error)
+        problem = error.message
     top = table.rows_from(0, rows)
     cells = [top.text(index).fill_null("") for index in range(top.width)]
     if top.block is not None:

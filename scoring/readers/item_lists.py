@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from scoring.data.messages import Message
 from scoring.readers.roles import Roles
 from scoring.tables.cells import Table, shown
 from scoring.tables.names import names_lists, plain_name
@@ -42,8 +43,11 @@ def holds_lists(table: Table, roles: Roles, *, one_id_a_cell: str | None) -> boo
         if spaced.str.contains(_CODES).all():
             return True
         table.origin.warn(
-            f"each cell of the column {shown(name)}, such as {shown(spaced[0])}, was read as one id. "
-            f"If they are lists, write one row for each item; if not, {one_id_a_cell}"
+            Message(
+                f"each cell of the column {shown(name)}, such as {shown(spaced[0])}, was read as one id. "
+                f"If they are lists, write one row for each item; if not, ",
+                one_id_a_cell,
+            )
         )
         return False
     if bracketed.any():
@@ -66,7 +70,11 @@ def one_item_a_row(table: Table, column: int, *, one_id_a_cell: str | None) -> T
     if not columns[column].equals(table.text(column)):
         name = shown(table.header[column]) if table.header else column + 1
         advice = (
-            "" if column in table.lists or not one_id_a_cell else f". If each cell is one id, {one_id_a_cell}"
+            ""
+            if column in table.lists or not one_id_a_cell
+            else Message(". If each cell is one id, ", one_id_a_cell)
         )
-        table.origin.note(f"column {name} was read as lists, with a row for each of their items{advice}")
+        table.origin.note(
+            Message(f"column {name} was read as lists, with a row for each of their items", advice)
+        )
     return replace(table, columns=columns, lines=table.line_array()[source], lists={})

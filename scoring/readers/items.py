@@ -63,7 +63,7 @@ def read_items(
     if "genres" in columns:
         columns["genres"] = _genres(columns["genres"])
     if columns["item"].null_count():
-        raise InputError(f"{table.where(columns['item'].is_null().arg_true()[0])}: the item id is missing")
+        raise InputError(table.where(columns["item"].is_null().arg_true()[0]), ": the item id is missing")
     whole = respelt(columns["item"])
     if whole is not None:
         table.origin.note("item ids that are written as floats were read as integers")
@@ -77,7 +77,7 @@ def read_items(
 
 def _faultless(table: Table) -> Table:
     for fault in table.faults:
-        raise InputError(f"{table.origin.where(fault.line)}: {fault.cause}")
+        raise InputError(table.origin.where(fault.line), f": {fault.cause}")
     return table
 
 
@@ -194,7 +194,7 @@ def _without_repeats(items: pl.DataFrame, table: Table) -> pl.DataFrame:
         item = items["item"][clashes[0]]
         first = table.where((items["item"] == item).arg_true()[0])
         raise InputError(
-            f"{table.where(clashes[0])}: the item {shown(item)} is described differently on {first}. "
-            "Keep one row for each item"
+            table.where(clashes[0]),
+            f": the item {shown(item)} is described differently on {first}. Keep one row for each item",
         )
     return items.filter(fresh)

@@ -9,13 +9,14 @@ from itertools import chain
 import polars as pl
 
 from scoring.data.errors import InputError, require_choice
-from scoring.data.numbers import NumberReader, ambiguous_number
+from scoring.data.messages import Example, Message, Setting
+from scoring.data.numbers import NumberReader
 from scoring.data.progress import Progress, silent
 from scoring.data.ratings import Ratings
 from scoring.data.settings import ReadSettings
 from scoring.readers.assembly import Assembly, BadRows
 from scoring.readers.item_lists import holds_lists, one_item_a_row
-from scoring.readers.roles import Roles, find_roles, parse_columns
+from scoring.readers.roles import COLUMNS, Roles, find_roles, parse_columns
 from scoring.tables.cells import Origin, Table, shown, trimmed
 from scoring.tables.members import Wanted
 from scoring.tables.opening import stream_table
@@ -33,9 +34,11 @@ _USUAL_FILES = (
 )
 _FIRST_PLAUSIBLE_SECOND = 10**8
 _YEAR_2100 = 4_102_444_800
-_INDEX_AS_USER = (
+_INDEX_AS_USER = Message(
     "the first column was read as the user, but no two rows share one. If it numbers the rows, as pandas' "
-    "index does, skip it with --columns, such as --columns _,user,item"
+    "index does, skip it with ",
+    COLUMNS,
+    Example(", such as ", Setting("columns", "_,user,item")),
 )
 
 
@@ -61,12 +64,14 @@ def read_ratings(
         first = next(tables)
         origin = first.origin
         if not len(first):
-            raise InputError(f"{origin.where(first.faults[0].line)}: {first.faults[0].cause}")
+            raise InputError(origin.where(first.faults[0].line), f": {first.faults[0].cause}")
         roles = find_roles(first, settings.columns)
         _check_thousands(first, roles, settings)
         assembly = Assembly(roles, settings, first.number_reader(settings.decimal), origin.note)
         skipped: list[BadRows] = []
-        advice = None if settings.columns else f"say so with --columns {','.join(roles.columns)}"
+        advice = (
+            None if settings.columns else Message("say so with ", Setting("columns", ",".join(roles.columns)))
+        )
         listed = holds_lists(first, roles, one_id_a_cell=advice)
         origin.types = {} if listed else _plain_types(first, roles, settings)
         for table in chain([first], tables):
@@ -83,7 +88,10 @@ def read_ratings(
         raise InputError("every list of items is empty")
     if not assembly.rows:
         raise InputError(
-            f"no row can be used. {skipped[0].message}. If the columns are misread, give --columns"
+            "no row can be used. ",
+            skipped[0].message,
+            ". If the columns are misread, name them with ",
+            COLUMNS,
         )
     ratings = assembly.finish()
     warnings = [*roles.warnings, *origin.warnings, *assembly.warnings, *_doubts(ratings, table)]
@@ -114,7 +122,7 @@ def ratings_from_columns(
     origin = Origin(unit="row")
     assembly = Assembly(Roles(tuple(columns)), ReadSettings(), NumberReader(), origin.note)
     if bad := assembly.add(Table(None, list(columns.values()), range(1, len(user) + 1), origin)):
-        raise InputError(f"{bad.message} ({bad.count:,} bad row(s) in all)")
+        raise InputError(bad.message, f" ({bad.count:,} bad row(s) in all)")
     ratings = assembly.finish()
     for warning in assembly.warnings:
         warn(warning)
@@ -124,7 +132,7 @@ def ratings_from_columns(
 def stream_ratings(path: str | os.PathLike[str], settings: ReadSettings) -> Generator[Table, None, None]:
     """The raw table of a ratings file, in pieces."""
     check_read_settings(settings)
-    wanted = Wanted(settings.member, _USUAL_FILES, blocks=True, takes_flags=True)
+    wanted = Wanted(settings.member, _USUAL_FILES, blocks=True, has_settings=True)
     return stream_table(path, wanted, encoding=settings.encoding)
 
 
@@ -177,13 +185,21 @@ def _refuse_nested(table: Table, roles: Roles) -> None:
 
 def _refusal(bad: BadRows, table: Table) -> InputError:
     last = max([*table.lines[-1:], *(fault.line for fault in table.faults[-1:])])
+    skip = Setting("skip_bad_rows", True)
     if table.ends_mid_line and bad.first_line == last:
-        advice = "The file ends in the middle of this line: was it cut off? --skip-bad-rows drops the line"
+        advice = Message(
+            "The file ends in the middle of this line: was it cut off? ", skip, " drops the line"
+        )
     elif 2 * bad.count > len(table) > 2:
-        advice = "Most rows are like it. If the columns are misread, give --columns; or else --skip-bad-rows"
+        advice = Message(
+            "Most rows are like it. If the columns are misread, name them with ",
+            COLUMNS,
+            "; or else drop such rows with ",
+            skip,
+        )
     else:
-        advice = "Mend it, or drop such rows with --skip-bad-rows"
-    return InputError(f"{bad.message}. {advice}")
+        advice = Message("Mend it, or drop such rows with ", skip)
+    return InputError(bad.message, ". ", advice)
 
 
 def _check_thousands(table: Table, roles: Roles, settings: ReadSettings) -> None:
@@ -195,7 +211,7 @@ def _check_thousands(table: Table, roles: Roles, settings: ReadSettings) -> None
     dotted = cells.str.contains(r"^[1-9]\d{0,2}\.\d{3}$")
     if dotted.any() and not dotted.all() and (dotted | cells.str.contains(r"^\d{1,3}$")).all():
         row = dotted.arg_true()[0]
-        raise ambiguous_number(table.where(row), cells[row])
+        raise table.number_reader(None).ambiguous(table.where(row), cells[row])
 
 
 def _users_number_rows(ratings: Ratings, first: Table, roles: Roles) -> bool:
@@ -204,13 +220,20 @@ def _users_number_rows(ratings: Ratings, first: Table, roles: Roles) -> bool:
 
 
 def _doubts(ratings: Ratings, last: Table) -> list[str]:
-    doubts = []
+    doubts: list[str] = []
     if ratings.time is not None and 0 <= ratings.time.min() <= ratings.time.max() < _FIRST_PLAUSIBLE_SECOND:
         doubts.append(
-            "all times fall in the early 1970s when read as seconds; if they are not times, give --columns"
+            Message(
+                "all times fall in the early 1970s when read as seconds; if they are not times, say so with ",
+                COLUMNS,
+            )
         )
     if ratings.time is not None and int(ratings.time.min()) > _YEAR_2100 * ratings.ticks_per_second:
-        doubts.append("all times fall after the year 2100; write them as ISO dates, or give --columns")
+        doubts.append(
+            Message(
+                "all times fall after the year 2100; write them as ISO dates, or skip them with ", COLUMNS
+            )
+        )
     if last.ends_mid_line and len(last) > 2 and last.separator is not None:
         cells = last.text(last.width - 1).tail(1000)
         lengths = cells.str.len_bytes().fill_null(0)

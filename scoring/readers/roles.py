@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from scoring.data.errors import InputError, require_choice
+from scoring.data.messages import Example, Message, Setting
 from scoring.readers.skipped import (
     account_for,
     are_row_numbers,
@@ -28,6 +29,8 @@ from scoring.tables.names import (
 )
 
 ROLES = ("user", "item", "rating", "time")
+COLUMNS = Setting("columns")
+_CHANGEABLE = Message(" (", COLUMNS, " changes that)")
 _SAMPLE_ROWS = 1000
 _MELT = "Write one row for each rating, as user,item,rating (pandas' melt does that)"
 _DATE = (
@@ -50,13 +53,13 @@ class Roles:
 
 
 def parse_columns(text: str) -> list[str]:
-    """The roles in a value of `--columns`."""
+    """The roles in a value of the setting `columns`."""
     names = [name.strip().lower() or "_" for name in text.split(",")]
     roles = [name if name == "_" else role_of(name) or name for name in names]
     for role in roles:
-        require_choice("column in --columns", role, (*ROLES, "_"))
+        require_choice(Message("column in ", COLUMNS), role, (*ROLES, "_"))
         if role != "_" and roles.count(role) > 1:
-            raise InputError(f"--columns names the {role} twice. Skip a column with _")
+            raise InputError(COLUMNS, f" names the {role} twice. Skip a column with _")
     return roles
 
 
@@ -64,8 +67,9 @@ def find_roles(table: Table, given: str | None) -> Roles:
     """The roles that `given` names, or else those that the header or the cells show."""
     if table.origin.ragged:
         raise InputError(
-            f"{table.where(0)}: each line looks like a user followed by a list of items, which cannot be read as "
-            "it is. Write one row for each user and item, as user,item"
+            table.where(0),
+            ": each line looks like a user followed by a list of items, which cannot be read as "
+            "it is. Write one row for each user and item, as user,item",
         )
     roles = _find(table, given)
     rating = roles.index("rating")
@@ -93,8 +97,9 @@ def _find(table: Table, given: str | None) -> Roles:
         if _share(sample, 0, r"[,;\t]{3}") > 0.5:
             raise InputError(f"this looks like a user-by-item matrix, with many empty cells. {_MELT}")
         raise InputError(
-            f"{sample.where(0)}: {shown(sample.text(0)[0])} is a single column, but ratings need a user "
-            "and an item. Separate the fields by commas, tabs, semicolons, spaces or ::"
+            sample.where(0),
+            f": {shown(sample.text(0)[0])} is a single column, but ratings need a user "
+            "and an item. Separate the fields by commas, tabs, semicolons, spaces or ::",
         )
     if sample.header and (roles := _by_name(table, sample.header)):
         return roles
@@ -103,7 +108,7 @@ def _find(table: Table, given: str | None) -> Roles:
         named = set(map(role_of, sample.header))
         lacking = " and the ".join(role for role in ("user", "item") if role not in named)
         raise InputError(
-            f"cannot tell the {lacking} from the column names {shown_names(sample.header)}. {_how(sample)}"
+            f"cannot tell the {lacking} from the column names {shown_names(sample.header)}. ", _how(sample)
         )
     index = ["_"] if sample.header and not sample.header[0] else []
     if _share(sample, 0, r"^(B[0-9A-Z]{9}|\d{9}[\dX])$") > 0.9 < _share(sample, 1, r"^A[0-9A-Z]{8,}$"):
@@ -131,26 +136,30 @@ def contradicts_header(sample: Table, roles: Sequence[str]) -> bool:
 
 def _given(sample: Table, roles: list[str]) -> Roles:
     if sample.block is not None and "item" in roles:
-        # The item of a block is the line above it, wherever --columns puts it.
+        # The item of a block is the line above it, wherever the setting puts it.
         roles = [role for role in roles if role != "item"]
     for role in ("user",) if sample.block is not None else ("user", "item"):
         if role not in roles:
-            raise InputError(f"--columns must name the {role}, as in --columns user,item,rating,time")
+            raise InputError(
+                COLUMNS, f" must name the {role}", Example(", as in ", Setting("columns", ",".join(ROLES)))
+            )
     if len(roles) > sample.width:
-        raise InputError(f"--columns names {len(roles)} columns, but the file has {sample.width}")
+        raise InputError(COLUMNS, f" names {len(roles)} columns, but the file has {sample.width}")
     unnamed = sample.width - len(roles)
     notes: tuple[str, ...] = (
-        (f"the last {unnamed} column(s), which --columns does not name, were skipped",) if unnamed else ()
+        (Message(f"the last {unnamed} column(s), which ", COLUMNS, " does not name, were skipped"),)
+        if unnamed
+        else ()
     )
     if sample.header and not any(map(is_heading, sample.header)):
         notes += (f"the first row, which starts {shown(sample.header[0])}, was read as a header",)
     if contradicts_header(sample, roles):
-        notes += ("--columns swaps the user and the item that the header names",)
+        notes += (Message(COLUMNS, " swaps the user and the item that the header names"),)
     return Roles((*roles, *["_"] * unnamed), notes)
 
 
 def _how(sample: Table) -> str:
-    """The advice to give --columns, with an example that fits the table."""
+    """The advice to name the columns, with an example that fits the table."""
     columns = ["_"] * sample.width
     header = sample.header or []
     for index, role in enumerate(map(role_of, header)):
@@ -176,13 +185,18 @@ def _how(sample: Table) -> str:
         elif "rating" not in columns and _is_number(sample, index):
             columns[index] = "rating"
     example = ",".join(columns).rstrip("_,") if len(columns) > 12 else ",".join(columns)
-    return f"Name each column in order with --columns, such as --columns {example} (_ skips one)"
+    return Message(
+        "Name each column in order with ",
+        COLUMNS,
+        Example(", such as ", Setting("columns", example), " (_ skips one)"),
+    )
 
 
 def _by_name(table: Table, header: list[str]) -> Roles | None:
     sample = table.rows_from(0, _SAMPLE_ROWS)
     ranked = [ranked_role(name) for name in header]
-    columns, assumptions = ["_"] * len(header), []
+    columns = ["_"] * len(header)
+    assumptions: list[str] = []
     for role in ROLES:
         found = sorted(
             (not _is_sure(sample, index, header[index], role), entry[1], index)
@@ -192,8 +206,8 @@ def _by_name(table: Table, header: list[str]) -> Roles | None:
         if len(found) > 1:
             first, second = (shown(header[entry[2]]) for entry in found[:2])
             if found[0][:2] == found[1][:2]:
-                raise InputError(f"both {first} and {second} could be the {role}. {_how(sample)}")
-            assumptions.append(f"the {role} is the column {first}, not {second} (--columns changes that)")
+                raise InputError(f"both {first} and {second} could be the {role}. ", _how(sample))
+            assumptions.append(Message(f"the {role} is the column {first}, not {second}", _CHANGEABLE))
         elif found and role == "rating" and "rating" not in plain_name(header[found[0][2]]):
             assumptions.append(f"the column {shown(header[found[0][2]])} is the rating")
         if found:
@@ -215,7 +229,8 @@ def _by_name(table: Table, header: list[str]) -> Roles | None:
 def _with_the_rest(table: Table, header: list[str], roles: Roles) -> Roles:
     """Name each column that has no role, or refuse one that may well be the rating."""
     sample = table.rows_from(0, _SAMPLE_ROWS)
-    columns, warnings, skipped = list(roles.columns), [], {}
+    columns, skipped = list(roles.columns), {}
+    warnings: list[str] = []
     for index, name in enumerate(header):
         if columns[index] == "time" and holds_only_words(table.columns[index]):
             columns[index] = "_"
@@ -228,12 +243,12 @@ def _with_the_rest(table: Table, header: list[str], roles: Roles) -> Roles:
             if _is_time(sample, index):
                 if "time" not in columns:
                     warnings.append(
-                        f"the column {shown(name)} looks like times but was skipped. {_how(sample)}"
+                        Message(f"the column {shown(name)} looks like times but was skipped. ", _how(sample))
                     )
                     continue
             elif "rating" not in columns and _is_number(sample, index):
                 raise InputError(
-                    f"no column is named as the rating, but {shown(name)} holds numbers. {_how(sample)}"
+                    f"no column is named as the rating, but {shown(name)} holds numbers. ", _how(sample)
                 )
         skipped[name or f"column {index + 1}"] = table.columns[index]
     assumptions, doubts = account_for(skipped)
@@ -247,7 +262,7 @@ def _is_sure(sample: Table, index: int, name: str, role: str) -> bool:
 
 def _by_position(sample: Table, columns: list[str]) -> Roles:
     def refuse(cause: str) -> InputError:
-        return InputError(f"the file has no header, and {cause}. {_how(sample)}")
+        return InputError(f"the file has no header, and {cause}. ", _how(sample))
 
     if len(columns) > sample.width:
         raise refuse("too few columns")
@@ -273,7 +288,7 @@ def _by_position(sample: Table, columns: list[str]) -> Roles:
         return Roles(tuple(columns))
     order = ",".join(columns)
     return Roles(
-        tuple(columns), (f"there is no header, so the columns were read as {order} (--columns changes that)",)
+        tuple(columns), (Message(f"there is no header, so the columns were read as {order}", _CHANGEABLE),)
     )
 
 
@@ -296,7 +311,8 @@ def _refuse_matrix(sample: Table) -> None:
         raise InputError(
             f"this looks like a user-by-item matrix of {sample.width} columns"
             f"{', with 99 for not rated' if jester else ''}. {_MELT}. "
-            "If it is no matrix, name its columns with --columns"
+            "If it is no matrix, name its columns with ",
+            COLUMNS,
         )
 
 

@@ -14,6 +14,7 @@ from typing import Any
 import polars as pl
 
 from scoring.data.errors import InputError
+from scoring.data.messages import Message, Setting
 from scoring.tables import decoder, limits
 from scoring.tables.cells import Origin, Table, shown, trimmed
 from scoring.tables.containers import Part
@@ -51,8 +52,10 @@ def read_parquet(parts: Iterable[Part], origin: Origin, allowance: limits.Allowa
 def read_workbook(part: Part, wanted: Wanted, origin: Origin, allowance: limits.Allowance) -> Iterator[Table]:
     origin.format, origin.unit = "xlsx", "row"
     if part.one_of_several:
-        advice = origin.advice("Name one with --member", "Pack only the one that is meant")
-        raise InputError(f"several workbooks cannot be read as one table. {advice}")
+        advice = origin.advice(
+            "Name one with ", Setting("member"), otherwise="Pack only the one that is meant"
+        )
+        raise InputError("several workbooks cannot be read as one table. ", advice)
     row, layout = 1, None
     for frame in _frames(part, wanted, origin, allowance):
         table = Table(None, _columns(frame), range(row, row + len(frame)), origin).without_blank_rows()
@@ -113,12 +116,15 @@ def _check_sheet(sheets: list[str], chosen: list[str], wanted: str, origin: Orig
         raise InputError(f"the workbook has no sheet {wanted!r}. Choose from: {', '.join(sheets[:20])}")
     if len(chosen) > 1:
         raise InputError(
-            f"the workbook has several sheets of data: {', '.join(chosen[:20])}. "
-            f"Keep only one{origin.advice(', or name it with --member')}"
+            f"the workbook has several sheets of data: {', '.join(chosen[:20])}. Keep only one",
+            origin.advice(", or name it with ", Setting("member")),
         )
     if chosen and len(sheets) > 1 and not wanted:
         origin.note(
-            f"read the sheet {chosen[0]!r} of {len(sheets)}{origin.advice(' (--member chooses another)')}"
+            Message(
+                f"read the sheet {chosen[0]!r} of {len(sheets)}",
+                origin.advice(" (", Setting("member"), " chooses another)"),
+            )
         )
 
 

@@ -1,7 +1,6 @@
 """A table as it was written, with the place in the file that each row came from."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -10,23 +9,14 @@ import polars as pl
 from numpy.typing import NDArray
 
 from scoring.data.errors import InputError
+from scoring.data.messages import Message, Place
+from scoring.data.messages import Part as Words
 from scoring.data.numbers import NumberReader, plain_integers
+from scoring.data.phrases import shown, shown_names  # noqa: F401
 from scoring.tables.literal import LiteralReading
 
 # Stands before each entry of a real list, as JSON and Parquet have them, while the list is held as text.
 ENTRY_MARK = "\0"
-
-
-def shown(cell: object) -> str:
-    """A cell as a message quotes it."""
-    text = str(cell)
-    return repr(text if len(text) <= 40 else text[:40] + "…")
-
-
-def shown_names(names: Sequence[object]) -> str:
-    """Some names of columns as a message quotes them."""
-    listed = ", ".join(map(shown, names[:12]))
-    return f"{listed} and {len(names) - 12:,} more" if len(names) > 12 else listed
 
 
 @dataclass
@@ -39,8 +29,8 @@ class Origin:
     notes: list[str] = field(default_factory=list)
     # Notes on what may well be wrong.
     warnings: list[str] = field(default_factory=list)
-    # Whether flags such as --encoding apply. They do to ratings, and not to submissions, items or weights.
-    takes_flags: bool = False
+    # Whether `ReadSettings` apply. They do to ratings, and not to submissions, items or weights.
+    has_settings: bool = False
     literal: LiteralReading | None = None
     # Whether each line looks like an id followed by a list of its own length.
     ragged: bool = False
@@ -62,9 +52,9 @@ class Origin:
         if text not in self.warnings:
             self.warnings.append(text)
 
-    def advice(self, with_flags: str, without: str = "") -> str:
-        """The words that fit whoever gave the file, who may have no flags to give."""
-        return with_flags if self.takes_flags else without
+    def advice(self, *with_settings: Words, otherwise: str = "") -> str:
+        """Return the words that fit whoever gave the file, who may have no settings to give."""
+        return Message(*with_settings) if self.has_settings else otherwise
 
     def refuse(self, reason: str) -> None:
         """Raise an InputError, or in a literal reading record the objection and go on."""
@@ -72,15 +62,12 @@ class Origin:
             raise InputError(reason)
         self.literal.object(reason)
 
-    def locate(self, line: int) -> tuple[str, int]:
+    def where(self, line: int) -> Place:
+        """Return the file and the line that stand behind a line as it is numbered here."""
         if not self.parts:
-            return "", line
+            return Place(line, self.unit)
         first, name = self.parts[bisect_right(self.parts, line, key=lambda part: part[0]) - 1]
-        return name, line - first + 1
-
-    def where(self, line: int) -> str:
-        name, line = self.locate(line)
-        return f"{name}, {self.unit} {line}" if name else f"{self.unit} {line}"
+        return Place(line - first + 1, self.unit, name)
 
 
 class Fault(NamedTuple):
@@ -160,13 +147,15 @@ class Table:
 
     def number_reader(self, decimal: str | None) -> NumberReader:
         # Spreadsheets separate fields by semicolons just where the comma is the decimal mark.
-        return NumberReader(decimal, likely="," if self.separator == ";" else None)
+        return NumberReader(
+            decimal, likely="," if self.separator == ";" else None, has_settings=self.origin.has_settings
+        )
 
     def line(self, row: int) -> int:
         """The physical line on which a row starts, counted from 1."""
-        return self.origin.locate(int(self.lines[row]))[1]
+        return self.where(row).number
 
-    def where(self, row: int) -> str:
+    def where(self, row: int) -> Place:
         """The place of a row, as a message names it."""
         return self.origin.where(int(self.lines[row]))
 

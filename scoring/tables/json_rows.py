@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from scoring.data.errors import InputError
+from scoring.data.messages import Place
 from scoring.tables import limits
 from scoring.tables.cells import ENTRY_MARK, Fault, Origin, Table, shown_names, trimmed
 from scoring.tables.lines import Piece, whole_text
@@ -56,7 +57,7 @@ def _array_records(text: str) -> Iterator[_Record]:
     try:
         records = _DECODER.decode(text)
     except json.JSONDecodeError as error:
-        raise InputError(f"line {error.lineno}: the JSON is cut off or damaged ({error.msg})") from error
+        raise InputError(Place(error.lineno), f": the JSON is cut off or damaged ({error.msg})") from error
     except RecursionError:
         raise InputError("the JSON is nested too deeply to be a table") from None
     for number, record in enumerate(records, 1):
@@ -87,7 +88,7 @@ def _tables(records: Iterator[_Record], origin: Origin) -> Iterator[Table]:
         for key in (key for key in keys if key not in header):
             if role_of(key) and role_of(key) not in map(role_of, header):
                 line = next(line for line, row in zip(lines, rows, strict=True) if key in row)
-                raise InputError(f"{origin.where(line)} has the field {key!r}, which the first rows lack")
+                raise InputError(origin.where(line), f" has the field {key!r}, which the first rows lack")
             if len(late) < limits.MAX_COLUMNS:
                 late.setdefault(_encodable(key))
         if not header and not faults:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from scoring.data.errors import InputError
+from scoring.data.messages import Place
 
 MIB = 1 << 20
 MAX_BYTES = 32 << 30
@@ -49,9 +50,9 @@ def check_rows(count: int, limit: int = MAX_ROWS) -> None:
         raise InputError(f"the file has more than the limit of {limit:,} rows")
 
 
-def long_line(place: str) -> InputError:
+def long_line(place: Place | str) -> InputError:
     return InputError(
-        f"{place} is longer than the limit of {size_text(MAX_LINE_BYTES)}. Write one row on each line"
+        place, f" is longer than the limit of {size_text(MAX_LINE_BYTES)}. Write one row on each line"
     )
 
 

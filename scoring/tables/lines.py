@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scoring.data.errors import InputError
+from scoring.data.messages import Message, Place, Setting
 from scoring.tables import limits
 from scoring.tables.cells import Origin
 from scoring.tables.containers import Part
@@ -143,7 +144,7 @@ class _Lines:
         except UnicodeError as error:
             before = block[: getattr(error, "start", 0)].decode(self._encoding or "utf-8", "replace")
             place = self._origin.where(self._line + before.count("\n"))
-            raise _not_valid(f"{place}: the text", self._encoding, self._origin) from error
+            raise _not_valid(Message(place, ": the text"), self._encoding, self._origin) from error
 
     def _checked(self, data: bytes) -> tuple[bytes, int]:
         codes = np.frombuffer(data, np.uint8)
@@ -163,7 +164,7 @@ class _Lines:
         self._line += count
         return data, count
 
-    def _place(self, data: bytes, at: int) -> str:
+    def _place(self, data: bytes, at: int) -> Place:
         return self._origin.where(self._line + data.count(b"\n", 0, at))
 
 
@@ -178,16 +179,18 @@ def whole_text(data: bytes, encoding: str | None, origin: Origin) -> str:
 
 
 def _not_valid(what: str, encoding: str | None, origin: Origin) -> InputError:
-    advice = origin.advice(", which --encoding names", ". Save it as UTF-8")
-    return InputError(f"{what} is not valid {encoding}. The file is cut off, or has another encoding{advice}")
+    advice = origin.advice(", which ", Setting("encoding"), " names", otherwise=". Save it as UTF-8")
+    return InputError(what, f" is not valid {encoding}. The file is cut off, or has another encoding", advice)
 
 
 def _as_utf8(data: bytes, origin: Origin) -> bytes:
     try:
         data.decode()
     except UnicodeDecodeError:
-        advice = origin.advice("--encoding names another", "if it is not, save it as UTF-8")
-        origin.note(f"text that is not UTF-8 was read as Windows-1252 ({advice})")
+        advice = origin.advice(
+            Setting("encoding"), " names another", otherwise="if it is not, save it as UTF-8"
+        )
+        origin.note(Message("text that is not UTF-8 was read as Windows-1252 (", advice, ")"))
         # Line by line, so that an id reads the same wherever in the file it stands.
         return re.sub(rb"[\x80-\xff][^\n]*", _western_line, data)
     return data

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from typing import IO
 
 from scoring.data.errors import InputError
+from scoring.data.messages import Message, Setting
 
 _LITTER = re.compile(r"(^|/)(__MACOSX/|\.[^/.]|~\$|Thumbs\.db$|desktop\.ini$|_SUCCESS$)", re.IGNORECASE)
 _PAPERS = re.compile(
@@ -34,7 +35,7 @@ class Wanted:
     name: str | None = None
     usual: tuple[str, ...] = ()
     blocks: bool = False
-    takes_flags: bool = False
+    has_settings: bool = False
     # Whether the name has been found, so that it is not looked for again further in.
     found: bool = False
     note: Callable[[str], None] = lambda text: None
@@ -59,8 +60,8 @@ def choose(members: list[Member], wanted: Wanted) -> list[Member]:
         return data
     chosen = _usual(data, wanted)
     if len(chosen) == 1:
-        advice = " (--member chooses another)" if wanted.takes_flags else ""
-        wanted.note(f"read {chosen[0].name} of the {len(data):,} files inside{advice}")
+        advice = Message(" (", Setting("member"), " chooses another)") if wanted.has_settings else ""
+        wanted.note(Message(f"read {chosen[0].name} of the {len(data):,} files inside", advice))
     else:
         wanted.note(f"read {len(chosen):,} files of Netflix blocks as one table")
     return chosen
@@ -93,9 +94,11 @@ def _holds_rated_blocks(member: Member) -> bool:
 
 def _several(members: list[Member], wanted: Wanted) -> InputError:
     way_out = (
-        "Name the one to read with --member" if wanted.takes_flags else "Pack only the one that is meant"
+        Message("Name the one to read with ", Setting("member"))
+        if wanted.has_settings
+        else "Pack only the one that is meant"
     )
-    return InputError(f"there are {len(members):,} data files inside: {_listed(members)}. {way_out}")
+    return InputError(f"there are {len(members):,} data files inside: {_listed(members)}. ", way_out)
 
 
 def _listed(members: list[Member]) -> str:

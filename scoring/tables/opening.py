@@ -8,6 +8,7 @@ from itertools import chain
 from pathlib import Path
 
 from scoring.data.errors import InputError
+from scoring.data.messages import Setting
 from scoring.tables import limits
 from scoring.tables.binary import read_parquet, read_workbook
 from scoring.tables.cells import Origin, Table, joined
@@ -50,7 +51,7 @@ def read_table(
     with closing(stream):
         for table in stream:
             if table.faults:
-                raise InputError(f"{table.origin.where(table.faults[0].line)}: {table.faults[0].cause}")
+                raise InputError(table.origin.where(table.faults[0].line), f": {table.faults[0].cause}")
             rows += len(table)
             limits.check_rows(rows, min(max_rows or limits.MAX_ROWS, max_cells // table.width))
             found.append(table)
@@ -69,7 +70,7 @@ def stream_table(
     """Read a table in pieces of a few megabytes, each with at least one row or fault."""
     if encoding:
         check_encoding(encoding)
-    origin, allowance = Origin(takes_flags=wanted.takes_flags, literal=literal), limits.Allowance(max_bytes)
+    origin, allowance = Origin(has_settings=wanted.has_settings, literal=literal), limits.Allowance(max_bytes)
     wanted.note = origin.note
     empty, header = True, None
     with closing(Unpacker(allowance, wanted).parts(Path(path))) as rest, ExitStack() as stack:
@@ -78,7 +79,9 @@ def stream_table(
         if first.kind == "xlsx":
             tables = read_workbook(first, wanted, origin, allowance)
         elif wanted.name and not wanted.found:
-            raise InputError("--member names a file in an archive or a sheet in a workbook; this is neither")
+            raise InputError(
+                Setting("member"), " names a file in an archive or a sheet in a workbook; this is neither"
+            )
         elif first.kind == "parquet":
             tables = read_parquet(parts, origin, allowance)
         else:

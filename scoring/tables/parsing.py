@@ -69,7 +69,7 @@ class Parser:
         if cells > 8 * len(piece.data):
             place = self._origin.where(piece.first_line)
             raise InputError(
-                f"from {place} on, most lines have far fewer than the table's {self._width} fields"
+                "from ", place, f" on, most lines have far fewer than the table's {self._width} fields"
             )
         cut = piece.data.rfind(b"\n", 0, len(piece.data) // 2) + 1 or piece.data.index(b"\n") + 1
         count = piece.data.count(b"\n", 0, cut)
@@ -190,7 +190,7 @@ class Parser:
                         return
                 reread, used = reread + used - 1, 1
                 if reread > 4 * len(texts) + 100_000:
-                    raise InputError(f"{self._origin.where(first_line + index)}: {_OPEN_QUOTE}")
+                    raise InputError(self._origin.where(first_line + index), f": {_OPEN_QUOTE}")
             yield index, cells
             index += used
 

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from scoring.data.errors import InputError
+from scoring.data.messages import Place
 from scoring.tables.cells import Table, shown
 
 PLAIN_LISTS = "Write each list as its ids alone, separated by spaces"
@@ -57,8 +58,8 @@ def _unshortened(lists: pl.Series, table: Table, known: pl.Series | None) -> pl.
     shortened = lists.list.contains("...") | lists.list.contains("…")
     if shortened.any() and not _any_known(pl.Series(["...", "…"]), known):
         raise InputError(
-            f"{table.where(shortened.arg_true()[0])}: this list was shortened with '...' when it was printed, "
-            f"so items are missing. {PLAIN_LISTS}"
+            table.where(shortened.arg_true()[0]),
+            f": this list was shortened with '...' when it was printed, so items are missing. {PLAIN_LISTS}",
         )
     return lists
 
@@ -90,8 +91,9 @@ def _from_brackets(cells: pl.Series, table: Table, known: pl.Series | None) -> p
         return _without_attached_scores(_tokens(cells), table, known)
     if known is None:
         raise InputError(
-            f"{table.where((pairs > 0).arg_true()[0])}: this list holds pairs, such as items with their ratings. "
-            "Write one row for each item, as user,item,rating"
+            table.where((pairs > 0).arg_true()[0]),
+            ": this list holds pairs, such as items with their ratings. "
+            "Write one row for each item, as user,item,rating",
         )
     tokens = _tokens(cells)
     if (odd := tokens.list.len() != 2 * pairs).any():
@@ -139,9 +141,10 @@ def _by_falling_score(items: pl.Series, scores: pl.Series, table: Table) -> pl.S
     if (rising := (numbers.list.diff().list.max() > 0).fill_null(False)).any():
         row = rising.arg_true()[0]
         raise InputError(
-            f"{table.where(row)}: each item has a number beside it, such as {shown(scores[row][0])}, and "
+            table.where(row),
+            f": each item has a number beside it, such as {shown(scores[row][0])}, and "
             "these do not fall along the list as scores would. Write one row for each item, as user,item,score "
-            "or user,item,rank"
+            "or user,item,rank",
         )
     values, lengths = numbers.explode(empty_as_null=False), numbers.list.len()
     if (
@@ -156,5 +159,5 @@ def _by_falling_score(items: pl.Series, scores: pl.Series, table: Table) -> pl.S
     return items
 
 
-def _not_pairs(place: str) -> InputError:
-    return InputError(f"{place}: this list holds groups that are not an item and its score. {PLAIN_LISTS}")
+def _not_pairs(place: Place) -> InputError:
+    return InputError(place, f": this list holds groups that are not an item and its score. {PLAIN_LISTS}")

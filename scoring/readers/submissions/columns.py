@@ -207,5 +207,5 @@ def is_numeric(table: Table, column: int) -> bool:
 
 def _unclear(table: Table, problem: str, wanted: str) -> InputError:
     if table.header is None:
-        return InputError(f"{table.where(0)}: {problem} and no header. Write the columns {wanted}")
+        return InputError(table.where(0), f": {problem} and no header. Write the columns {wanted}")
     return InputError(f"the header is {shown(','.join(table.header))}: {problem}. Write the columns {wanted}")

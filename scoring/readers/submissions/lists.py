@@ -36,7 +36,7 @@ def whole_lists(table: Table, user: pl.Series, column: int, max_rows: int, known
     source = np.repeat(np.arange(len(table), dtype=np.int32), lengths)
     item = lists.explode(empty_as_null=True)
     if item.null_count() == len(item):
-        raise InputError(f"{table.where(0)}: this list is empty, and so is every other")
+        raise InputError(table.where(0), ": this list is empty, and so is every other")
     rows = Rows(table, user.gather(source), item, np.arange(len(item), dtype=np.float64), None, True, source)
     rows = replace(rows, list_column=column)
     again = np.flatnonzero(~user.is_first_distinct().to_numpy())
@@ -73,7 +73,7 @@ def _refuse_sets(table: Table, cells: pl.Series) -> None:
     sets = cells.str.contains(r"^(frozenset\()?\{[^:]*,[^:]*\}\)?$")
     if sets.any():
         raise InputError(
-            f"{table.where(sets.arg_true()[0])}: this is a set, which has no order. {PLAIN_LISTS}, best first"
+            table.where(sets.arg_true()[0]), f": this is a set, which has no order. {PLAIN_LISTS}, best first"
         )
 
 
@@ -100,6 +100,7 @@ def ranked_rows(rows: Rows, name: str | None) -> Rows:
         rows.note(f"{column}, which was read as scores: the highest is the best")
         return rows
     raise InputError(
-        f"{rows.where(0)}: the last column could hold ranks (the lowest is the best) or scores (the highest "
-        "is). Start the file with the header user,item,rank or user,item,score"
+        rows.where(0),
+        ": the last column could hold ranks (the lowest is the best) or scores (the highest "
+        "is). Start the file with the header user,item,rank or user,item,score",
     )

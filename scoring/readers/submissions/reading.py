@@ -9,7 +9,6 @@ import polars as pl
 from numpy.typing import NDArray
 
 from scoring.data.errors import InputError
-from scoring.data.numbers import without_decimal_flag
 from scoring.readers.submissions.clean import read_clean
 from scoring.readers.submissions.columns import Columns, column_names, list_columns, pair_columns
 from scoring.readers.submissions.ignored import note_ignored
@@ -162,9 +161,9 @@ def _ids(table: Table, column: int | None) -> pl.Series | None:
 def _values(table: Table, column: int, expected: Expected) -> NDArray[np.float64]:
     try:
         numbers = table.numbers(column)
-    except InputError as error:
+    except InputError:
         if not expected.below_thousand:
-            raise without_decimal_flag(error) from None
+            raise
         numbers = table.numbers(column, decimal=",")
     return numbers.to_numpy()
 

@@ -8,7 +8,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from scoring.data.errors import InputError
-from scoring.tables.cells import Table, shown
+from scoring.data.messages import Place
+from scoring.data.phrases import counted, id_text  # noqa: F401
+from scoring.tables.cells import Table
 
 EXAMPLES = 4
 
@@ -35,7 +37,7 @@ class Rows:
     def note(self, text: str) -> None:
         self.table.origin.note(text)
 
-    def where(self, row: int) -> str:
+    def where(self, row: int) -> Place:
         return self.table.where(self._table_row(row))
 
     def pair(self, row: int) -> str:
@@ -65,19 +67,7 @@ class Rows:
             unit = self.table.origin.unit + "s" * (len(others) > 1)
             also = f"; next on {unit} {', '.join(others)}" if others else ""
             count = f" ({len(rows):,} such {'rows' if self.source is None else 'entries'}{also})"
-        return InputError(f"{self.where(rows[0])}: {problem}{count}. {cause}")
+        return InputError(self.where(rows[0]), f": {problem}{count}. {cause}")
 
     def _table_row(self, row: int) -> int:
         return int(row if self.source is None else self.source[row])
-
-
-def id_text(cell: object) -> str:
-    """An id as a message names it: bare, unless that would hide something."""
-    if cell is None:
-        return "(empty)"
-    text = str(cell)
-    return text if len(text) <= 40 and text.isprintable() and " " not in text else shown(text)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -36,7 +36,7 @@ def test_a_packed_file_that_is_cut_off_is_refused(tmp_path, name):
 
 def test_two_data_files_need_a_choice(tmp_path):
     archive = zipped({"a.csv": "user,item\n5,6\n", "b.csv": CLEAN})
-    with pytest.raises(InputError, match=r"2 data files inside: a.csv, b.csv.*--member"):
+    with pytest.raises(InputError, match=r"2 data files inside: a.csv, b.csv.*member="):
         read(tmp_path, archive)
     assert read(tmp_path, archive, member="b.csv")[0] == ROWS
     with pytest.raises(InputError, match=r"no file 'c.csv' inside. Choose from: a.csv, b.csv"):
@@ -88,12 +88,12 @@ def test_a_workbook_keeps_digits_and_names_rows_as_a_spreadsheet_numbers_them(tm
     table = read_table(saved(tmp_path, book), max_bytes=10**6)
     assert [table.text(index)[0] for index in range(2)] == ["9782921234567", "007"]
     assert table.numbers(2)[0] == 3.1415926535897
-    assert table.where(1) == "row 6"
+    assert str(table.where(1)) == "row 6"
 
 
 def test_two_sheets_of_data_need_a_choice(tmp_path):
     book = workbook(A=[HEADER, ROWS[0]], B=[HEADER, *ROWS])
-    with pytest.raises(InputError, match=r"several sheets of data: A, B.*--member"):
+    with pytest.raises(InputError, match=r"several sheets of data: A, B.*member="):
         read(tmp_path, book)
     assert read(tmp_path, book, member="B")[0] == ROWS
 

@@ -39,7 +39,7 @@ def test_a_preview_reads_only_the_top_of_the_file(tmp_path, monkeypatch):
 def test_a_preview_shows_the_cells_when_their_roles_are_unknown(tmp_path):
     preview = preview_ratings(saved(tmp_path, "who,what,how\n1,2,3\n"))
     assert (preview["rows"], preview["columns"]) == ([["1", "2", "3"]], ["_"] * 3)
-    assert "--columns" in preview["problem"]
+    assert "columns=" in preview["problem"]
 
 
 def test_a_preview_of_blocks_shows_the_item_as_a_column(tmp_path):

@@ -8,8 +8,8 @@ import polars as pl
 import pytest
 
 from scoring.data.errors import InputError
-from scoring.folder.writing.metadata import read_weights
 from scoring.readers.items import read_items
+from scoring.readers.weights import read_weights
 from scoring.tables import lines
 from tests.scoring.formats.samples import parquet, read, saved, workbook, zipped
 
@@ -84,7 +84,7 @@ def test_a_time_column_of_words_is_skipped_with_a_warning(tmp_path):
     ],
 )
 def test_the_example_of_columns_fits_the_file(tmp_path, text, lacking, example):
-    with pytest.raises(InputError, match=f"cannot tell {lacking}.*--columns {example} "):
+    with pytest.raises(InputError, match=f"cannot tell {lacking}.*columns='{example}' "):
         read(tmp_path, text)
     assert pairs(read(tmp_path, text, columns=example)[0]) == [("1", "2")]
 
@@ -203,7 +203,7 @@ def test_a_json_array_is_decoded_like_other_text(tmp_path, names, encoding, give
 def test_item_and_weight_files_have_notes_that_name_no_flag(tmp_path, reader, content, words):
     notes = []
     assert reader(saved(tmp_path, content), note=notes.append)["item"].to_list() == ["1"]
-    assert words in notes[0] and "--" not in notes[0]
+    assert words in notes[0] and "=" not in notes[0]
 
 
 @pytest.mark.parametrize(("reader", "header"), [(read_items, "item,year"), (read_weights, "item,weight")])
@@ -263,7 +263,7 @@ def test_plain_ids_are_no_lists(tmp_path, name, items):
 def test_naming_the_columns_says_that_a_cell_is_one_id(tmp_path, cell):
     text = f"items,user\n{cell},1\n"
     reading = read(tmp_path, text)[1]
-    assert [*reading.assumptions, *reading.warnings][-1].endswith("--columns item,user")
+    assert [*reading.assumptions, *reading.warnings][-1].endswith("columns='item,user'")
     assert pairs(read(tmp_path, text, columns="item,user")[0]) == [("1", cell)]
 
 
@@ -320,5 +320,5 @@ def test_movies_dat_needs_no_header(tmp_path):
 
 
 def test_the_example_for_qrels_skips_their_column_of_zeros(tmp_path):
-    with pytest.raises(InputError, match="--columns user,_,item,rating "):
+    with pytest.raises(InputError, match="columns='user,_,item,rating' "):
         read(tmp_path, "1 0 11 0\n1 0 12 1\n")

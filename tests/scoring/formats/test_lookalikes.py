@@ -39,7 +39,7 @@ def test_too_few_hours_to_tell_are_seconds_with_a_note(tmp_path):
 
 def test_row_numbers_in_the_place_of_users_bring_a_warning(tmp_path):
     log = "".join(f"{row},{row // 3},{row + 10}\n" for row in (0, 1, 2, 5, 4, 7))
-    assert "--columns _,user,item" in read(tmp_path, log)[1].warnings[0]
+    assert "columns='_,user,item'" in read(tmp_path, log)[1].warnings[0]
     assert not read(tmp_path, log, columns="_,user,item")[1].warnings
     assert not read(tmp_path, log + "0,9,1\n")[1].warnings
 

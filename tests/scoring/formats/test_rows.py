@@ -86,7 +86,7 @@ def test_doubtful_ids_bring_a_warning(tmp_path, users, warning):
 )
 def test_a_bad_row_is_named_by_its_physical_line_or_skipped_and_counted(tmp_path, row, cause):
     text = "A title\n\n" + CLEAN.decode().replace("\n2,", f"\n\n{row}\n2,")
-    with pytest.raises(InputError, match=f"^line 6: {cause}.*--skip-bad-rows"):
+    with pytest.raises(InputError, match=f"^line 6: {cause}.*skip_bad_rows=True"):
         read(tmp_path, text)
     rows, reading = read(tmp_path, text, skip_bad_rows=True)
     assert (rows, reading.skipped_rows) == (ROWS, 1)
@@ -120,7 +120,7 @@ def test_a_file_cut_off_inside_its_last_time_brings_a_warning(tmp_path):
     ],
 )
 def test_columns_that_cannot_be_guessed_ask_for_the_flag(tmp_path, text):
-    with pytest.raises(InputError, match="--columns"):
+    with pytest.raises(InputError, match="columns="):
         read(tmp_path, text)
 
 

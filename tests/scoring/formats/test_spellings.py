@@ -67,7 +67,7 @@ def test_another_spelling_gives_the_same_rows(tmp_path, name):
 def test_windows_1252_is_assumed_and_said(tmp_path):
     rows, reading = read(tmp_path, "user,item\nZoë,5€\n".encode("cp1252") + "Zoë,x\n".encode())
     assert [row[:2] for row in rows] == [("Zoë", "5€"), ("Zoë", "x")]
-    assert "--encoding" in reading.assumptions[0]
+    assert "encoding=" in reading.assumptions[0]
 
 
 def test_another_encoding_can_be_named(tmp_path):
@@ -100,7 +100,7 @@ def test_numbers_are_read_by_what_the_column_shows(tmp_path, cells, settings, ex
     "text", ['user,item,plays\n1,2,7\n1,3,"1,234"\n', "user;item;plays\n1;2;7\n1;3;1.234\n"]
 )
 def test_a_mark_that_could_mean_two_things_asks_for_the_flag(tmp_path, text):
-    with pytest.raises(InputError, match=r"line 3: .*--decimal"):
+    with pytest.raises(InputError, match=r"line 3: .*decimal="):
         read(tmp_path, text)
 
 

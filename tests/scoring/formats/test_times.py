@@ -70,7 +70,7 @@ def test_times_with_offsets_and_fractions_agree_with_datetime(tmp_path, monkeypa
 
 
 def test_a_date_that_reads_two_ways_asks_for_the_order(tmp_path):
-    with pytest.raises(InputError, match=r"line 2: the date '01/02/2024'.*--date-order"):
+    with pytest.raises(InputError, match=r"line 2: the date '01/02/2024'.*date_order="):
         times(tmp_path, "01/02/2024")
     assert times(tmp_path, "01/02/2024", date_order="dmy") == [DAY + 86400]
     assert times(tmp_path, "01/02/2024", date_order="mdy") == [DAY - 29 * 86400]

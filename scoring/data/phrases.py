@@ -1,0 +1,35 @@
+"""How messages write cells, names, ids and counts."""
+
+from collections.abc import Sequence
+
+_LONGEST = 40
+_MOST_NAMES = 12
+
+
+def shown(cell: object) -> str:
+    """Quote a cell, shortened if it is long."""
+    text = str(cell)
+    if len(text) > _LONGEST:
+        text = text[:_LONGEST] + "…"
+    return repr(text)
+
+
+def shown_names(names: Sequence[object]) -> str:
+    """Quote the first few names, and count the others."""
+    listed = ", ".join(map(shown, names[:_MOST_NAMES]))
+    if len(names) > _MOST_NAMES:
+        listed += f" and {len(names) - _MOST_NAMES:,} more"
+    return listed
+
+
+def id_text(cell: object) -> str:
+    """Write an id bare, unless that would hide something."""
+    if cell is None:
+        return "(empty)"
+    text = str(cell)
+    return text if len(text) <= _LONGEST and text.isprintable() and " " not in text else shown(text)
+
+
+def counted(count: int, noun: str) -> str:
+    """Write `1 row` or `2,000 rows`."""
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
