@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from scoring.results.ranking import DECIMALS, TIE_RULE
 
 ANSWER_KEYS = ("secret/quiz.csv", "secret/test.csv")
-_SCHEME = "holdout-commitment-1"
 
 
 @dataclass(frozen=True)
@@ -31,28 +30,21 @@ class Rules:
 
 
 def new_salt() -> str:
-    """256 random bits. Without them, a guess at the answers could be tried against the commitment."""
+    """Return 256 random bits, without which a guess at the answers could be tried against the commitment."""
     return secrets.token_hex(32)
 
 
 def committed_files(checksums: Mapping[str, str]) -> dict[str, str]:
-    """The public files and the two answer keys. Other secrets, such as id mappings, are never revealed."""
+    """Keep the public files and the two answer keys. Other secrets, such as id mappings, are never revealed."""
     for name in ANSWER_KEYS:
         if name not in checksums:
             raise ValueError(f"a commitment needs the checksum of {name}")
-    return {
-        name: checksums[name]
-        for name in sorted(checksums)
-        if name.startswith("public/") or name in ANSWER_KEYS
-    }
+    names = [name for name in sorted(checksums) if name.startswith("public/") or name in ANSWER_KEYS]
+    return {name: checksums[name] for name in names}
 
 
 def commit(salt: str, checksums: Mapping[str, str], rules: Rules) -> str:
-    """The commitment as 64 hexadecimal digits. `checksums` is keyed like "public/training.csv"."""
-    statement = {
-        "files": committed_files(checksums),
-        "rules": rules.to_json(),
-        "salt": salt,
-        "scheme": _SCHEME,
-    }
+    """Return the commitment as 64 hexadecimal digits. `checksums` is keyed like "public/training.csv"."""
+    files = committed_files(checksums)
+    statement = {"files": files, "rules": rules.to_json(), "salt": salt, "scheme": "holdout-commitment-1"}
     return hashlib.sha256(json.dumps(statement, sort_keys=True, separators=(",", ":")).encode()).hexdigest()

@@ -57,8 +57,8 @@ def bootstrap(
     ranked: Sequence[bool] | None = None,
     rounds: int = 1000,
 ) -> list[Uncertainty]:
-    """The uncertainty of each entry of a final board, in its order. The first ranked one is the winner."""
-    if not len(totals):
+    """Return the uncertainty of each entry of a final board, in its order. The first ranked one is the winner."""
+    if not totals:
         return []
     scores = _resample(totals, seed, rounds)
     if not scores.size:
@@ -68,30 +68,33 @@ def bootstrap(
     contenders = np.arange(len(totals)) if ranked is None else np.flatnonzero(ranked)
     if len(contenders):
         rivals = scores[contenders]
-        first = _gaps(rivals, rivals.max(axis=0) if higher_is_better else rivals.min(axis=0)) == 0
+        best = rivals.max(axis=0) if higher_is_better else rivals.min(axis=0)
+        first = _gaps(rivals, best) == 0
         shares[contenders] = (first / first.sum(axis=0)).mean(axis=1)
         below, above = np.quantile(_gaps(scores, rivals[0]), _TAILS, axis=1)
         tied = (below <= 0) & (above >= 0)
-    return [Uncertainty(*row) for row in zip(*(x.tolist() for x in (low, high, shares, tied)), strict=True)]
+    return list(map(Uncertainty, low.tolist(), high.tolist(), shares.tolist(), tied.tolist()))
 
 
 def compare(
     a: UserTotals, b: UserTotals, higher_is_better: bool, *, seed: str, rounds: int = 2000
 ) -> Comparison:
-    """Whether two entries on the same users differ by more than the choice of users would explain."""
+    """Test whether two entries on the same users differ by more than the choice of users would explain."""
     scores = _resample([a, b], seed, rounds)
     if not scores.size:
         return Comparison(math.nan, math.nan, math.nan, math.nan, math.nan, 1.0, None)
     gaps = _gaps(scores[0], scores[1])
     low, high = np.quantile(gaps, _TAILS).tolist()
     against = int(min((gaps <= 0).sum(), (gaps >= 0).sum()))
-    better = None if low <= 0 <= high else "a" if (low > 0) == higher_is_better else "b"
+    better = None
+    if not low <= 0 <= high:
+        better = "a" if (low > 0) == higher_is_better else "b"
     p_value = min(1.0, 2 * (against + 1) / (len(gaps) + 1))
     return Comparison(_score(a), _score(b), _score(a) - _score(b), low, high, p_value, better)
 
 
 def resolution(a: UserTotals, b: UserTotals, *, size_ratio: float) -> float:
-    """The smallest difference that is significant on a set `size_ratio` times as large as this one.
+    """Return the smallest difference that is significant on a set `size_ratio` times as large as this one.
 
     It holds for entries that differ, user by user, about as much as `a` and `b` do. NaN with under two users.
     """
@@ -108,10 +111,12 @@ def _score(totals: UserTotals) -> float:
 
 
 def _influence(totals: UserTotals) -> Floats:
-    """How much the score would move if each user counted once more."""
+    """Return how much the score would move if each user counted once more."""
     weight = totals.weight.sum()
     influence = (totals.total - totals.weight * totals.total.sum() / weight) / weight
-    return influence / (2 * _score(totals)) if totals.root and totals.total.any() else influence
+    if totals.root and totals.total.any():
+        return influence / (2 * _score(totals))
+    return influence
 
 
 def _gaps(scores: Floats, other: Floats) -> Floats:
@@ -120,38 +125,40 @@ def _gaps(scores: Floats, other: Floats) -> Floats:
 
 
 def _resample(totals: Sequence[UserTotals], seed: str, rounds: int) -> Floats:
-    """Each entry's score (a row) in each round (a column). No columns if no user qualifies."""
+    """Score each entry (a row) in each round (a column). There are no columns if no user qualifies."""
     # Only the truth sets the weights, so they are the same for every entry.
     weight = totals[0].pooled().weight
     counted = weight > 0
     users = int(counted.sum())
     if not users:
         return np.zeros((len(totals), 0))
-    times = _draw(users, seed, rounds)
+    draws = _draw(users, seed, rounds)
     scores = np.empty((len(totals), rounds))
     for start in range(0, len(totals), _ENTRIES_PER_BLOCK):
         block = [entry.pooled() for entry in totals[start : start + _ENTRIES_PER_BLOCK]]
         if any(e.weight.shape != weight.shape or not np.allclose(e.weight, weight) for e in block):
             raise ValueError("entries can be compared only on the same users and the same metric")
-        scores[start : start + len(block)] = _sums(np.stack([entry.total[counted] for entry in block]), times)
-    scores /= _sums(weight[None, counted], times)
+        scores[start : start + len(block)] = _sums(np.stack([entry.total[counted] for entry in block]), draws)
+    scores /= _sums(weight[None, counted], draws)
     return np.sqrt(scores) if totals[0].root else scores
 
 
 def _draw(users: int, seed: str, rounds: int) -> Floats:
-    """How many times each round (a row) draws each user."""
+    """Count how often each round (a row) draws each user."""
     # Raw bits, because NumPy promises never to change them, which it does not for Generator's methods.
     source = np.random.PCG64(int.from_bytes(hashlib.sha256(seed.encode()).digest()))
-    times = np.empty((rounds, users))
+    draws = np.empty((rounds, users))
     step = max(1, _DRAWS_PER_BLOCK // users)
     for start in range(0, rounds, step):
-        block = times[start : start + step]
+        block = draws[start : start + step]
         drawn = ((source.random_raw(block.shape) >> 32) * users >> 32).view(np.int64)
         drawn += users * np.arange(len(block))[:, None]
         block[:] = np.bincount(drawn.ravel(), minlength=block.size).reshape(block.shape)
-    return times
+    return draws
 
 
-def _sums(values: Floats, times: Floats) -> Floats:
+def _sums(values: Floats, draws: Floats) -> Floats:
     # For a few rows, waking the threads of BLAS on a busy machine takes far longer than the sums do.
-    return np.einsum("eu,ru->er", values, times) if len(values) <= 8 else values @ times.T
+    if len(values) <= 8:
+        return np.einsum("eu,ru->er", values, draws)
+    return values @ draws.T

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 
 def passes(losses: NDArray[np.floating], best: NDArray[np.floating] | None) -> bool:
-    """Whether the mean loss falls below the best by more than the standard error of their paired difference.
+    """Say whether the mean loss is below the best by more than the standard error of their paired difference.
 
     `best` is the losses of the last submission that passed, row for row, or None if there is none yet.
     """

@@ -9,27 +9,27 @@ TIE_RULE = "earlier-submission"
 
 
 def published(score: float | None) -> float | None:
-    """The value that may be shown and ranked. More digits, even as an order, would leak the answers."""
+    """Round a score to what may be shown and ranked. More digits, even as an order, would leak the answers."""
     if score is None or not math.isfinite(score):
         return None
     return round(score, DECIMALS) + 0.0  # adding zero turns -0.0 into 0.0
 
 
 def loss(score: float, higher_is_better: bool) -> float:
-    """A score turned so that less is always better."""
+    """Sign a score so that less is always better."""
     return -score if higher_is_better else score
 
 
 def improvement(score: float | None, reference: float | None, higher_is_better: bool) -> float | None:
-    """The gain over the reference as a fraction of it: the Netflix Prize asked for 0.10."""
+    """Return the gain over the reference as a fraction of it: the Netflix Prize asked for 0.10."""
     if score is None or not reference:
         return None
     return (loss(reference, higher_is_better) - loss(score, higher_is_better)) / abs(reference)
 
 
 def target_score(reference: float, gain: float, higher_is_better: bool) -> float:
-    """The published score that an improvement of `gain` over the reference needs."""
-    return round(reference + abs(reference) * (gain if higher_is_better else -gain), DECIMALS)
+    """Return the published score that an improvement of `gain` over the reference needs."""
+    return round(reference - abs(reference) * loss(gain, higher_is_better), DECIMALS)
 
 
 @dataclass(frozen=True)
@@ -42,10 +42,9 @@ class Entry:
 
 
 def standings(entries: Iterable[Entry], higher_is_better: bool) -> list[Entry]:
-    """Each team's best entry, best first. The earlier submission wins a tie; no score, no place."""
-    keyed = [(loss(e.score, higher_is_better), e.submission, e) for e in entries if e.score is not None]
+    """Return each team's best entry, best first. The earlier submission wins a tie; no score, no place."""
     best: dict[int, Entry] = {}
-    for *_, entry in sorted(keyed, key=lambda row: row[:2]):
+    for entry in _best_first(entries, higher_is_better):
         best.setdefault(entry.team, entry)
     return list(best.values())
 
@@ -53,14 +52,17 @@ def standings(entries: Iterable[Entry], higher_is_better: bool) -> list[Entry]:
 def finals(
     entries: Iterable[Entry], chosen: Iterable[int], places: int, higher_is_better: bool, ladder: bool
 ) -> list[int]:
-    """A team's final submissions: those it chose, then its best on quiz in the places that are left.
+    """Return a team's finals: those it chose, then its best on quiz in the places that are left.
 
     On the Ladder every shown score beats the one before, so equal shown scores go to the later one.
     """
     picked = sorted(chosen)[:places]
-    others = sorted(
-        (loss(e.score, higher_is_better), -e.submission if ladder else e.submission, e.submission)
-        for e in entries
-        if e.score is not None and e.submission not in picked
-    )
-    return picked + [submission for *_, submission in others[: places - len(picked)]]
+    order = _best_first(entries, higher_is_better, later_wins=ladder)
+    others = [entry.submission for entry in order if entry.submission not in picked]
+    return picked + others[: places - len(picked)]
+
+
+def _best_first(entries: Iterable[Entry], higher_is_better: bool, later_wins: bool = False) -> list[Entry]:
+    sign = -1 if later_wins else 1
+    keys = {e: (loss(e.score, higher_is_better), sign * e.submission) for e in entries if e.score is not None}
+    return sorted(keys, key=keys.__getitem__)

@@ -12,19 +12,27 @@ from pathlib import Path
 from typing import IO
 
 from scoring.data.errors import InputError
-from scoring.results.bundle.records import HEAD
 
+HEAD = "bundle.json"
 _MAX_JSON = 256 * 2**20
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError)
 
 
 class Archive:
+    """Reads members by name, and refuses a damaged one."""
+
     def __init__(self, sizes: dict[str, int], opener: Callable[[str], IO[bytes]]) -> None:
         self.sizes = sizes
         self._open = opener
 
+    def require(self, name: str) -> int:
+        """Return a member's size, and refuse a bundle that lacks it."""
+        if name not in self.sizes:
+            raise InputError(f"the bundle lacks {name}")
+        return self.sizes[name]
+
     def read(self, name: str) -> bytes:
-        if self._size(name) > _MAX_JSON:
+        if self.require(name) > _MAX_JSON:
             raise InputError(f"{name} is larger than the limit of {_MAX_JSON // 2**20} MiB")
         return b"".join(self._blocks(name))
 
@@ -35,22 +43,16 @@ class Archive:
         return digest.hexdigest()
 
     def extract(self, name: str, to: Path) -> Path:
-        if self._size(name) > shutil.disk_usage(to.parent).free:
+        if self.require(name) > shutil.disk_usage(to.parent).free:
             raise InputError(
-                f"{name} unpacks to {self._size(name):,} bytes, more than the temporary folder has free. "
+                f"{name} unpacks to {self.sizes[name]:,} bytes, more than the temporary folder has free. "
                 "Point TMPDIR at a larger disk."
             )
         with to.open("wb") as file:
             file.writelines(self._blocks(name))
         return to
 
-    def _size(self, name: str) -> int:
-        if name not in self.sizes:
-            raise InputError(f"the bundle lacks {name}")
-        return self.sizes[name]
-
     def _blocks(self, name: str) -> Iterator[bytes]:
-        self._size(name)
         try:
             with self._open(name) as member:
                 while block := member.read(2**20):
@@ -75,11 +77,10 @@ def open_archive(path: Path) -> Iterator[Archive]:
     except _DAMAGE as error:
         raise InputError(f"{path.name} is not a results bundle, or it was cut off ({error})") from None
     with zipped:
-        members = [member for member in zipped.infolist() if not member.filename.endswith("/")]
-        for name, copies in Counter(member.filename for member in members).items():
+        names = Counter(name for name in zipped.namelist() if not name.endswith("/"))
+        for name, copies in names.items():
             if copies > 1:
                 raise InputError(f"the bundle holds {copies} files named {name}")
-        sizes = {member.filename: member.file_size for member in members}
-        if HEAD not in sizes:
+        if HEAD not in names:
             raise InputError(f"{path.name} is not a results bundle: it holds no {HEAD}")
-        yield Archive(sizes, zipped.open)
+        yield Archive({name: zipped.getinfo(name).file_size for name in names}, zipped.open)

@@ -2,81 +2,115 @@
 
 import json
 import math
-from types import NoneType
-from typing import Any
+from typing import Any, Literal, TypeVar
+
+from pydantic import BaseModel, ValidationError
 
 from scoring.data.errors import InputError
+from scoring.results.bundle.archive import HEAD, Archive
 from scoring.results.commitment import ANSWER_KEYS
 
 FORMAT_VERSION = 1
-HEAD = "bundle.json"
 ALWAYS_HELD = ("public/manifest.json", *ANSWER_KEYS)
 
-Record = dict[str, Any]
-# A field's JSON types, or the texts that it may hold.
-_Shape = dict[str, tuple[type, ...] | frozenset[str]]
-
-_SCORE = (float, int, NoneType)
-_HEAD: _Shape = {
-    "commitment": (str,),
-    "salt": (str,),
-    "rules": (dict,),
-    "checksums": (dict,),
-    "competition": (dict,),
-}
-_RULES: _Shape = {"metric": (str,), "finals": (int,), "leaderboard": frozenset({"plain", "ladder"})}
-_LISTS: dict[str, _Shape] = {
-    "teams.json": {
-        "id": (int,),
-        "name": (str,),
-        "standing": frozenset({"ranked", "unranked", "reference", "disqualified"}),
-    },
-    "receipts.json": {
-        "submission": (int,),
-        "team": (int,),
-        "sha256": (str,),
-        "size": (int,),
-        "received_at": (str,),
-        "status": (str,),
-        "quiz_score": _SCORE,
-        "chosen": (bool,),
-        "final": (bool,),
-        "test_score": _SCORE,
-    },
-    "board.json": {"rank": (int, NoneType), "team": (int,), "submission": (int,), "score": (float, int)},
-    "events.json": {"at": (str,), "action": (str,)},
-}
+JsonObject = dict[str, Any]
 
 
-def parse_head(data: bytes) -> Record:
-    head = _decode(HEAD, data)
-    _check(HEAD, head, {"format_version": (int,)})
-    if head["format_version"] > FORMAT_VERSION:
+class Record(BaseModel, strict=True, extra="allow"):
+    """A JSON object whose known fields have exactly these types."""
+
+
+class Versioned(Record):
+    format_version: int
+
+
+class StatedRules(Record):
+    metric: str
+    finals: int
+    leaderboard: Literal["plain", "ladder"]
+
+
+class Head(Record):
+    commitment: str
+    salt: str
+    rules: StatedRules
+    checksums: dict[str, str]
+    competition: JsonObject
+
+
+class Team(Record):
+    id: int
+    name: str
+    standing: Literal["ranked", "unranked", "reference", "disqualified"]
+
+
+class Receipt(Record):
+    submission: int
+    team: int
+    sha256: str
+    size: int
+    received_at: str
+    status: str
+    quiz_score: float | None
+    chosen: bool
+    final: bool
+    test_score: float | None
+
+
+class BoardRow(Record):
+    rank: int | None
+    team: int
+    submission: int
+    score: float
+
+
+class Event(Record):
+    at: str
+    action: str
+
+
+R = TypeVar("R", bound=Record)
+
+
+def read_head(archive: Archive) -> Head:
+    """Read bundle.json. Its version is checked first, since another format may have other fields."""
+    head = _decode(HEAD, archive.read(HEAD))
+    version = _validate(Versioned, HEAD, head).format_version
+    if version > FORMAT_VERSION:
         raise InputError(
-            f"this bundle has format version {head['format_version']}, and this Holdout reads up to version "
+            f"this bundle has format version {version}, and this Holdout reads up to version "
             f"{FORMAT_VERSION}. Upgrade Holdout to verify it."
         )
-    if head["format_version"] < 1:
-        raise InputError(f"{HEAD}: there is no format version {head['format_version']}")
-    _check(HEAD, head, _HEAD)
-    _check(f"{HEAD}, rules", head["rules"], _RULES)
-    _check(f"{HEAD}, checksums", head["checksums"], dict.fromkeys(head["checksums"], (str,)))
-    return head
+    if version < 1:
+        raise InputError(f"{HEAD}: there is no format version {version}")
+    return _validate(Head, HEAD, head)
 
 
-def parse_list(name: str, data: bytes) -> list[Record]:
-    records = _decode(name, data)
-    if not isinstance(records, list):
+def read_list(archive: Archive, name: str, shape: type[R]) -> list[R]:
+    entries = _decode(name, archive.read(name))
+    if not isinstance(entries, list):
         raise InputError(f"{name} does not hold a list")
-    for number, record in enumerate(records, 1):
-        _check(f"{name}, entry {number}", record, _LISTS[name])
-    return records
+    return [_validate(shape, f"{name}, entry {number}", entry) for number, entry in enumerate(entries, 1)]
 
 
-def _decode(name: str, data: bytes) -> Any:
+def _validate(shape: type[R], where: str, value: object) -> R:
+    try:
+        return shape.model_validate(value)
+    except ValidationError as error:
+        fault = error.errors()[0]
+    if not fault["loc"]:
+        raise InputError(f"{where} is not an object")
+    *parents, field = fault["loc"]
+    where = ", ".join([where, *map(str, parents)])
+    if fault["type"] == "missing":
+        raise InputError(f"{where} lacks {field!r}")
+    raise InputError(f"{where}: {field!r} cannot be {json.dumps(fault['input'])[:60]}")
+
+
+def _decode(name: str, data: bytes) -> object:
     try:
         value = json.loads(
-            data, object_pairs_hook=_object, parse_float=_finite, parse_constant=_finite, parse_int=_whole
+            data, object_pairs_hook=_distinct, parse_float=_finite, parse_constant=_finite, parse_int=_finite
         )
         # JSON can spell half a character, which could not be printed.
         json.dumps(value, ensure_ascii=False).encode()
@@ -85,31 +119,15 @@ def _decode(name: str, data: bytes) -> Any:
     return value
 
 
-def _object(pairs: list[tuple[str, Any]]) -> Record:
+def _distinct(pairs: list[tuple[str, Any]]) -> JsonObject:
     # Two readers could take different values of a repeated key, and so see different bundles.
-    record = dict(pairs)
-    if len(record) < len(pairs):
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
         raise ValueError("an object repeats a key")
-    return record
+    return fields
 
 
-def _finite(text: str) -> float:
-    if not math.isfinite(float(text)):
-        raise ValueError(f"{text[:30]} is not a finite number")
-    return float(text)
-
-
-def _whole(text: str) -> int:
-    _finite(text)
-    return int(text)
-
-
-def _check(where: str, record: Any, shape: _Shape) -> None:
-    if not isinstance(record, dict):
-        raise InputError(f"{where} is not an object")
-    for field, allowed in shape.items():
-        if field not in record:
-            raise InputError(f"{where} lacks {field!r}")
-        value = record[field]
-        if type(value) not in allowed and not (isinstance(value, str) and value in allowed):
-            raise InputError(f"{where}: {field!r} cannot be {json.dumps(value)[:60]}")
+def _finite(number: str) -> float:
+    if not math.isfinite(float(number)):
+        raise ValueError(f"{number[:30]} is not a finite number")
+    return json.loads(number)

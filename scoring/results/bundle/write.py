@@ -3,19 +3,22 @@
 import hashlib
 import json
 import zipfile
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from pathlib import Path
-from typing import IO, Any
 
 from scoring.data.errors import InputError
 from scoring.data.progress import Progress, silent
 from scoring.folder.split_folder import SplitFolder
-from scoring.results.bundle.records import ALWAYS_HELD, FORMAT_VERSION, HEAD, Record
+from scoring.results.bundle.archive import HEAD
+from scoring.results.bundle.records import ALWAYS_HELD, FORMAT_VERSION, JsonObject
 from scoring.results.commitment import Rules, commit, committed_files
 from scoring.results.ranking import published
 
+Locate = Callable[[str], Path]  # finds a file of the split, such as "secret/test.csv"
+Uploads = Mapping[int, Callable[[], Path]]  # finds a submission's upload, by its number
+
+_JSON = json.JSONEncoder(indent=1, ensure_ascii=False, allow_nan=False, default=datetime.isoformat)
 _SMALL_FILE = 16 * 2**20
 _SUFFIXES = {
     b"\x1f\x8b": ".gz",
@@ -27,24 +30,21 @@ _SUFFIXES = {
 
 
 def write_bundle(
-    out: Path | IO[bytes],
+    out: Path,
     *,
-    locate: Callable[[str], Path],
+    locate: Locate,
     checksums: Mapping[str, str],
     salt: str,
     rules: Rules,
-    competition: Record,
-    teams: list[Record],
-    receipts: list[Record],
-    finals: Mapping[int, Callable[[], Path]],
-    board: list[Record],
-    events: list[Record],
+    competition: JsonObject,
+    teams: list[JsonObject],
+    receipts: list[JsonObject],
+    finals: Uploads,
+    board: list[JsonObject],
+    events: list[JsonObject],
     progress: Progress = silent,
 ) -> None:
-    """Write the zip that docs/bundle.md describes. A path gets the whole bundle or nothing.
-
-    `locate` finds a file of the split, such as "secret/test.csv"; `finals` finds a submission's upload.
-    """
+    """Write the zip that docs/bundle.md describes. A failure leaves part of it, so write to scratch space."""
     committed = committed_files(checksums)
     documents = {
         HEAD: {
@@ -61,13 +61,13 @@ def write_bundle(
         "events.json": events,
     }
     progress("Choosing files", 0.0)
-    names = _files_to_hold(locate, committed, rules, finals)
+    names = _files_to_hold(locate, committed, rules.metric, finals)
     uploaded = {receipt["submission"]: receipt["sha256"] for receipt in receipts}
     steps = len(names) + len(finals)
-    with _archive(out) as archive:
+    # Level 1 packs several times faster than the default, and columns of digits barely come out larger.
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, document in documents.items():
-            text = json.dumps(document, indent=1, ensure_ascii=False, allow_nan=False, default=_json_value)
-            archive.writestr(name, text + "\n")
+            archive.writestr(name, _JSON.encode(document) + "\n")
         for step, name in enumerate(names):
             progress("Packing the split", step / steps)
             _copy(archive, name, locate(name), committed[name])
@@ -78,13 +78,8 @@ def write_bundle(
     progress("Packing final submissions", 1.0)
 
 
-def _files_to_hold(
-    locate: Callable[[str], Path],
-    committed: Mapping[str, str],
-    rules: Rules,
-    finals: Mapping[int, Callable[[], Path]],
-) -> list[str]:
-    """The answers, the small public files, and the large ones that scoring a final turns out to open."""
+def _files_to_hold(locate: Locate, committed: Mapping[str, str], metric: str, finals: Uploads) -> list[str]:
+    """Name the answers, the small public files, and the large ones that scoring a final turns out to open."""
     held = {name for name in committed if name in ALWAYS_HELD or locate(name).stat().st_size <= _SMALL_FILE}
 
     def hold(name: str) -> Path:
@@ -93,22 +88,8 @@ def _files_to_hold(
 
     if finals and len(held) < len(committed):
         folder = SplitFolder(hold)
-        folder.score(folder.read_submission(finals[min(finals)](), accepted=True), "quiz", [rules.metric])
+        folder.score(folder.read_submission(finals[min(finals)](), accepted=True), "quiz", [metric])
     return sorted(held)
-
-
-@contextmanager
-def _archive(out: Path | IO[bytes]) -> Iterator[zipfile.ZipFile]:
-    partial = out.with_name(f".{out.name}.partial") if isinstance(out, Path) else out
-    try:
-        # Level 1 packs several times faster than the default, and columns of digits barely come out larger.
-        with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            yield archive
-        if isinstance(partial, Path) and isinstance(out, Path):
-            partial.replace(out)
-    finally:
-        if isinstance(partial, Path):
-            partial.unlink(missing_ok=True)
 
 
 def _copy(archive: zipfile.ZipFile, name: str, path: Path, sha256: str) -> None:
@@ -131,11 +112,5 @@ def _suffix(path: Path) -> str:
     return next((suffix for magic, suffix in _SUFFIXES.items() if start.startswith(magic)), ".csv")
 
 
-def _rounded(record: Record, *scores: str) -> Record:
+def _rounded(record: JsonObject, *scores: str) -> JsonObject:
     return record | {field: published(record.get(field)) for field in scores}
-
-
-def _json_value(value: Any) -> str:
-    if isinstance(value, datetime):
-        return value.isoformat()
-    raise TypeError(f"a bundle cannot hold {type(value).__name__}")
