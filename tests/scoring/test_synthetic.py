@@ -32,12 +32,12 @@ def test_more_rows_than_pairs_are_refused(tmp_path):
 @pytest.fixture(scope="module")
 def ratings(tmp_path_factory):
     path = tmp_path_factory.mktemp("synthetic") / "r.csv"
-    write_ratings(path, users=1000, items=600, rows=60_000, seed=0)
+    write_ratings(path, users=500, items=300, rows=30_000, seed=0)
     return scoring.read_ratings(path)
 
 
 def test_a_fifth_of_the_items_have_twice_their_share_of_ratings(ratings):
-    assert ratings["item"].value_counts().head(120).sum() > 0.4 * len(ratings)
+    assert ratings["item"].value_counts().head(60).sum() > 0.4 * len(ratings)
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")

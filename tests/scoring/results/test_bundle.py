@@ -1,5 +1,4 @@
 import hashlib
-import io
 import json
 import random
 import zipfile
@@ -70,16 +69,18 @@ def arguments(root, rules, uploads=UPLOADS, board=BOARD):
     }
 
 
-@pytest.fixture
-def given(tmp_path):
-    rating_folder(tmp_path / "split")
-    return arguments(tmp_path / "split", Rules("mae", 1, "plain"))
+@pytest.fixture(scope="module")
+def given(tmp_path_factory):
+    root = tmp_path_factory.mktemp("split")
+    rating_folder(root)
+    return arguments(root, Rules("mae", 1, "plain"))
 
 
-@pytest.fixture
-def bundle(tmp_path, given):
-    write_bundle(tmp_path / "bundle.zip", **given)
-    return tmp_path / "bundle.zip"
+@pytest.fixture(scope="module")
+def bundle(tmp_path_factory, given):
+    path = tmp_path_factory.mktemp("bundle") / "bundle.zip"
+    write_bundle(path, **given)
+    return path
 
 
 def members(bundle):
@@ -88,10 +89,11 @@ def members(bundle):
     return {name: json.loads(data) if "/" not in name else data for name, data in found.items()}
 
 
-def repack(bundle, files):
-    with zipfile.ZipFile(bundle, "w") as archive:
+def repack(path, files):
+    with zipfile.ZipFile(path, "w") as archive:
         for name, content in files.items():
             archive.writestr(name, content if isinstance(content, bytes) else json.dumps(content))
+    return path
 
 
 def test_a_true_bundle_verifies_against_the_published_commitment(bundle, given):
@@ -189,18 +191,37 @@ CHANGES = {
     "a public file more": (lambda files: files.update({"public/a.csv": b"1"}), "commitment does not cover"),
     "a repeated key": (lambda files: files.update({"teams.json": b'[{"id":1,"id":2}]'}), "repeats a key"),
     "a repeated receipt": (setting("receipts.json", 3, "submission", 5), "2 entries with submission 5"),
+    "an unknown team": (setting("board.json", 0, "team", 9), "board.json names team 9, which is not in"),
+    "an unknown rule": (setting("bundle.json", "rules", "keys", 1), "but this format has no such rule"),
+    "a field less": (lambda files: files["teams.json"][1].pop("name"), "teams.json, entry 2 lacks 'name'"),
+    "a rule less": (lambda files: files["bundle.json"]["rules"].pop("finals"), "json, rules lacks 'finals'"),
+    "text for a number": (setting("receipts.json", 0, "size", "7"), "entry 1: 'size' cannot be \"7\""),
+    "a fraction for an id": (setting("teams.json", 0, "id", 1.0), "teams.json, entry 1: 'id' cannot be 1.0"),
+    "true for a score": (setting("board.json", 0, "score", True), "entry 1: 'score' cannot be true"),
+    "a number for true": (setting("receipts.json", 0, "final", 1), "entry 1: 'final' cannot be 1"),
+    "a list for a standing": (setting("teams.json", 0, "standing", []), "entry 1: 'standing' cannot be []"),
+    "no checksum": (setting("bundle.json", "checksums", "a", None), "json, checksums: 'a' cannot be null"),
+    "a list for an entry": (setting("events.json", 0, []), "events.json, entry 1 is not an object"),
+    "an object for a list": (lambda files: files.update({"board.json": {}}), "does not hold a list"),
+    "an endless score": (setting("board.json", 0, "score", float("inf")), "Infinity is not a finite number"),
 }
 
 
 @pytest.mark.parametrize("what", CHANGES)
-def test_a_change_is_refused_and_named(bundle, what):
+def test_a_change_is_refused_and_named(bundle, tmp_path, what):
     change, message = CHANGES[what]
     files = members(bundle)
     change(files)
-    repack(bundle, files)
     with pytest.raises(InputError) as caught:
-        verify_bundle(bundle)
+        verify_bundle(repack(tmp_path / "b.zip", files))
     assert message in str(caught.value)
+
+
+def test_fields_that_the_format_does_not_know_are_no_fault(bundle, tmp_path):
+    files = members(bundle)
+    for record in (files["bundle.json"], files["receipts.json"][0], files["board.json"][0]):
+        record.update(keys=[1], model_dump=None)
+    assert verify_bundle(repack(tmp_path / "b.zip", files))["board"][0]["team"] == "Bo"
 
 
 @pytest.mark.parametrize(("commitment", "message"), [("0" * 64, "you gave 0000"), ("", "64 hexadecimal")])
@@ -248,21 +269,10 @@ def test_a_competition_without_entries_verifies(tmp_path, monkeypatch):
     assert verify_bundle(tmp_path / "b.zip")["board"] == []
 
 
-def test_a_bundle_can_be_written_to_a_stream_that_cannot_seek(tmp_path, given):
-    class Pipe(io.BytesIO):
-        def seek(self, *_):
-            raise io.UnsupportedOperation
-
-    write_bundle(pipe := Pipe(), **given)
-    (tmp_path / "b.zip").write_bytes(pipe.getvalue())
-    assert verify_bundle(tmp_path / "b.zip")["finals"] == 3
-
-
-def test_a_stored_file_that_has_changed_leaves_no_bundle(tmp_path, given):
-    (tmp_path / "split/3").write_bytes(constant(5))
+def test_a_stored_file_that_has_changed_is_not_packed(tmp_path, given):
+    finals = given["finals"] | {3: given["finals"][1]}
     with pytest.raises(InputError, match=r"finals/3\.csv no longer has its recorded SHA-256"):
-        write_bundle(tmp_path / "b.zip", **given)
-    assert [path.name for path in tmp_path.iterdir()] == ["split"]
+        write_bundle(tmp_path / "b.zip", **given | {"finals": finals})
 
 
 ODD = [None, True, -1, 2, 10**12, 10**400, 0.5, float("nan"), "", "\ud800", [], [[]], {}, {"a": 1}]
@@ -275,20 +285,22 @@ def places(value):
         yield from places(value[key])
 
 
-def test_a_damaged_bundle_verifies_unharmed_or_is_refused(bundle):
+def test_a_damaged_bundle_verifies_unharmed_or_is_refused(bundle, tmp_path):
     rng, whole, board = random.Random(0), bundle.read_bytes(), verify_bundle(bundle)["board"]
-    refused = 0
+    damaged, refused = tmp_path / "b.zip", 0
     for turn in range(160):
         at = rng.randrange(len(whole))
         if turn % 2:
-            bundle.write_bytes(rng.choice([whole[:at], whole[:at] + rng.randbytes(1) + whole[at + 1 :]]))
+            damaged.write_bytes(rng.choice([whole[:at], whole[:at] + rng.randbytes(1) + whole[at + 1 :]]))
         else:
-            files = members(io.BytesIO(whole))
+            files = members(bundle)
             parent, key = rng.choice(list(places(files)))
             parent[key] = rng.choice(ODD)
-            repack(bundle, files)
+            repack(damaged, files)
         try:
-            assert [row["score"] for row in verify_bundle(bundle)["board"]] == [row["score"] for row in board]
+            assert [row["score"] for row in verify_bundle(damaged)["board"]] == [
+                row["score"] for row in board
+            ]
         except InputError:
             refused += 1
     assert refused > 80

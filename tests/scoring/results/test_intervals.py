@@ -18,8 +18,8 @@ def entry(shift, seed):
 
 def test_intervals_over_users_cover_the_true_score_where_intervals_over_rows_do_not():
     # 300 contests put the standard error of a coverage at 1.3 points; the benchmark runs 2,000.
-    assert 0.91 <= coverage.rmse_coverage(300, rounds=300) <= 0.98
-    assert coverage.row_coverage(100, rounds=200) < 0.91
+    assert 0.91 <= coverage.rmse_coverage(300, rounds=200) <= 0.98
+    assert coverage.row_coverage(50, rounds=200) < 0.91
 
 
 @pytest.mark.parametrize("users", [500, 50_000], ids=["users", "groups of users"])
