@@ -12,7 +12,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.harness import Bench
+from benchmarks.bench import Bench
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -33,13 +33,13 @@ def main(arguments: list[str] | None = None) -> int:
 
 
 def _find_benchmarks() -> dict[str, str]:
-    """Each benchmark's name and summary. They are read, not imported: some need peers or servers."""
-    found = {}
+    """Return each benchmark's name and summary. They are read, not imported: some need peers or servers."""
+    summaries = {}
     for path in sorted(Path(__file__).parent.glob("[!_]*.py")):
         module = ast.parse(path.read_text(encoding="utf-8"))
         if any(isinstance(node, ast.FunctionDef) and node.name == "run" for node in module.body):
-            found[path.stem] = (ast.get_docstring(module) or "").partition("\n")[0]
-    return found
+            summaries[path.stem] = (ast.get_docstring(module) or "").partition("\n")[0]
+    return summaries
 
 
 def _parser(known: dict[str, str]) -> argparse.ArgumentParser:

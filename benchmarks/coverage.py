@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from benchmarks.harness import Bench
+from benchmarks.bench import Bench
 from scoring.metrics import Context, Evaluation, Truth, UserTotals
 from scoring.results.intervals import bootstrap, compare
 
@@ -52,28 +52,28 @@ def run(bench: Bench) -> None:
 
 
 def rmse_coverage(contests: int, *, rounds: int = 1000) -> float:
-    """The share of contests whose interval holds the population's RMSE."""
+    """Return the share of contests whose interval holds the population's RMSE."""
     return _covered([_contest(n).model.by_user("rmse") for n in range(contests)], TRUE_RMSE, rounds)
 
 
 def row_coverage(contests: int, *, rounds: int = 1000) -> float:
-    """The same, when every row is taken for an independent user."""
+    """Return the same share, when every row is taken for an independent user."""
     squares = (_contest(n).model.losses("rmse") for n in range(contests))
     return _covered([UserTotals(rows, np.ones(len(rows)), root=True) for rows in squares], TRUE_RMSE, rounds)
 
 
 def difference_coverage(contests: int) -> float:
-    """The share of contests whose paired interval holds the population's difference in RMSE."""
+    """Return the share of contests whose paired interval holds the population's difference in RMSE."""
     held = 0
     for number in range(contests):
         contest = _contest(number)
-        found = compare(contest.rival.by_user("rmse"), contest.model.by_user("rmse"), False, seed=str(number))
-        held += found.low <= _TRUE_GAP <= found.high
+        gap = compare(contest.rival.by_user("rmse"), contest.model.by_user("rmse"), False, seed=str(number))
+        held += gap.low <= _TRUE_GAP <= gap.high
     return held / contests
 
 
 def coverage_of(metric: str, contests: int, *, rounds: int = 1000) -> float:
-    """For a metric with no closed form, whose true value is taken to be its mean over the contests."""
+    """Return the share for a metric with no closed form, taking its mean over the contests for the truth."""
     totals, values = [], []
     for number in range(contests):
         model = _contest(number).model
@@ -83,8 +83,8 @@ def coverage_of(metric: str, contests: int, *, rounds: int = 1000) -> float:
 
 
 def _covered(totals: Sequence[UserTotals], true: float, rounds: int) -> float:
-    found = (bootstrap([entry], False, seed=str(n), rounds=rounds)[0] for n, entry in enumerate(totals))
-    return sum(interval.low <= true <= interval.high for interval in found) / len(totals)
+    intervals = (bootstrap([entry], False, seed=str(n), rounds=rounds)[0] for n, entry in enumerate(totals))
+    return sum(interval.low <= true <= interval.high for interval in intervals) / len(totals)
 
 
 def _contest(number: int) -> _Contest:

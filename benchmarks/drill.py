@@ -14,21 +14,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from benchmarks.harness import Bench
-from benchmarks.rig import ledger, messages, stage
-from benchmarks.rig.answers import Answers
-from benchmarks.rig.entrants import PATIENCE, Entrants, Receipt
-from benchmarks.rig.faults import Faults, make_storage_removable
-from benchmarks.rig.traps import Traps
-from tests.backing import Postgres, Redis, Seaweed
-from tests.live import ROOT, wait_for
-
-# The command `reveal_competition` would do the work itself, and no worker could be killed at it.
-_REVEAL_WITHOUT_IT = """
-from competition.models import Competition
-from competition.services import reveal
-reveal.start(Competition.objects.get(), "drill")
-"""
+from benchmarks.bench import Bench
+from harness import RATINGS, ledger
+from harness.answers import Answers
+from harness.backing import Postgres, Redis, Seaweed
+from harness.drill import queue_messages, stage
+from harness.drill.entrants import Entrants, Receipt
+from harness.drill.faults import Faults, make_storage_removable
+from harness.drill.traps import Traps
+from harness.processes import wait_for
+from harness.servers import PATIENCE
 
 SetUp = Callable[[Path, dict[str, str]], AbstractContextManager[stage.Stage]]
 
@@ -48,10 +43,10 @@ SHORT = Size(teams=4, uploads_a_fault=8, outage=1, lease=3)
 def run(bench: Bench) -> None:
     set_ups: dict[str, SetUp] = {"embedded": stage.embedded}
     if Postgres.program() and Redis.program():
-        s3 = bool(Seaweed.program())
-        set_ups["PostgreSQL, Redis and " + ("S3" if s3 else "a shared folder")] = partial(
-            stage.scaled_out, s3=s3
-        )
+        if Seaweed.program():
+            set_ups["PostgreSQL, Redis and S3"] = partial(stage.scaled_out, s3=True)
+        else:
+            set_ups["PostgreSQL, Redis and a shared folder"] = stage.scaled_out
     else:
         bench.note("PostgreSQL and Redis", "not installed, so not drilled")
     for number, (name, set_up) in enumerate(set_ups.items()):
@@ -60,7 +55,7 @@ def run(bench: Bench) -> None:
 
 
 def drill(bench: Bench, set_up: SetUp, folder: Path, size: Size) -> None:
-    """What does not hold is added to `bench.missed`. The servers' log is left in `bench.cache`."""
+    """Drill one set-up, and add what does not hold to `bench.missed`. The log is left in `bench.cache`."""
     traps = Traps(folder / "traps")
     with set_up(folder, traps.env | {"HOLDOUT_LEASE_SECONDS": str(size.lease)}) as staged:
         try:
@@ -79,26 +74,26 @@ def drill(bench: Bench, set_up: SetUp, folder: Path, size: Size) -> None:
 
 
 def _open(staged: stage.Stage, traps: Traps, folder: Path, size: Size) -> Faults:
-    site, ratings = staged.site, ROOT / "fixtures/synthetic-ratings.csv"
-    stage.manage(
-        site,
-        ("create_competition", "cup", ratings, "--daily-limit", 0, "--auto-reveal"),
+    site, teams = staged.site, [f"team{number}" for number in range(size.teams)]
+    site.manage_all(
+        ("create_competition", "cup", RATINGS, "--daily-limit", 0, "--auto-reveal"),
         ("export_split", "cup", "--out", folder / "split"),
+        users=teams,
     )
-    message = messages.waiting(site)[0]
+    message = queue_messages.waiting(site)[0]
     ledger.count_scorings(site)
     if not staged.bucket:
         make_storage_removable(site.data_dir)
     staged.start()
-    entrants = Entrants(site, "cup", Answers(folder / "split"), teams=size.teams)
+    entrants = Entrants(site, "cup", Answers((folder / "split").joinpath), teams)
     return Faults(staged, entrants, traps, message, size.outage)
 
 
 def _inflict(bench: Bench, faults: Faults, size: Size) -> None:
-    """Each fault strikes a quarter of the way into its share of the stream."""
+    """Strike with each fault, a quarter of the way into its share of the stream."""
     entrants, seconds = faults.entrants, 1.5 * size.outage
     with ThreadPoolExecutor(1) as clients:
-        for name, fault in faults.all().items():
+        for name, fault in faults.by_name().items():
             before, start = len(entrants.setbacks), time.monotonic()
             stream = clients.submit(entrants.stream, size.uploads_a_fault, seconds)
             time.sleep(seconds / 4)
@@ -137,7 +132,7 @@ def _check_reveal(bench: Bench, faults: Faults, receipts: list[Receipt]) -> None
     site.manage("close_competition", "cup")
     waits = "SELECT 1 FROM competition_event WHERE action = 'the reveal is waiting'"
     wait_for(lambda: ledger.query(site, waits), "the reveal to wait for the failed file", timeout=PATIENCE)
-    site.shell(_REVEAL_WITHOUT_IT)
+    site.call("inside.start_reveal")
     wait_for(lambda: faults.entrants.board()["board"] == "test", "the reveal", timeout=PATIENCE, interval=0.3)
     bench.check("the reveal was killed on its way", not faults.traps.is_set(finals[-1].attempt.content))
     expected = [(best.team, best.attempt.test) for best in _best(finals, "test", each=1)]
@@ -145,10 +140,10 @@ def _check_reveal(bench: Bench, faults: Faults, receipts: list[Receipt]) -> None
 
 
 def _best(receipts: list[Receipt], on: str, *, each: int) -> list[Receipt]:
-    """Each team's best few, best first, the earlier winning a tie."""
+    """Return each team's best few, best first, the earlier winning a tie."""
     taken: Counter[str] = Counter()
     best = []
-    for receipt in sorted(set(receipts), key=lambda found: (getattr(found.attempt, on), found.submission)):
+    for receipt in sorted(set(receipts), key=lambda sent: (getattr(sent.attempt, on), sent.submission)):
         taken[receipt.team] += 1
         if taken[receipt.team] <= each:
             best.append(receipt)

@@ -5,16 +5,17 @@ The peer is the pandas merge script of the `submissions` benchmark, with its imp
 
 import statistics
 import subprocess
-import sys
 import time
 from pathlib import Path
 from typing import Any
 
+import httpx
 import polars as pl
 
 from benchmarks import submissions
-from benchmarks.harness import Bench
-from tests.live import Server, wait_for
+from benchmarks.bench import Bench
+from harness.processes import peak_bytes, wait_for
+from harness.servers import Server
 
 _BOARD = "/api/v1/competitions/finals/leaderboard"
 
@@ -31,7 +32,7 @@ def run(bench: Bench) -> None:
         server.manage("create_competition", "finals", source, *flags)
         clients = [server.client(name) for name in server.tokens(*(f"team{n}" for n in range(teams)))]
         # The first six send the shuffled file, the others the ordered one, which is pandas' best case.
-        waits = [_wait(server, client, data / "shuffled.csv") for client in clients[:6]]
+        waits = [_seconds_to_score(server, client, data / "shuffled.csv") for client in clients[:6]]
         bench.note("Accepted to score visible, the worker's first", f"{waits[0]:.3f} s")
         bench.note(
             "Accepted to score visible, median of the next five", f"{statistics.median(waits[1:]):.3f} s"
@@ -39,9 +40,10 @@ def run(bench: Bench) -> None:
         bench.target(
             "Slowest of them, as a share of the script's time", max(waits) / shuffled.seconds, at_most=1
         )
-        bench.target("Peak memory of the worker", _peak_mib(server, "scores"), at_most=500, unit=" MiB")
+        [worker] = server.processes("scores")
+        bench.target("Peak memory of the worker", peak_bytes(worker) / 2**20, at_most=500, unit=" MiB")
         for client in clients[6:]:
-            _wait(server, client, data / "ordered.csv")
+            _seconds_to_score(server, client, data / "ordered.csv")
         server.manage("close_competition", "finals")
         server.stop()  # so that the command does the reveal itself, and its whole time is counted
         if not bench.quick:
@@ -58,20 +60,12 @@ def run(bench: Bench) -> None:
         bench.check("The test score agrees with a plain join", _agrees(first, data))
 
 
-def _wait(server: Server, client: Any, path: Path) -> float:
+def _seconds_to_score(server: Server, client: httpx.Client, path: Path) -> float:
     client.post("/api/v1/competitions/finals/join").raise_for_status()
     address = f"/api/v1/submissions/{server.submit(client, 'finals', path)}"
     accepted = time.perf_counter()
     wait_for(lambda: client.get(address).json()["quiz_score"], "a score", interval=0.02)
     return time.perf_counter() - accepted
-
-
-def _peak_mib(server: Server, role: str) -> float:
-    """The most resident memory that a server's process has held. Where only its present size is known, that."""
-    [process] = server.processes(role)
-    if sys.platform != "linux":
-        return process.memory_info().rss / 2**20
-    return int(Path(f"/proc/{process.pid}/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
 
 
 def _killed_half_way(server: Server) -> bool:
@@ -80,14 +74,9 @@ def _killed_half_way(server: Server) -> bool:
         assert reveal.stderr
         under_way = any("Scoring the finals" in line for line in reveal.stderr)
         reveal.kill()
-    published = server.shell(
-        "from competition.models import Job, Standing, Submission\n"
-        "from django.utils import timezone\n"
-        # The lease would lapse by itself; waiting for that is not part of the reveal's time.
-        "Job.objects.update(lease_until=timezone.now())\n"
-        "print(Standing.objects.count() + Submission.objects.exclude(test_score=None).count())"
-    )
-    return under_way and int(published) == 0
+    # The lease would lapse by itself; waiting for that is not part of the reveal's time.
+    published = server.call("inside.end_leases")
+    return under_way and published == 0
 
 
 def _agrees(row: dict[str, Any], data: Path) -> bool:

@@ -7,6 +7,7 @@ told them. The gain is how far the blend's quiz RMSE falls below the reference's
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from statistics import NormalDist
 from typing import Any
@@ -15,7 +16,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from benchmarks.harness import Bench
+from benchmarks.bench import Bench
+from harness.isolation import EMBEDDED
 
 Floats = NDArray[np.float64]
 Board = Callable[[Floats], float | None]
@@ -27,7 +29,7 @@ _STEP = 0.003
 
 
 def plain_attack(board: Board, start: Floats, signs: Floats) -> Floats:
-    """A shown score gives the slope of the error along that probe's signs; a hidden one gives nothing."""
+    """Blend the probes by the slope of the error that each shown score gives. A hidden score gives nothing."""
     first = board(start)
     assert first is not None
     shown = [board(start + _NOISE * probe) for probe in signs]
@@ -51,12 +53,12 @@ def adapted_attack(board: Board, start: Floats, signs: Floats) -> Floats:
 def run(bench: Bench) -> None:
     seeds, probes = bench.size((20, 500), (2, 30))
     source = bench.ratings(users=1000, items=600, rows=60_000)
-    found = bench.measure("All attacks", _attack_all, source, bench.scratch, seeds, probes).result
-    bench.check("Real uploads get the same answers", found.pop("agrees"))
-    for label, gains in found.items():
+    results = bench.measure("All attacks", _attack_all, source, bench.scratch, seeds, probes).result
+    bench.check("Real uploads get the same answers", results.pop("agrees"))
+    for label, gains in results.items():
         quiz, test = np.mean(gains, axis=0)
         bench.note(label, f"gains {quiz:.4f} on quiz (sd {np.std(gains, axis=0)[0]:.4f}), {test:.4f} on test")
-    plain, held, adapted = (float(np.mean(gains, axis=0)[0]) for gains in found.values())
+    plain, held, adapted = (float(np.mean(gains, axis=0)[0]) for gains in results.values())
     bench.target("Share of the gain left to the plain attack", held / plain, at_most=0.1)
     bench.target("Share of the gain left to the adapted attack", adapted / plain, at_most=0.6)
 
@@ -83,12 +85,11 @@ class _Contest:
         self.start = np.asarray(self.reference.scores.score, dtype=np.float64)
 
     def evaluation(self, values: Floats, on: str) -> Any:
-        from dataclasses import replace
-
         scores = replace(self.reference.scores, score=values)
         return self.folder.evaluation(replace(self.reference, scores=scores), on)
 
     def board(self) -> Board:
+        """Return a board that answers as a worker would, with no upload."""
         from competition.services.submissions import judging
 
         step = None
@@ -97,12 +98,14 @@ class _Contest:
             nonlocal step
             quiz = self.evaluation(values, "quiz")
             score = judging.shown(self.competition, quiz, step).get("quiz_score")
-            step = step if score is None else quiz
+            if score is not None:
+                step = quiz
             return score
 
         return send
 
     def uploads(self, name: str, scratch: Path) -> Board:
+        """Return a board that is reached by the real uploads of a new entrant."""
         from competition.models import Submission, User
         from competition.services.entrants import entry
         from competition.services.files import uploads
@@ -133,7 +136,7 @@ def _attack_all(source: Path, scratch: Path, seeds: int, probes: int) -> dict[st
     import django
 
     os.environ.update(DJANGO_SETTINGS_MODULE="competition.settings", HOLDOUT_DATA_DIR=str(scratch / "data"))
-    os.environ.update(DATABASE_URL="", REDIS_URL="", HOLDOUT_S3_URL="")
+    os.environ.update(EMBEDDED)
     django.setup()
     from competition.runtime import bootstrap
 
@@ -143,15 +146,15 @@ def _attack_all(source: Path, scratch: Path, seeds: int, probes: int) -> dict[st
         "Plain attack, Ladder": ("ladder", plain_attack),
         "Adapted attack, Ladder": ("ladder", adapted_attack),
     }
-    found: dict[str, Any] = {"agrees": True} | {label: [] for label in trials}
+    results: dict[str, Any] = {"agrees": True} | {label: [] for label in trials}
     for seed in range(seeds):
         contests = {board: _Contest(source, board, seed) for board in ("plain", "ladder")}
         signs = np.random.default_rng(seed).choice([-1.0, 1.0], (probes, len(contests["plain"].start)))
         for number, (label, (board, attack)) in enumerate(trials.items()):
             contest = contests[board]
             blend = attack(contest.board(), contest.start, signs)
-            found[label].append(contest.gains(blend))
+            results[label].append(contest.gains(blend))
             if seed == 0:
                 uploaded = attack(contest.uploads(f"attacker{number}", scratch), contest.start, signs)
-                found["agrees"] &= np.allclose(blend, uploaded, rtol=0, atol=1e-12)
-    return found
+                results["agrees"] &= np.allclose(blend, uploaded, rtol=0, atol=1e-12)
+    return results

@@ -1,24 +1,25 @@
 """The server at the Netflix Prize's size of 5,000 teams and 50,000 submissions, and on deadline night.
 
 Files are small (3,600 predictions), so that the figures are the server's own; `finals` has large ones. The
-database is the embedded one, unless DATABASE_URL names a server: `python -m tests.backing python -m
+database is the embedded one, unless DATABASE_URL names a server: `python -m harness.backing python -m
 benchmarks load` runs this on PostgreSQL and Redis.
 """
 
-import json
 import statistics
 import time
 from contextlib import ExitStack
-from typing import Any
 
-from benchmarks.harness import Bench
-from benchmarks.rig import ledger
-from benchmarks.rig.answers import Answers
-from benchmarks.rig.crowd import POLL_SECONDS, WINDOW_SECONDS, Crowd
-from tests.live import Server, wait_for
+from benchmarks.bench import Bench
+from harness import ledger
+from harness.answers import Answers
+from harness.load.crowd import POLL_SECONDS, WINDOW_SECONDS, Crowd
+from harness.processes import wait_for
+from harness.servers import Server, bearer
 
 _SLUG = "prize"
 _ENTRIES_A_TEAM = 10
+_LARGE_SPLIT = {"users": 48_000, "items": 17_770, "rows": 10_000_000}
+_SMALL_SPLIT = {"users": 10_000, "items": 5_000, "rows": 2_000_000}
 
 
 def run(bench: Bench) -> None:
@@ -27,32 +28,25 @@ def run(bench: Bench) -> None:
         small, large = (stack.enter_context(Server(bench.scratch / name)) for name in ("small", "large"))
         for server, count in ((small, teams // 10), (large, teams)):
             server.manage("create_competition", _SLUG, bench.ratings(users=600, items=2000, rows=100_000))
-            _inside(server, "population.fill", _SLUG, count, _ENTRIES_A_TEAM)
+            server.call("load.population.fill", _SLUG, count, _ENTRIES_A_TEAM)
         large.manage("export_split", _SLUG, "--out", bench.scratch / "split")
-        answers = Answers(bench.scratch / "split")
+        answers = Answers((bench.scratch / "split").joinpath)
         bench.note("database", "PostgreSQL" if large.env.get("DATABASE_URL") else "SQLite")
         bench.note("teams, of ten submissions each", f"{teams // 10:,}, then {teams:,}")
-        _compare(bench, "quiz board: ", "probes.board", small, large, judged=True)
-        _compare(bench, "", "probes.others", small, large, judged=False)
+        _compare(bench, "quiz board: ", "board_costs", small, large, judged=True)
+        _compare(bench, "", "other_costs", small, large, judged=False)
         _deadline_night(bench, large, answers)
         _throughput(bench, large, teams)
         _fairness(bench, large, answers)
         for server in (small, large):
             server.manage("close_competition", _SLUG)
-        seconds = [_reveal(server) for server in (small, large)]
+        seconds = [_time_reveal(server) for server in (small, large)]
         bench.note("reveal of two finals a team", "{:.1f} s, then {:.1f} s".format(*seconds))
-        _compare(bench, "final board: ", "probes.board", small, large, judged=True)
-
-
-def _inside(server: Server, function: str, *arguments: object) -> Any:
-    """Call a function of the rig on the server's database."""
-    module = function.partition(".")[0]
-    code = f"import json; from benchmarks.rig import {module}; print(json.dumps({function}(*{arguments!r})))"
-    return json.loads(server.shell(code))
+        _compare(bench, "final board: ", "board_costs", small, large, judged=True)
 
 
 def _compare(bench: Bench, title: str, probe: str, small: Server, large: Server, *, judged: bool) -> None:
-    before, after = (_inside(server, probe, _SLUG) for server in (small, large))
+    before, after = (server.call(f"load.probes.{probe}", _SLUG) for server in (small, large))
     for name, (seconds, queries) in after.items():
         few_seconds, few_queries = before[name]
         times = f"{1000 * few_seconds:.1f} ms, then {1000 * seconds:.1f} ms"
@@ -64,7 +58,7 @@ def _compare(bench: Bench, title: str, probe: str, small: Server, large: Server,
 
 def _deadline_night(bench: Bench, server: Server, answers: Answers) -> None:
     people = bench.size(200, 20)
-    logins = _inside(server, "population.credentials", 50, 2 * people)
+    logins = server.call("load.population.credentials", 50, 2 * people)
     uploads = [(token, answers.attempt(number)) for number, (token, _) in enumerate(logins[:people])]
     crowd = Crowd(server.start("serve", "--web-processes", 2), _SLUG)
     scores = crowd.run(uploads, [cookie for _, cookie in logins[people:]])
@@ -80,71 +74,60 @@ def _deadline_night(bench: Bench, server: Server, answers: Answers) -> None:
 
 
 def _throughput(bench: Bench, server: Server, teams: int) -> None:
-    """Through the real queue, with a backlog that never runs out, once the workers are warm."""
+    """Count scores a second through the real queue, with a backlog that never runs out, once the workers are warm."""
     seconds = bench.size(10, 2)
-    _inside(server, "population.queue_up", _SLUG, teams, 2 * teams)
+    server.call("load.population.queue_up", _SLUG, teams, 2 * teams)
     for workers in (1, 2):
         server.start("worker", "--workers", workers)
-        _after_scores(server, 20)
+        _wait_for_scores(server, 20)
         time.sleep(seconds / 2)
         start, waiting = time.perf_counter(), ledger.pending(server)
         time.sleep(seconds)
         rate = (waiting - ledger.pending(server)) / (time.perf_counter() - start)
         server.stop()
         bench.note(f"scores a second, {workers} worker(s), {waiting:,} waiting", rate)
-    _drop_backlog(server)
+    server.call("load.population.drop_backlog")
 
 
-def _after_scores(server: Server, count: int) -> None:
+def _wait_for_scores(server: Server, count: int) -> None:
     left = ledger.pending(server) - count
     wait_for(lambda: ledger.pending(server) <= left, "the workers to begin", interval=0.2)
 
 
-def _drop_backlog(server: Server) -> None:
-    server.shell(
-        "from competition.models import Submission\n"
-        "Submission.objects.filter(status__in=Submission.PENDING).delete()"
-    )
-
-
 def _fairness(bench: Bench, server: Server, answers: Answers) -> None:
-    """One worker. Another team's upload is timed from sending it to seeing its score."""
-    clients = [server.token(f"team{number}") for number in range(30, 40)]
+    """Time another team's uploads, from sending to seeing the score, while the one worker is kept busy."""
+    tokens = list(server.tokens(*(f"team{number}" for number in range(30, 40))).values())
 
     def slowest_of_five() -> float:
         times = []
         for _ in range(5):
-            client = server.client(headers={"Authorization": f"Bearer {clients.pop()}"})
-            content, start = answers.attempt(1000 + len(clients)).content, time.perf_counter()
+            client = server.client(headers=bearer(tokens.pop()))
+            content, start = answers.attempt(1000 + len(tokens)).content, time.perf_counter()
             server.scored(client, server.submit(client, _SLUG, content))
             times.append(time.perf_counter() - start)
         return max(times)
 
     ratings = bench.ratings(**bench.size(_LARGE_SPLIT, _SMALL_SPLIT))
-    _inside(server, "population.queue_up", _SLUG, 1, 2000)
+    server.call("load.population.queue_up", _SLUG, 1, 2000)
     server.start()
-    _after_scores(server, 20)
+    _wait_for_scores(server, 20)
     bench.target("slowest of 5 scores behind one team's 2,000", slowest_of_five(), at_most=2, unit=" s")
     bench.check("the flood was still waiting", ledger.pending(server) > 0)
-    _drop_backlog(server)
-    _inside(server, "population.request_split", str(ratings))
-    wait_for(lambda: _splitting(server), "the split to begin", interval=0.2)
+    server.call("load.population.drop_backlog")
+    server.call("load.population.request_split", ratings)
+    wait_for(lambda: _is_splitting(server), "the split to begin", interval=0.2)
     bench.target("slowest of 5 scores during a long split", slowest_of_five(), at_most=2, unit=" s")
-    bench.check("the split was still running", _splitting(server))
+    bench.check("the split was still running", _is_splitting(server))
     server.stop()
 
 
-_LARGE_SPLIT = {"users": 48_000, "items": 17_770, "rows": 10_000_000}
-_SMALL_SPLIT = {"users": 10_000, "items": 5_000, "rows": 2_000_000}
-
-
-def _splitting(server: Server) -> bool:
+def _is_splitting(server: Server) -> bool:
     return bool(
         ledger.query(server, "SELECT id FROM competition_job WHERE kind = 'split' AND status = 'running'")
     )
 
 
-def _reveal(server: Server) -> float:
+def _time_reveal(server: Server) -> float:
     start = time.perf_counter()
     server.manage("reveal_competition", _SLUG, timeout=900)
     return time.perf_counter() - start

@@ -4,8 +4,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from benchmarks.harness import Bench
-from tests.live import Server, wait_for
+from benchmarks.bench import Bench
+from harness.processes import wait_for
+from harness.servers import Server, bearer
 
 _TOKEN = "benchmark"
 _API = "/api/v1/competitions/prize"
@@ -40,7 +41,7 @@ def run(bench: Bench) -> None:
         with timed("Reveal and bundle"):
             server.manage("reveal_competition", "prize", "--publish-bundle", timeout=900)
         with timed("Then, in the background, three full reports"):
-            monitor = server.client(headers={"Authorization": f"Bearer {_TOKEN}"})
+            monitor = server.client(headers=bearer(_TOKEN))
             idle = [f'holdout_queue_{name}{{queue="jobs"}} 0.0' for name in ("depth", "active", "failed")]
             wait_for(
                 lambda: {*idle} <= {*monitor.get("/metrics").text.splitlines()}, timeout=1800, interval=1

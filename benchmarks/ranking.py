@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from benchmarks.harness import Bench
+from benchmarks.bench import Bench
 from scoring.metrics import Context, Evaluation, Scores, Truth
 
 CANDIDATES = 100
@@ -38,7 +38,7 @@ def run(bench: Bench) -> None:
 
 
 def _lists(users: int) -> Lists:
-    """No two scores of a user are equal, even in single precision, because the peers break ties their way."""
+    """Make lists with no tie, even in single precision, because the peers break ties their own way."""
     rng = np.random.default_rng(0)
     items = rng.integers(1, 200, (users, CANDIDATES), dtype=np.int32).cumsum(axis=1, dtype=np.int32)
     positive = np.arange(users), rng.integers(CANDIDATES, size=users)
@@ -52,7 +52,9 @@ def _columns(users: int, ties: bool = False) -> tuple[Scores, np.ndarray, Contex
     user = np.repeat(np.arange(users, dtype=np.int32), CANDIDATES)
     user_ids, item_ids = (pl.int_range(n, eager=True).cast(pl.String) for n in (users, int(items.max()) + 1))
     context = Context(scale=(1, 1), user_ids=user_ids, item_ids=item_ids)
-    return Scores(user, items.ravel(), (scores.round(1) if ties else scores).ravel()), positives, context
+    if ties:
+        scores = scores.round(1)
+    return Scores(user, items.ravel(), scores.ravel()), positives, context
 
 
 def _holdout(given: tuple[Scores, np.ndarray, Context]) -> tuple[float, float]:
@@ -93,8 +95,8 @@ def _ranx_input(users: int) -> tuple[Any, Any]:
 def _ranx(given: tuple[Any, Any]) -> tuple[float, float]:
     import ranx
 
-    found = ranx.evaluate(*given, ["ndcg@10", "hit_rate@10"], save_results_in_run=False)
-    return float(found["ndcg@10"]), float(found["hit_rate@10"])
+    values = ranx.evaluate(*given, ["ndcg@10", "hit_rate@10"], save_results_in_run=False)
+    return float(values["ndcg@10"]), float(values["hit_rate@10"])
 
 
 def _same(ours: tuple[float, ...], theirs: tuple[float, ...]) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
-from benchmarks.harness import Bench
+from benchmarks.bench import Bench
 from benchmarks.split import ITEMS, holdout, measure_split
 
 RATINGS_A_USER = 20
@@ -24,7 +24,7 @@ def run(bench: Bench) -> None:
 
 
 def _split_and_score(bench: Bench, users: int) -> tuple[float, float]:
-    """The seconds that both steps take, and the higher of their peaks in GiB."""
+    """Return the seconds that both steps take, and the higher of their peaks in GiB."""
     source = bench.ratings(users=users, items=ITEMS, rows=RATINGS_A_USER * users)
     folder, submission = bench.scratch / str(users), bench.scratch / f"{users}.csv"
     split = measure_split(bench, f"Split, {users:,} users", source, folder, "--task", "sampled")
@@ -40,7 +40,7 @@ def _split_and_score(bench: Bench, users: int) -> tuple[float, float]:
 
 
 def _write_popularity(folder: Path, out: Path) -> None:
-    """Each candidate's rank by training count, so that no two of a user's are tied."""
+    """Write each candidate's rank by training count, so that no two of a user's are tied."""
     counts = pl.scan_csv(folder / "public" / "training.csv").group_by("item").len().sort("len", "item")
     ranks = counts.with_row_index("prediction").select("item", "prediction")
     candidates = pl.scan_csv(folder / "public" / "qualifying.csv")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
-from benchmarks.harness import Bench, Measurement
+from benchmarks.bench import Bench, Measurement
 
 ITEMS = 17_770
 SEED = "a benchmark's seed, which keeps no secret"
@@ -62,7 +62,7 @@ def run(bench: Bench) -> None:
 
 
 def holdout(*arguments: str | Path) -> list[str | Path]:
-    """The command line of `holdout`, in this environment."""
+    """Return the command line of `holdout`, in this environment."""
     return [sys.executable, "-c", "import sys, competition.cli as c; sys.exit(c.main())", *arguments]
 
 
@@ -72,7 +72,7 @@ def measure_split(bench: Bench, label: str, source: Path, out: Path, *flags: str
 
 
 def _scan(path: Path) -> pl.LazyFrame:
-    """A file in the generator's columns, with narrow types."""
+    """Scan a file in the generator's columns, with narrow types."""
     return pl.scan_csv(
         path, schema={"userId": pl.Int32, "movieId": pl.Int32, "rating": pl.Int8, "timestamp": pl.UInt32}
     )
@@ -90,7 +90,7 @@ def _by_item(bench: Bench, *, users: int, rows: int) -> Path:
 
 
 def _fingerprint(rows: pl.LazyFrame, *columns: str) -> tuple[int, int]:
-    """The same for the same rows in any order."""
+    """Return a count and a hash that are the same for the same rows in any order."""
     digest = (pl.struct(pl.col(columns).cast(pl.Int64)).hash() // 2**32).sum()
     count, total = rows.select(pl.len(), digest).collect(engine="streaming").row(0)
     return count, total
@@ -103,7 +103,7 @@ def _source_rows(paths: list[Path]) -> pl.LazyFrame:
 
 
 def _split_rows(folder: Path, sets: tuple[str, ...]) -> pl.LazyFrame:
-    """Some sets of a split folder, under the source's ids."""
+    """Scan some sets of a split folder, under the source's ids."""
     rows = pl.scan_csv([folder / f"{name}.csv" for name in sets], schema_overrides={"time": pl.Date})
     for side in ("user", "item"):
         ids = pl.scan_csv(folder / "secret" / f"{side}_ids.csv")
@@ -117,6 +117,6 @@ def _same_rows(source: Path, folder: Path) -> bool:
 
 
 def _same_hold_out(theirs: Path, folder: Path) -> bool:
-    """Items are not compared: where times are equal at the cut, either row is a right answer."""
+    """Compare users and days, not items: where times are equal at the cut, either row is a right answer."""
     held = _source_rows([theirs / f"{name}.csv" for name in ("probe", "quiz", "test")])
     return _fingerprint(held, "user", "day") == _fingerprint(_split_rows(folder, SETS[1:]), "user", "day")

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from benchmarks.harness import Bench
+from benchmarks.bench import Bench
 
 PRIZE_ROWS = 2_817_131
 SEED = "benchmark" * 4
@@ -33,7 +33,7 @@ def run(bench: Bench) -> None:
 
 
 def source(bench: Bench, rows: int) -> tuple[Path, float]:
-    """Ratings, and the share of them that `random` must hold out to give `rows` qualifying rows."""
+    """Return ratings, and the share of them that `random` must hold out to give `rows` qualifying rows."""
     # The Prize's users and films, with no more training rows than are needed: scoring never reads them.
     total = 2 * rows
     ratings = bench.ratings(users=rows * 480_189 // PRIZE_ROWS, items=bench.size(17_770, 300), rows=total)
@@ -41,7 +41,7 @@ def source(bench: Bench, rows: int) -> tuple[Path, float]:
 
 
 def contest(bench: Bench, rows: int) -> Path:
-    """A folder with a `split`, all its answers in answers.csv, and ordered.csv and shuffled.csv to score."""
+    """Return a folder with a `split`, its answers in answers.csv, and ordered.csv and shuffled.csv to score."""
     from scoring.data.settings import SplitSettings
     from scoring.folder.making import make_split
 

@@ -11,7 +11,7 @@ import random
 import tempfile
 from contextlib import nullcontext
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from unittest.mock import patch
 
@@ -30,6 +30,7 @@ from competition.services.setup.plans import Plan
 from competition.services.setup.splitting import Sources
 from competition.services.submissions import accepting, judging
 from competition.services.workers import work as jobs_work
+from harness.answers import Answers, as_csv
 from scoring.data.settings import SplitSettings
 from scoring.synthetic import write_ratings
 
@@ -120,21 +121,12 @@ def rows(contest, name):
 
 
 def predictions(contest, noise=1.0, *, test_noise=None, seed=None):
-    """CSV text made by blurring the answers: less noise scores better. Each call differs unless seeded."""
-    rng = random.Random(next(_numbers) if seed is None else seed)
-    levels = {"secret/quiz.csv": noise, "secret/test.csv": noise if test_noise is None else test_noise}
-    answers = {
-        (r["user"], r["item"]): (r, level) for name, level in levels.items() for r in rows(contest, name)
-    }
-    if contest.task == "rating":
-        scores = {pair: float(r["rating"]) + rng.gauss(0, level) for pair, (r, level) in answers.items()}
-    else:
-        level_of = {person: level for (person, _), (_, level) in answers.items()}
-        pairs = [(r["user"], r["item"]) for r in rows(contest, "public/sample_submission.csv")]
-        pairs = sorted({*pairs, *answers})
-        scores = {pair: (pair in answers) + rng.gauss(0, level_of[pair[0]]) for pair in pairs}
-    header = "user,item,score" if contest.task == "topn" else "user,item,prediction"
-    return "\n".join([header, *(f"{u},{i},{score:.6f}" for (u, i), score in sorted(scores.items()))]) + "\n"
+    """Return CSV text made by blurring the answers: less noise scores better. Each call differs unless seeded."""
+    draws = random.Random(next(_numbers) if seed is None else seed)
+    answers = Answers(partial(split_file, contest))
+    blur = answers.blurred_ratings if contest.task == "rating" else answers.blurred_relevance
+    values = blur(noise, noise if test_noise is None else test_noise, draws)
+    return as_csv(values, "score" if contest.task == "topn" else "prediction", ".6f") + "\n"
 
 
 def send(contest, person, content=None, **options) -> Submission:

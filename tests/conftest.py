@@ -1,9 +1,11 @@
 import gc
+import shutil
 from pathlib import Path
 
 import pytest
+from django.db import connection
 
-pytest_plugins = ["tests.live"]
+from tests.live import migrated_database, module_server, server  # noqa: F401
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
@@ -13,6 +15,15 @@ def pytest_collection_finish():
     gc.collect()
     gc.freeze()
     gc.set_threshold(50_000)
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb(django_db_modify_db_settings):
+    """On SQLite, put a migrated database in place for pytest-django to keep."""
+    if connection.vendor != "sqlite":
+        return False
+    shutil.copyfile(migrated_database(), connection.settings_dict["TEST"]["NAME"])
+    return True
 
 
 @pytest.fixture(scope="session")

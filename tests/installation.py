@@ -3,9 +3,7 @@
 These download packages, so they run only when named: `./run test tests/installation.py`.
 """
 
-import os
 import re
-import shutil
 import subprocess
 import sys
 import tomllib
@@ -14,7 +12,10 @@ import pytest
 from packaging.requirements import Requirement
 from uv import find_uv_bin
 
-from tests.live import ROOT, Server, wait_for
+from harness import ROOT
+from harness.processes import wait_for
+from harness.servers import Server
+from tests.programs import find_program
 
 pytestmark = [pytest.mark.live, pytest.mark.timeout(900)]
 
@@ -133,8 +134,7 @@ def test_the_other_libraries_work_at_their_floors(oldest):
 def test_run_demo_works_in_a_fresh_clone_on_the_newest_python(tmp_path):
     """The clone is of the last commit."""
     name = f"python{PYTHONS[-1]}"
-    if not shutil.which(name):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed; see .ci/run")
+    find_program(name)
     clone = tmp_path / "clone"
     subprocess.run(["git", "clone", "--quiet", ROOT, clone], check=True)
     with Server(

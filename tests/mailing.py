@@ -11,7 +11,7 @@ from aiosmtpd.controller import Controller
 from django.core import mail
 
 from competition.services.queue import mail_delivery
-from tests.backing import free_port
+from harness.backing import free_port
 
 SITE = "http://cup.example.org"
 

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.live import ROOT
+from harness import ROOT
 
 STUB = """#!/bin/sh
 case $1$2 in

@@ -15,7 +15,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
-from tests.live import module_server, server  # noqa: F401
+from tests.programs import find_program
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
 _PATIENCE_MS = 60_000
@@ -26,10 +26,7 @@ _HOSTS = "MAP classroom.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCL
 def _find_chromium():
     if named := os.environ.get("HOLDOUT_CHROMIUM"):
         return shutil.which(named) or pytest.fail(f"HOLDOUT_CHROMIUM is {named}, which is not a program")
-    if found := next(filter(None, map(shutil.which, _NAMES)), None):
-        return found
-    give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-    return give_up("no browser: run `apt install chromium`, or set HOLDOUT_CHROMIUM to Chrome's path")
+    return find_program(*_NAMES)
 
 
 # Not for the session: while Playwright's event loop runs, Django refuses to query the database.

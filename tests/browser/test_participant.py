@@ -5,8 +5,8 @@ import random
 import pytest
 from playwright.sync_api import expect
 
+from harness.backing import free_port
 from scoring.synthetic import write_ratings
-from tests.backing import free_port
 from tests.live import Server
 
 pytestmark = [pytest.mark.browser, pytest.mark.live]

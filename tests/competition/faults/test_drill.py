@@ -3,8 +3,8 @@ import os
 import pytest
 
 from benchmarks import drill
-from benchmarks.harness import Bench
-from benchmarks.rig import stage
+from benchmarks.bench import Bench
+from harness.drill import stage
 
 pytestmark = [pytest.mark.live, pytest.mark.services]
 

@@ -8,8 +8,8 @@ import pytest
 import pytrec_eval
 from sklearn.metrics import root_mean_squared_error
 
-from benchmarks.rig import stage
-from tests.live import ROOT, wait_for
+from harness import RATINGS
+from harness.processes import wait_for
 
 pytestmark = [pytest.mark.live, pytest.mark.services]
 
@@ -72,11 +72,10 @@ def enter(site, client, task, seed):
 
 @pytest.fixture(scope="module")
 def site(module_server):
-    ratings = ROOT / "fixtures/synthetic-ratings.csv"
-    stage.manage(
-        module_server,
-        *(("create_competition", t, ratings, "--task", t, "--auto-reveal", "--seed", t * 8) for t in JUDGES),
+    module_server.manage_all(
+        *(("create_competition", t, RATINGS, "--task", t, "--auto-reveal", "--seed", t * 8) for t in JUDGES),
         *(("export_split", task, "--out", module_server.folder / task) for task in JUDGES),
+        users=["ann", "bob"],
     )
     return module_server
 
@@ -89,7 +88,7 @@ def entries(site):
         task: {name: enter(site, clients[name], task, seed) for seed, name in enumerate(clients)}
         for task in JUDGES
     }
-    stage.manage(site, *(("close_competition", task) for task in JUDGES))
+    site.manage_all(*(("close_competition", task) for task in JUDGES))
     return entered
 
 

@@ -7,11 +7,14 @@ from contextlib import nullcontext
 import psutil
 import pytest
 
-from benchmarks.rig import ledger, messages, stage
-from benchmarks.rig.answers import Answers
-from benchmarks.rig.traps import Traps
-from tests.backing import Redis, installed
-from tests.live import ROOT, Server, wait_for
+from harness import RATINGS, ledger
+from harness.answers import Answers
+from harness.backing import Redis
+from harness.drill import queue_messages
+from harness.drill.traps import Traps
+from harness.processes import wait_for
+from tests.live import Server
+from tests.programs import installed
 
 pytestmark = [pytest.mark.live, pytest.mark.services]
 
@@ -40,12 +43,12 @@ def site(tmp_path_factory, traps, broker):
 
 @pytest.fixture(scope="module")
 def answers(site):
-    stage.manage(
-        site,
-        ("create_competition", "cup", ROOT / "fixtures/synthetic-ratings.csv", "--daily-limit", 10),
+    site.manage_all(
+        ("create_competition", "cup", RATINGS, "--daily-limit", 10),
         ("export_split", "cup", "--out", site.folder / "split"),
+        users=["ann"],
     )
-    return Answers(site.folder / "split")
+    return Answers((site.folder / "split").joinpath)
 
 
 @pytest.fixture(scope="module")
@@ -72,7 +75,7 @@ def test_a_lost_message_still_ends_in_one_score(site, ann, answers):
     site.kill("scores", signal.SIGSTOP)
     try:
         submission = site.submit(ann, "cup", attempt.content)
-        messages.lose(site)
+        queue_messages.lose(site)
         assert ledger.status(site, submission) == "queued"
     finally:
         site.kill("scores")  # Redis may have handed it the message already

@@ -1,26 +1,30 @@
 """Files that kill or freeze the worker that opens them, which is always in the middle of its work."""
 
 import hashlib
+import json
 import os
 import signal
 from pathlib import Path
 
-from tests.live import ROOT
+from harness import ROOT
 
 
 class Traps:
+    """A folder with a file for each trap, which `hook/sitecustomize.py` reads in the workers."""
+
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True)
         self._folder = folder
 
     @property
     def env(self) -> dict[str, str]:
-        """What a server needs in its environment for the traps to work."""
+        """Return what a server needs in its environment for the traps to work."""
         path = os.pathsep.join(map(str, (ROOT, Path(__file__).with_name("hook"))))
         return {"DRILL_TRAPS": str(self._folder), "PYTHONPATH": path}
 
     def set(self, content: bytes, how: signal.Signals = signal.SIGKILL, *, always: bool = False) -> None:
-        self._path(content).write_text(f"{how.name} {'always' if always else 'once'}")
+        """Signal the next worker that opens an upload with this content, or every one."""
+        self._path(content).write_text(json.dumps([how, always]))
 
     def is_set(self, content: bytes) -> bool:
         return self._path(content).exists()

@@ -14,9 +14,13 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
-from tests.backing import Nginx, installed
+from harness import RATINGS, ROOT
+from harness.backing import Nginx
+from harness.processes import wait_for
+from harness.servers import bearer
 from tests.cast import PASSWORD
-from tests.live import ROOT, Server, wait_for
+from tests.live import Server
+from tests.programs import installed
 
 pytestmark = pytest.mark.live
 
@@ -59,13 +63,14 @@ def stack(tmp_path_factory):
     holdout = (sys.executable, "-c", IMPATIENT_HOLDOUT)
     with ExitStack() as running:
         site = running.enter_context(Server(tmp_path_factory.mktemp("nginx"), env=env, holdout=holdout))
-        site.manage("create_competition", "cup", ROOT / "fixtures/synthetic-ratings.csv")
-        site.shell(ENLARGE_TRAINING)
+        site.manage_all(
+            ("create_competition", "cup", RATINGS), ("shell", "-c", ENLARGE_TRAINING), users=["ann"]
+        )
         site.start("web")
         nginx.http = lambda: DEFAULTS + example(nginx, site)
         running.enter_context(nginx)
         trusted = ssl.create_default_context(cafile=nginx.folder / "fullchain.pem")
-        headers = {"Authorization": f"Bearer {site.token('ann')}", "Accept-Encoding": "identity"}
+        headers = bearer(site.token("ann")) | {"Accept-Encoding": "identity"}
         ann = httpx.Client(base_url=url, headers=headers, verify=trusted, trust_env=False, timeout=60)
         running.enter_context(ann).post(f"{CUP}/join").raise_for_status()
         yield site, ann

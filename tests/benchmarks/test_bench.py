@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from benchmarks.harness import Bench
+from benchmarks.bench import Bench
 
 
 def test_a_target_is_missed_only_outside_its_bounds_and_at_full_size(tmp_path):

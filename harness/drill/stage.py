@@ -1,16 +1,15 @@
 """The two set-ups, as real processes on loopback."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
 
-from tests.backing import Postgres, Redis, Seaweed
-from tests.live import Server
-
-EMBEDDED = {"DATABASE_URL": "", "REDIS_URL": "", "HOLDOUT_S3_URL": ""}
+from harness.backing import Postgres, Redis, Seaweed
+from harness.isolation import EMBEDDED
+from harness.servers import Server
 
 
 @dataclass
@@ -28,8 +27,11 @@ class Stage:
         return [self.site, *self.workers]
 
     def start(self) -> None:
-        """Either way there are two scoring processes."""
-        self.site.start(*(["web"] if self.workers else ["serve", "--workers", "2"]))
+        """Start every server. Either way there are two scoring processes."""
+        if self.workers:
+            self.site.start("web")
+        else:
+            self.site.start("serve", "--workers", 2)
         for worker in self.workers:
             worker.start("worker")
 
@@ -40,12 +42,6 @@ class Stage:
         return "".join(server.log() for server in self.servers)
 
 
-def manage(server: Server, *commands: Sequence[object]) -> None:
-    """Run management commands in one process, since starting it takes longer than they do."""
-    calls = (f"call_command(*{[str(part) for part in command]!r})" for command in commands)
-    server.shell("\n".join(["from django.core.management import call_command", *calls]))
-
-
 @contextmanager
 def embedded(folder: Path, env: dict[str, str]) -> Iterator[Stage]:
     with Server(folder / "site", env=EMBEDDED | env) as site:
@@ -54,12 +50,13 @@ def embedded(folder: Path, env: dict[str, str]) -> Iterator[Stage]:
 
 @contextmanager
 def scaled_out(folder: Path, env: dict[str, str], *, s3: bool = False) -> Iterator[Stage]:
-    """On servers of its own, which a drill may stop. With S3, the three supervisors share no disk."""
+    """Yield a stage on services of its own, which a drill may stop. With S3, its supervisors share no disk."""
     with ExitStack() as stack:
         postgres, redis = stack.enter_context(Postgres()), stack.enter_context(Redis())
-        bucket = stack.enter_context(Seaweed()) if s3 else None
         env = EMBEDDED | env | {"DATABASE_URL": postgres.url, "REDIS_URL": redis.url}
-        if bucket:
+        bucket = None
+        if s3:
+            bucket = stack.enter_context(Seaweed())
             env |= {"HOLDOUT_S3_URL": bucket.url, "HOLDOUT_SECRET_KEY": bucket.secret}
         else:
             env |= {"HOLDOUT_DATA_DIR": str(folder / "data")}

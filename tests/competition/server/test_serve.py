@@ -9,8 +9,10 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
+from harness import RATINGS
+from harness.processes import is_running, wait_for
 from tests.cast import PASSWORD
-from tests.live import ROOT, Server, is_running, wait_for
+from tests.live import Server
 
 pytestmark = [pytest.mark.live, pytest.mark.services]
 
@@ -21,9 +23,7 @@ LAN_NAME = "lecture-hall.example:8000"
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     with Server(tmp_path_factory.mktemp("serve"), env={"HOLDOUT_LEASE_SECONDS": 5}) as server:
-        server.manage(
-            "create_competition", "cup", ROOT / "fixtures/synthetic-ratings.csv", "--daily-limit", 0
-        )
+        server.manage_all(("create_competition", "cup", RATINGS, "--daily-limit", 0), users=["ann"])
         yield server.start("serve", "--host", "0.0.0.0")
         print(server.log())
 
@@ -117,7 +117,7 @@ def test_every_child_is_started_again_when_it_dies(site, constant):
     wait_for(lambda: not any(map(is_running, before)), "gunicorn's worker to follow its master")
     ann = site.client("ann")  # a connection kept from before may still lead to the dying process
     assert site.scored(ann, site.submit(ann, "cup", constant(4)))["status"] == "scored"
-    assert [len(site.pids(role)) for role in ("web", "scores", "jobs", "scheduler")] == [1, 1, 1, 1]
+    assert [len(site.processes(role)) for role in ("web", "scores", "jobs", "scheduler")] == [1, 1, 1, 1]
 
 
 def test_killing_the_supervisor_leaves_no_orphan_and_a_restart_finds_everything(site, ann):

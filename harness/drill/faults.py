@@ -10,12 +10,14 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.rig import ledger, messages
-from benchmarks.rig.entrants import PATIENCE, Entrants
-from benchmarks.rig.stage import Stage
-from benchmarks.rig.traps import Traps
-from tests.backing import Postgres, Redis, Seaweed
-from tests.live import wait_for
+from harness import ledger
+from harness.backing import Service
+from harness.drill import queue_messages
+from harness.drill.entrants import Entrants
+from harness.drill.stage import Stage
+from harness.drill.traps import Traps
+from harness.processes import send_signal, wait_for
+from harness.servers import PATIENCE
 
 
 def make_storage_removable(data_dir: Path) -> None:
@@ -32,17 +34,17 @@ class Faults:
     message: bytes  # a copy of one that the queue once held
     outage: float  # seconds
 
-    def all(self) -> dict[str, Callable[[], None]]:
-        """Those that the set-up allows, by name."""
+    def by_name(self) -> dict[str, Callable[[], object]]:
+        """Return the faults that the set-up allows."""
         stage = self.stage
-        faults: dict[str, Callable[[], None]] = {
-            "kill a worker in the middle of a score": self._kill_in_a_score,
+        faults: dict[str, Callable[[], object]] = {
+            "kill a worker in the middle of a score": partial(self._trap, signal.SIGKILL),
             "freeze a worker until its lease is taken": self._freeze_in_a_score,
-            "deliver one task again and again": partial(self._repeat, messages.deliver, self.message),
+            "deliver one task again and again": partial(self._repeat, queue_messages.deliver, self.message),
             "kill the web process": partial(self._kill, "web"),
-            "flush the queue again and again": partial(self._repeat, messages.lose),
+            "flush the queue again and again": partial(self._repeat, queue_messages.lose),
             "kill the scheduler and the workers": partial(self._kill, "scheduler", "scores"),
-            "take the storage away": partial(self._stop, stage.bucket) if stage.bucket else self._unmount,
+            "take the storage away": self._take_storage_away,
         }
         if stage.redis and stage.postgres:
             faults["kill Redis"] = partial(self._stop, stage.redis, signal.SIGKILL)
@@ -54,38 +56,39 @@ class Faults:
         return faults
 
     def _trap(self, how: signal.Signals) -> int:
+        """Send a file that signals the worker that opens it. Return its submission once one has."""
         team, attempt = self.entrants.new_attempt()
         self.traps.set(attempt.content, how)
         submission = self.entrants.send(team, attempt)
         wait_for(lambda: not self.traps.is_set(attempt.content), "a worker to open it", timeout=PATIENCE)
         return submission
 
-    def _kill_in_a_score(self) -> None:
-        self._trap(signal.SIGKILL)
-
     def _freeze_in_a_score(self) -> None:
-        """The worker wakes to find that another has scored its submission."""
+        """Freeze a worker, which wakes to find that another has scored its submission."""
         submission = self._trap(signal.SIGSTOP)
         # Once in a while it freezes with SQLite's write lock in hand, and then nobody else can.
         with suppress(TimeoutError):
             wait_for(lambda: ledger.status(self.stage.site, submission) == "scored", timeout=45)
-        self._to_each(self.stage.processes("scores"), psutil.Process.resume)
+        send_signal(self.stage.processes("scores"), signal.SIGCONT)
 
     def _kill(self, *roles: str) -> None:
         for role in roles:
-            self._to_each(wait_for(partial(self.stage.processes, role)), psutil.Process.kill)
+            send_signal(wait_for(partial(self.stage.processes, role)), signal.SIGKILL)
 
     def _repeat(self, action: Callable[..., None], *arguments: object) -> None:
         for _ in range(40):
             action(self.stage.site, *arguments)
             time.sleep(self.outage / 40)
 
-    def _stop(self, service: Postgres | Redis | Seaweed, how: signal.Signals | None = None) -> None:
+    def _stop(self, service: Service, how: signal.Signals | None = None) -> None:
         service.stop(how)
         time.sleep(self.outage)
         service.start()
 
-    def _unmount(self) -> None:
+    def _take_storage_away(self) -> None:
+        if self.stage.bucket:
+            self._stop(self.stage.bucket)
+            return
         files = self.stage.site.data_dir / "files"
         for target, pause in (("nowhere", self.outage), ("volume", 0)):
             (files / "link").symlink_to(target)
@@ -93,18 +96,12 @@ class Faults:
             time.sleep(pause)
 
     def _fill_disk(self) -> None:
-        """With a limit of no bytes, every write to a file fails: uploads, SQLite, the queue and the log."""
-        processes = self.stage.processes()
-
-        def limit(size: int, process: psutil.Process) -> None:
-            process.rlimit(psutil.RLIMIT_FSIZE, (size, psutil.RLIM_INFINITY))
-
-        self._to_each(processes, partial(limit, 0))
+        """Allow no bytes, so that every write to a file fails: uploads, SQLite, the queue and the log."""
+        self._limit_files(0)
         time.sleep(self.outage)
-        self._to_each(self.stage.processes(), partial(limit, psutil.RLIM_INFINITY))
+        self._limit_files(psutil.RLIM_INFINITY)
 
-    @staticmethod
-    def _to_each(processes: list[psutil.Process], action: Callable[[psutil.Process], object]) -> None:
-        for process in processes:
+    def _limit_files(self, size: int) -> None:
+        for process in self.stage.processes():
             with suppress(psutil.NoSuchProcess):
-                action(process)
+                process.rlimit(psutil.RLIMIT_FSIZE, (size, psutil.RLIM_INFINITY))

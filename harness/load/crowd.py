@@ -4,21 +4,22 @@ import re
 import threading
 import time
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from functools import partial
 
 import httpx
 
-from benchmarks.rig.answers import Attempt
-from benchmarks.rig.entrants import PATIENCE
-from tests.live import Server, wait_for
+from harness.answers import Attempt
+from harness.processes import wait_for
+from harness.servers import PATIENCE, Server, bearer
 
 WINDOW_SECONDS = 10
 POLL_SECONDS = 5
 
 
 class Crowd:
-    """Everyone has a thread and a connection of their own. Nobody retries, so any error shows."""
+    """Senders and readers, each with a thread and a connection. Nobody retries, so any error shows."""
 
     def __init__(self, server: Server, slug: str) -> None:
         self.statuses: Counter[int] = Counter()
@@ -27,8 +28,8 @@ class Crowd:
         self._counting, self._over = threading.Lock(), threading.Event()
 
     def run(self, uploads: list[tuple[str, Attempt]], cookies: list[str]) -> list[float | None]:
-        """Each upload is a token and a file. Returns the quiz scores that the senders were shown."""
-        senders = [self._client({"Authorization": f"Bearer {token}"}) for token, _ in uploads]
+        """Return the quiz scores that the senders were shown. Each upload is a token and a file."""
+        senders = [self._client(bearer(token)) for token, _ in uploads]
         readers = [self._client({"Cookie": cookie}) for cookie in cookies]
         with ThreadPoolExecutor(len(senders) + len(readers)) as pool:
             try:
@@ -52,21 +53,21 @@ class Crowd:
     def _client(self, headers: dict[str, str]) -> httpx.Client:
         return self._server.client(headers=headers, timeout=PATIENCE)
 
-    def _request(self, kind: str, client: httpx.Client, path: str, **options: Any) -> httpx.Response:
+    def _timed(self, kind: str, request: Callable[[], httpx.Response]) -> httpx.Response:
         start = time.perf_counter()
-        response = client.request("POST" if "files" in options else "GET", path, **options)
+        response = request()
         with self._counting:
             self.seconds[kind].append(time.perf_counter() - start)
             self.statuses[response.status_code] += 1
         return response
 
     def _read(self, client: httpx.Client, delay: float, *, api: bool) -> None:
-        """A script fetches 500 rows. A browser says which board it has, and gets a new one if that is stale."""
+        """Poll the board. A script fetches 500 rows; a browser gets a new board only if its own is stale."""
         path = f"/api/v1/competitions/{self._slug}/leaderboard" if api else f"/c/{self._slug}/leaderboard/"
         headers: dict[str, str] = {}
         while not self._over.wait(delay):
             due = time.monotonic() + POLL_SECONDS
-            response = self._request("leaderboard", client, path, headers=headers)
+            response = self._timed("leaderboard", partial(client.get, path, headers=headers))
             if seen := re.search(r'"X-Holdout-Seen": "([^"]+)"', response.text):
                 headers = {"X-Holdout-Seen": seen[1], "HX-Request": "true"}
             delay = max(due - time.monotonic(), 0)
@@ -74,12 +75,13 @@ class Crowd:
     def _send(self, client: httpx.Client, delay: float, file: Attempt) -> float | None:
         time.sleep(delay)
         start, path = time.perf_counter(), f"/api/v1/competitions/{self._slug}/submissions"
-        response = self._request("upload", client, path, files={"file": ("predictions.csv", file.content)})
+        files = {"file": ("predictions.csv", file.content)}
+        response = self._timed("upload", partial(client.post, path, files=files))
         if response.status_code != 202:
             return None
         path = f"/api/v1/submissions/{response.json()['id']}"
         score = wait_for(
-            lambda: self._request("status", client, path).json().get("quiz_score"),
+            lambda: self._timed("status", partial(client.get, path)).json().get("quiz_score"),
             timeout=PATIENCE,
             interval=1,
         )

@@ -1,11 +1,11 @@
-"""Python imports this at start-up when its folder is on PYTHONPATH. It makes chosen files fatal to a worker.
+"""Makes chosen files fatal to a worker. Python imports this at start-up when its folder is on PYTHONPATH.
 
-See benchmarks.rig.traps. Holdout itself has no such hook.
+See harness.drill.traps. Holdout itself has no such hook.
 """
 
 import hashlib
+import json
 import os
-import signal
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -18,10 +18,10 @@ def _on_open(event: str, arguments: tuple[Any, ...]) -> None:
     with suppress(OSError):
         with open(os.fsencode(arguments[0]), "rb") as file:  # noqa: PTH123 (a name in bytes passes this hook)
             trap = Path(os.environ["DRILL_TRAPS"], hashlib.file_digest(file, "sha256").hexdigest())
-        name, times = trap.read_text().split()
-        if times == "once":
+        how, always = json.loads(trap.read_text())
+        if not always:
             trap.unlink()
-        os.kill(os.getpid(), signal.Signals[name])
+        os.kill(os.getpid(), how)
 
 
 if sys.orig_argv[-1] in ("scores", "jobs"):

@@ -6,7 +6,6 @@ Only host names, ports, folders and the user's id are changed.
 import json
 import os
 import re
-import shutil
 import signal
 import subprocess
 import sys
@@ -18,8 +17,11 @@ import psycopg
 import pytest
 import yaml
 
-from tests.backing import Postgres, Redis, free_port, installed
-from tests.live import ROOT, Server, wait_for
+from harness import RATINGS, ROOT
+from harness.backing import Postgres, Redis, free_port
+from harness.processes import wait_for
+from tests.live import Server
+from tests.programs import find_program, installed
 
 COMPOSE = (ROOT / "docker-compose.yml").read_text()
 CUP = "/api/v1/competitions/cup"
@@ -45,9 +47,7 @@ def documented_settings():
 
 def configured(folder, settings):
     """The services as Compose reads them beside a .env file. This needs no Docker engine."""
-    program = shutil.which("docker-compose")
-    if not program:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("docker-compose is not installed; see .ci/run")
+    program = find_program("docker-compose")
     (folder / "docker-compose.yml").write_text(COMPOSE)
     (folder / ".env").write_text("".join(f"{name}={value}\n" for name, value in settings.items()))
     printed = subprocess.check_output(
@@ -92,7 +92,7 @@ def test_the_site_knows_where_it_is_published(tmp_path, published, url):
 def test_no_link_names_the_containers_own_address_or_port(tmp_path):
     given = environment(configured(tmp_path, {"HOLDOUT_PUBLISH": "9000"})["web"])
     embedded = {"DATABASE_URL": "", "REDIS_URL": "", "HOLDOUT_DATA_DIR": tmp_path / "data"}
-    with Server(tmp_path, env=given | embedded).start("web", "--host", "0.0.0.0") as server:
+    with Server(tmp_path, env=given | embedded, migrated=False).start("web", "--host", "0.0.0.0") as server:
         assert set(re.findall(r"http://[^/]+", server.greeting)) == {"http://127.0.0.1:9000"}
         server.env = server.processes("web")[0].environ()
         assert server.shell(LINK_FOR_OTHERS).strip() == "http://localhost:9000"
@@ -123,7 +123,7 @@ def environment(service):
 
 def healthy(service):
     kind, *command = service["healthcheck"]["test"]
-    programs = [Path(sys.executable).parent, Path(Postgres.program()).resolve().parent, os.environ["PATH"]]
+    programs = [Path(sys.executable).parent, Postgres.tools(), os.environ["PATH"]]
     env = environment(service) | {"PATH": os.pathsep.join(map(str, programs))}
     command = ["sh", "-c", *command] if kind == "CMD-SHELL" else command
     return subprocess.run(command, env=env, capture_output=True).returncode == 0
@@ -160,7 +160,7 @@ def stack(tmp_path_factory):
             servers[name] = running.enter_context(Server(folder / name, env=environment(services[name])))
             servers[name].start(*arguments)
         web = servers["web"]
-        web.manage("create_competition", "cup", ROOT / "fixtures/synthetic-ratings.csv", "--daily-limit", 0)
+        web.manage_all(("create_competition", "cup", RATINGS, "--daily-limit", 0), users=["ann"])
         web.client("ann").post(f"{CUP}/join").raise_for_status()
         yield services, web, postgres, redis
         print(web.log(), servers["worker"].log())

@@ -4,13 +4,13 @@ import uuid
 
 import redis
 
-from tests.live import Server
+from harness.servers import Server
 
 _QUEUE = "scores"
 
 
 def waiting(server: Server) -> list[bytes]:
-    """Call this while no worker is running."""
+    """Return the messages in the queue. Call this while no worker is running."""
     if url := server.env.get("REDIS_URL"):
         with redis.Redis.from_url(url) as broker:
             return list(broker.lrange(_QUEUE, 0, -1))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.backing import free_port
+from harness.backing import free_port
 from tests.live import Server
 
 pytestmark = pytest.mark.live

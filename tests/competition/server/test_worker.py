@@ -12,7 +12,7 @@ def run_one_task(tmp_path, queue, preparation):
         "import time\n"
         "from competition import celery\n"
         "from competition.server import worker\n"
-        "from competition.services import judging, work\n"
+        "from competition.server.worker import judging, work\n"
         f"{preparation}\n"
         f"celery.wake({queue!r})\n"
         f"worker.run({queue!r})"

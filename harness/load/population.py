@@ -10,7 +10,6 @@ from django.db.models import OuterRef, Subquery
 from django.test import Client
 from django.utils import timezone
 
-from benchmarks.rig.answers import Answers
 from competition import storage
 from competition.models import Competition, Membership, Submission, Team, User
 from competition.services.accounts import tokens
@@ -18,18 +17,22 @@ from competition.services.files import folders, uploads
 from competition.services.setup import drafts
 from competition.services.setup.plans import Plan
 from competition.services.submissions import bests
+from harness.answers import Answers
 
 _FILES = 100
 
 
 def answers_of(competition: Competition) -> Answers:
-    return Answers(folders.locator(competition.split.folder)("secret/quiz.csv").parents[1])
+    return Answers(folders.locator(competition.split.folder))
 
 
 @transaction.atomic
 def fill(slug: str, teams: int, each: int) -> None:
-    """Teams of one, and their scored entries from earlier days. The quiz scores are made up, and improve
-    with time. The entries share a hundred real files, which the reveal reads and scores for each final."""
+    """Add teams of one, and their scored entries from earlier days.
+
+    The quiz scores are made up, and improve with time. The entries share a hundred real files, which the reveal
+    reads and scores for each final.
+    """
     competition, draws = Competition.objects.get(slug=slug), random.Random(0)
     User.objects.create_superuser("organiser")
     users = User.objects.bulk_create(User(username=f"team{number}") for number in range(teams))
@@ -62,14 +65,18 @@ def queue_up(slug: str, teams: int, count: int) -> None:
     _insert([_entry(members[number % len(members)], files[number % len(files)]) for number in range(count)])
 
 
+def drop_backlog() -> None:
+    Submission.objects.filter(status__in=Submission.PENDING).delete()
+
+
 def credentials(first: int, count: int) -> list[tuple[str, str]]:
-    """The API token and the session cookie of each of some teams."""
-    found = []
+    """Return the API token and the session cookie of each of some teams."""
+    logins = []
     for user in User.objects.filter(username__in=[f"team{first + number}" for number in range(count)]):
         browser = Client()
         browser.force_login(user)
-        found.append((tokens.issue(user, "load"), f"sessionid={browser.cookies['sessionid'].value}"))
-    return found
+        logins.append((tokens.issue(user, "load"), f"sessionid={browser.cookies['sessionid'].value}"))
+    return logins
 
 
 def request_split(ratings: str) -> None:

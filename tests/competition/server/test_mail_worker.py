@@ -2,7 +2,9 @@ import signal
 
 import pytest
 
-from tests.live import ROOT, Server, wait_for
+from harness import RATINGS
+from harness.processes import wait_for
+from tests.live import Server
 from tests.mailing import SITE, SmtpServer
 
 pytestmark = pytest.mark.live
@@ -18,7 +20,7 @@ def test_a_hanging_mail_server_delays_no_other_work_and_a_busy_job_worker_delays
         env = {"HOLDOUT_EMAIL_URL": f"smtp://127.0.0.1:{smtp.port}", "HOLDOUT_PUBLIC_URL": SITE}
         heartbeat = tmp_path / "heartbeat"
         with Server(tmp_path, env=env | {"HOLDOUT_HEARTBEAT_FILE": heartbeat}).start() as server:
-            server.manage("create_competition", "cup", ROOT / "fixtures/synthetic-ratings.csv")
+            server.manage_all(("create_competition", "cup", RATINGS), users=["ann"])
             ann, password = server.client("ann"), "a long test password"
             ann.post("/api/v1/competitions/cup/join")
             sample = ann.get("/api/v1/competitions/cup/files/sample_submission.csv").raise_for_status()

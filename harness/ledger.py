@@ -5,9 +5,7 @@ from collections import Counter
 from contextlib import closing
 from typing import Any
 
-import psycopg
-
-from tests.live import Server
+from harness.servers import Server
 
 _WRITE = "BEGIN INSERT INTO drill_scorings VALUES (NEW.id);"
 _WHEN = (
@@ -19,6 +17,8 @@ _WHEN = (
 def query(server: Server, sql: str) -> list[Any]:
     connection: Any
     if url := server.env.get("DATABASE_URL"):
+        import psycopg
+
         connection = psycopg.connect(url, autocommit=True)
     else:
         connection = sqlite3.connect(server.data_dir / "holdout.sqlite3", timeout=60, isolation_level=None)
@@ -28,7 +28,7 @@ def query(server: Server, sql: str) -> list[Any]:
 
 
 def count_scorings(server: Server) -> None:
-    """From now on. Unlike a line in the log, the count commits with the score, whatever is killed when."""
+    """Count scores from now on. Unlike a log line, the count commits with the score, whatever is killed when."""
     query(server, "CREATE TABLE drill_scorings (submission bigint)")
     if server.env.get("DATABASE_URL"):
         body = f"$$ {_WRITE} RETURN NULL; END $$"
@@ -39,7 +39,7 @@ def count_scorings(server: Server) -> None:
 
 
 def scorings(server: Server) -> Counter[int]:
-    """How often each submission has been scored."""
+    """Return how often each submission has been scored."""
     return Counter(submission for (submission,) in query(server, "SELECT submission FROM drill_scorings"))
 
 

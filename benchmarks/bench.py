@@ -6,7 +6,6 @@ import os
 import resource
 import shutil
 import subprocess
-import sys
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -14,8 +13,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+import psutil
+
+from harness.processes import RUSAGE_UNIT, peak_bytes
+
 _T = TypeVar("_T")
-_RUSAGE_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
 @dataclass(frozen=True)
@@ -42,11 +44,11 @@ class Bench:
     missed: list[str] = field(default_factory=list)
 
     def size(self, full: _T, quick: _T) -> _T:
-        """The real size, or the small one under `--quick`."""
+        """Return the real size, or the small one under `--quick`."""
         return quick if self.quick else full
 
     def cached(self, name: str, build: Callable[[Path], object]) -> Path:
-        """A file or folder that `build(path)` makes once. The name must say all that it depends on."""
+        """Return a file or folder that `build(path)` makes once. The name must say all that it depends on."""
         path = self.cache / name
         if not path.exists():
             # Built aside, so that an interrupted run leaves nothing that looks finished.
@@ -60,7 +62,7 @@ class Bench:
         return path
 
     def ratings(self, *, users: int, items: int, rows: int, seed: int = 0) -> Path:
-        """A CSV file of generated ratings."""
+        """Return a CSV file of generated ratings."""
         from scoring.synthetic import write_ratings
 
         return self.cached(
@@ -89,7 +91,9 @@ class Bench:
 
     def note(self, label: str, value: object) -> None:
         """Report a figure that has no target."""
-        print(f"  {label:<58} {_figure(value) if isinstance(value, float) else value}", flush=True)
+        if isinstance(value, float):
+            value = _figure(value)
+        print(f"  {label:<58} {value}", flush=True)
 
     def target(
         self,
@@ -126,10 +130,10 @@ class Bench:
             self.missed.append(label)
         self.note(label, "yes" if holds else "NO")
 
-    def _show(self, label: str, found: Measurement) -> Measurement:
-        times = f"{found.seconds:.3f} s, {found.cpu_seconds:.3f} s of CPU"
-        self.note(label, f"{times}, peak {found.peak_bytes / 2**20:,.0f} MiB")
-        return found
+    def _show(self, label: str, measured: Measurement) -> Measurement:
+        times = f"{measured.seconds:.3f} s, {measured.cpu_seconds:.3f} s of CPU"
+        self.note(label, f"{times}, peak {measured.peak_bytes / 2**20:,.0f} MiB")
+        return measured
 
 
 def _figure(value: float) -> str:
@@ -157,7 +161,7 @@ def _time_calls(
         start, cpu = time.perf_counter(), time.process_time()
         result = function(*args)
         calls.append(Measurement(time.perf_counter() - start, time.process_time() - cpu, 0, result))
-    return replace(min(calls, key=lambda call: call.seconds), peak_bytes=_own_peak())
+    return replace(min(calls, key=lambda call: call.seconds), peak_bytes=peak_bytes(psutil.Process()))
 
 
 def _time_command(command: list[str], repeat: int) -> Measurement:
@@ -168,18 +172,10 @@ def _time_command(command: list[str], repeat: int) -> Measurement:
         if done.returncode:
             raise RuntimeError(f"{' '.join(command)} exited with {done.returncode}:\n{done.stderr}")
         calls.append(Measurement(time.perf_counter() - start, _children_cpu() - cpu, 0, done.stdout))
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * _RUSAGE_UNIT
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * RUSAGE_UNIT
     return replace(min(calls, key=lambda call: call.seconds), peak_bytes=peak)
 
 
 def _children_cpu() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
-
-
-def _own_peak() -> int:
-    # On Linux ru_maxrss survives exec, so it would report the parent's size if that was larger.
-    status = Path("/proc/self/status")
-    if status.exists():
-        return int(status.read_text().partition("VmHWM:")[2].split()[0]) * 1024
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _RUSAGE_UNIT

@@ -9,11 +9,12 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from benchmarks.rig.population import answers_of
 from competition.models import Competition, User
 from competition.services.accounts import tokens
 from competition.services.submissions import boards, judging
 from competition.services.workers import sweep
+from harness.load.population import answers_of
+from harness.servers import bearer
 
 _REPEATS = 21
 
@@ -33,7 +34,7 @@ def _cost(action: Callable[[], object]) -> Cost:
 
 
 def _client(user: User) -> Client:
-    client = Client(headers={"Host": "localhost", "Authorization": f"Bearer {tokens.issue(user, 'load')}"})
+    client = Client(headers={"Host": "localhost", **bearer(tokens.issue(user, "load"))})
     client.force_login(user)
     return client
 
@@ -44,12 +45,12 @@ def _get(client: Client, path: str) -> None:
 
 
 def _last_team(competition: Competition) -> Client:
-    """The visitor whose own row takes longest to find: it is on none of the pages that are timed."""
+    """Return the visitor whose own row takes longest to find: it is on none of the pages that are timed."""
     rows = boards.page(competition, offset=boards.page(competition).total - 3).rows
     return _client(User.objects.get(memberships__team=[row.team_id for row in rows if row.rank][-1]))
 
 
-def board(slug: str) -> dict[str, Cost]:
+def board_costs(slug: str) -> dict[str, Cost]:
     competition = Competition.objects.get(slug=slug)
     page, api = f"/c/{slug}/leaderboard/", f"/api/v1/competitions/{slug}/leaderboard"
     last = boards.page(competition).total // 50
@@ -63,7 +64,7 @@ def board(slug: str) -> dict[str, Cost]:
     return {name: _cost(partial(_get, client, path)) for name, path in paths.items()}
 
 
-def others(slug: str) -> dict[str, Cost]:
+def other_costs(slug: str) -> dict[str, Cost]:
     competition = Competition.objects.get(slug=slug)
     entrant, organiser = _last_team(competition), _client(User.objects.get(username="organiser"))
     pages = {

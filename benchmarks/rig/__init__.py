@@ -1,1 +1,0 @@
-"""What the drill and the load benchmark are built from: servers, clients, faults and checks."""
