@@ -9,11 +9,16 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from scoring.data.errors import InputError
+from scoring.results.commitment import ANSWER_KEYS
 
+FORMAT_VERSION = 1
 HEAD = "bundle.json"
+ALWAYS_HELD = ("public/manifest.json", *ANSWER_KEYS)
+JsonObject = dict[str, Any]
+
 _MAX_JSON = 256 * 2**20
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError)
 

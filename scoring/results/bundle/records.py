@@ -7,13 +7,7 @@ from typing import Any, Literal, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from scoring.data.errors import InputError
-from scoring.results.bundle.archive import HEAD, Archive
-from scoring.results.commitment import ANSWER_KEYS
-
-FORMAT_VERSION = 1
-ALWAYS_HELD = ("public/manifest.json", *ANSWER_KEYS)
-
-JsonObject = dict[str, Any]
+from scoring.results.bundle.archive import FORMAT_VERSION, HEAD, Archive, JsonObject
 
 
 class Record(BaseModel, strict=True, extra="allow"):

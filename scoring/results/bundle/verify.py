@@ -13,9 +13,8 @@ from scoring.data.progress import Progress, part, silent
 from scoring.folder.split_folder import SplitFolder
 from scoring.metrics import parse_metric
 from scoring.results.bundle import records
-from scoring.results.bundle.archive import HEAD, Archive, open_archive
+from scoring.results.bundle.archive import ALWAYS_HELD, HEAD, Archive, JsonObject, open_archive
 from scoring.results.bundle.final_board import FinalBoard, number_text
-from scoring.results.bundle.records import ALWAYS_HELD, JsonObject
 from scoring.results.commitment import ANSWER_KEYS, Rules, commit, committed_files
 from scoring.results.ranking import DECIMALS, published
 

@@ -10,8 +10,7 @@ from pathlib import Path
 from scoring.data.errors import InputError
 from scoring.data.progress import Progress, silent
 from scoring.folder.split_folder import SplitFolder
-from scoring.results.bundle.archive import HEAD
-from scoring.results.bundle.records import ALWAYS_HELD, FORMAT_VERSION, JsonObject
+from scoring.results.bundle.archive import ALWAYS_HELD, FORMAT_VERSION, HEAD, JsonObject
 from scoring.results.commitment import Rules, commit, committed_files
 from scoring.results.ranking import published
 

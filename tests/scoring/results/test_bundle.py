@@ -7,7 +7,9 @@ from datetime import UTC, datetime
 import pytest
 
 from scoring.data.errors import InputError
-from scoring.results.bundle import verify_bundle, write, write_bundle
+from scoring.results.bundle import write
+from scoring.results.bundle.verify import verify_bundle
+from scoring.results.bundle.write import write_bundle
 from scoring.results.commitment import Rules, commit
 from tests.scoring.tasks.folders import PAIRS, csv, rating_folder, sampled_folder, topn_folder
 
