@@ -7,16 +7,16 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from scoring.data.errors import InputError
+from holdout_client import ClientError
 
 
 @dataclass
 class Saved:
-    """What earlier commands left. The starter script reads `tokens` too."""
+    """What `login` and `download` keep in credentials.json. The starter script reads `tokens` too."""
 
     url: str = ""
     tokens: dict[str, str] = field(default_factory=dict)  # by server, so that none is sent to another
-    downloads: dict[str, str] = field(default_factory=dict)  # the latest folder, by competition
+    downloads: dict[str, str] = field(default_factory=dict)  # by competition, for `submit` to check against
 
     @classmethod
     def load(cls) -> "Saved":
@@ -43,17 +43,18 @@ def saved_path() -> Path:
     return Path(folder, "holdout", "credentials.json")
 
 
-def current() -> tuple[str, str]:
-    """The server and the token, which is empty for a visitor. The environment comes before what was saved."""
+def url_and_token() -> tuple[str, str]:
+    """Return the server and the token, which is empty for a visitor. The environment comes before a login."""
     saved = Saved.load()
     given = os.environ.get("HOLDOUT_URL") or saved.url
     if not given:
-        raise InputError("no server is set. Run `holdout login URL`, or set HOLDOUT_URL and HOLDOUT_TOKEN")
-    url = server_url(given)
-    return url, checked_token(os.environ.get("HOLDOUT_TOKEN") or saved.tokens.get(url, ""))
+        raise ClientError("no server is set. Run `holdout login URL`, or set HOLDOUT_URL and HOLDOUT_TOKEN")
+    url = parse_url(given)
+    return url, parse_token(os.environ.get("HOLDOUT_TOKEN") or saved.tokens.get(url, ""))
 
 
-def server_url(text: str) -> str:
+def parse_url(text: str) -> str:
+    """Return the address of a site's front page, or refuse it."""
     url = text.strip().rstrip("/").removesuffix("/api/v1")
     try:
         parts = urlsplit(url)
@@ -62,12 +63,12 @@ def server_url(text: str) -> str:
     except ValueError:
         usable = False
     if not usable:
-        raise InputError(f"{text!r} is not a server's address. Give one such as http://127.0.0.1:8000")
+        raise ClientError(f"{text!r} is not a server's address. Give one such as http://127.0.0.1:8000")
     return url
 
 
-def checked_token(text: str) -> str:
+def parse_token(text: str) -> str:
     token = str(text).strip()
     if not (token.isascii() and token.isprintable()):
-        raise InputError("the token holds characters that no token has. Copy it again from the site")
+        raise ClientError("the token holds characters that no token has. Copy it again from the site")
     return token

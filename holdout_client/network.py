@@ -7,7 +7,7 @@ from urllib.request import getproxies, proxy_bypass
 
 import httpx
 
-from scoring.data.errors import InputError
+from holdout_client import ClientError
 
 
 def proxy_for(url: str) -> httpx.Proxy | None:
@@ -26,14 +26,14 @@ def proxy_for(url: str) -> httpx.Proxy | None:
         return httpx.Proxy(address.replace("socks://", "socks5://", 1))  # GNOME's spelling
     except (ValueError, httpx.InvalidURL):
         # The value is not quoted, since it may hold a password.
-        raise InputError(
+        raise ClientError(
             f"{kind.upper()}_PROXY must look like http://HOST:PORT or socks5://HOST:PORT. "
             f"Correct it, or set NO_PROXY={server.hostname}"
         ) from None
 
 
-def failures(proxy: httpx.Proxy | None) -> tuple[type[Exception], ...]:
-    """The errors that mean that the server was not reached."""
+def connection_errors(proxy: httpx.Proxy | None) -> tuple[type[Exception], ...]:
+    """Return the errors that mean that the server was not reached."""
     if proxy and proxy.url.scheme.startswith("socks"):
         from socksio import SOCKSError  # httpx lets it through when something else answers at that port
 
@@ -51,6 +51,6 @@ def certificates(url: str) -> ssl.SSLContext:
         named = os.environ.get("SSL_CERT_FILE")
         if not named:
             raise
-        raise InputError(
+        raise ClientError(
             f"SSL_CERT_FILE names {named}, which cannot be read as certificates: {error.strerror}"
         ) from None

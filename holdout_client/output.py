@@ -5,15 +5,69 @@ import json
 import math
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
 from scoring.data.messages import Setting, spell, value_text
-from scoring.data.spreadsheet import text_cell
-from scoring.results.ranking import DECIMALS
 
+DECIMALS = 4  # as many as a server publishes
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_FORMULA = re.compile(r"[\t\r\n]|\s*[=+@-]")
+
+
+def print_json(result: dict[str, Any]) -> None:
+    """Print one object, unrounded. JSON has no NaN, so a value that is not defined is null."""
+    finite = json.loads(json.dumps(result), parse_constant=lambda _: None)
+    print(json.dumps(finite))
+
+
+def cell(value: object) -> str:
+    """Return a value as it is shown. Control characters in other people's text must not reach the terminal."""
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return "-"
+    if isinstance(value, float):
+        return f"{value:.{DECIMALS}f}"
+    return _CONTROL.sub(" ", str(value))
+
+
+def print_table(rows: Iterable[Sequence[object]], header: Sequence[str] = ()) -> None:
+    """Print aligned columns, those that hold only numbers to the right."""
+    columns = []
+    for number, values in enumerate(zip(*rows, strict=True)):
+        texts = [cell(value) for value in (*header[number : number + 1], *values)]
+        align = str.rjust if all(isinstance(value, int | float | None) for value in values) else str.ljust
+        width = max(map(len, texts))
+        columns.append([align(text, width) for text in texts])
+    for line in zip(*columns, strict=True):
+        print("  ".join(line).rstrip())
+
+
+def print_csv(rows: Iterable[Mapping[str, object]], names: Sequence[str]) -> None:
+    """Print the named fields as CSV in which no text can run as a spreadsheet's formula."""
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(map(_csv_cell, names))
+    writer.writerows([_csv_cell(row.get(name)) for name in names] for row in rows)
+
+
+def _csv_cell(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    guard = "'" if _FORMULA.match(value) else ""
+    return cell(guard + value)
+
+
+def local_time(moment: str | None) -> str:
+    """Return an ISO 8601 time in this machine's time zone."""
+    if not moment:
+        return "-"
+    return datetime.fromisoformat(moment).astimezone().strftime("%Y-%m-%d %H:%M %Z")
+
+
+def remark(kind: str, messages: Iterable[str]) -> None:
+    """Print notes or warnings where they do not disturb a pipe."""
+    for message in messages:
+        print(f"{kind}: {cell(message)}", file=sys.stderr)
 
 
 def as_flag(setting: Setting) -> str:
@@ -27,60 +81,3 @@ def as_flag(setting: Setting) -> str:
 def for_terminal(text: str) -> str:
     """Write a message with its settings named as flags."""
     return spell(text, as_flag)
-
-
-def print_json(result: dict[str, Any]) -> None:
-    """Print one object, unrounded. JSON has no NaN, so a value that is not defined is null."""
-    print(json.dumps(_finite(result), allow_nan=False))
-
-
-def _finite(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _finite(inner) for key, inner in value.items()}
-    if isinstance(value, list | tuple):
-        return [_finite(inner) for inner in value]
-    if isinstance(value, str):
-        return for_terminal(value)
-    return None if isinstance(value, float) and not math.isfinite(value) else value
-
-
-def cell(value: object) -> str:
-    """A value as it is shown. Control characters in other people's text must not reach the terminal."""
-    if value is None or (isinstance(value, float) and math.isnan(value)):
-        return "-"
-    if isinstance(value, float):
-        return f"{value:.{DECIMALS}f}"
-    return _CONTROL.sub(" ", for_terminal(value) if isinstance(value, str) else str(value))
-
-
-def print_table(rows: Iterable[Sequence[object]], header: Sequence[str] = ()) -> None:
-    """Print aligned columns, those that hold only numbers to the right."""
-    rows = list(rows)
-    numeric = [all(isinstance(v, int | float | None) for v in column) for column in zip(*rows, strict=True)]
-    lines = [[cell(value) for value in row] for row in ([header, *rows] if header else rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    for line in lines if rows else ():
-        cells = zip(line, widths, numeric, strict=True)
-        print(
-            "  ".join(
-                text.rjust(width) if right else text.ljust(width) for text, width, right in cells
-            ).rstrip()
-        )
-
-
-def print_csv(rows: Iterable[Sequence[object]], header: Sequence[str]) -> None:
-    """Print CSV in which no text can run as a spreadsheet's formula."""
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    for row in (header, *rows):
-        writer.writerow(cell(text_cell(value)) if isinstance(value, str) else value for value in row)
-
-
-def local_time(moment: str | None) -> str:
-    """An ISO 8601 time in this machine's time zone."""
-    return datetime.fromisoformat(moment).astimezone().strftime("%Y-%m-%d %H:%M %Z") if moment else "-"
-
-
-def remark(kind: str, messages: Iterable[str]) -> None:
-    """Print notes or warnings where they do not disturb a pipe."""
-    for message in messages:
-        print(f"{kind}: {cell(message)}", file=sys.stderr)

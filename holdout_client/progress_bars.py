@@ -2,11 +2,10 @@
 
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from scoring.data.progress import Progress
-
+Progress = Callable[[str, float], None]  # takes the stage's name, and the share of the whole that is done
 _SECONDS_BETWEEN_LINES = 5
 
 
@@ -14,7 +13,7 @@ _SECONDS_BETWEEN_LINES = 5
 def progress_bar() -> Iterator[Progress]:
     """Yield a callback that draws a bar in a terminal, and elsewhere writes a line every few seconds."""
     if not sys.stderr.isatty():
-        yield _lines()
+        yield _line_printer()
         return
 
     from rich import console, progress
@@ -31,7 +30,7 @@ def progress_bar() -> Iterator[Progress]:
         yield lambda stage, share: bar.update(task, description=stage, completed=share)
 
 
-def _lines() -> Progress:
+def _line_printer() -> Progress:
     last = time.monotonic()
 
     def report(stage: str, share: float) -> None:

@@ -5,25 +5,15 @@ None, and leaves the setting at its default.
 """
 
 import argparse
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeVar
 
 from scoring.data.settings import MetricSettings, ReadSettings, SplitSettings
+from scoring.tasks import TASKS
 
 _Settings = TypeVar("_Settings", ReadSettings, SplitSettings, MetricSettings)
-Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
-
-
-def add_command(
-    commands: Commands, name: str, run: Callable[[argparse.Namespace], int | None], summary: str
-) -> argparse.ArgumentParser:
-    """Add a subcommand that can print its result as JSON."""
-    parser = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
-    parser.add_argument("--json", action="store_true", help="print the result as one JSON object")
-    parser.set_defaults(run=run)
-    return parser
 
 
 def add_read_flags(parser: argparse.ArgumentParser) -> None:
@@ -48,13 +38,8 @@ def add_metric_flags(parser: argparse.ArgumentParser) -> None:
 
 def add_task_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--task", metavar="rating|sampled|topn", help="what is predicted (default rating)")
-    add(
-        "--scale",
-        type=_scale,
-        metavar="MIN,MAX",
-        help="such as 1,5 or --scale=-10,10 (default: from the data)",
-    )
+    add("--task", metavar="|".join(TASKS), help="what is predicted (default rating)")
+    add("--scale", type=_scale, metavar="MIN,MAX", help="such as 1,5 or --scale=-10,10 (default: the data's)")
 
 
 def add_split_flags(parser: argparse.ArgumentParser) -> None:
@@ -67,7 +52,7 @@ def add_split_flags(parser: argparse.ArgumentParser) -> None:
     add("--last", type=int, metavar="N", help="netflix: most ratings held out for a user (default 9)")
     add("--share", type=float, metavar="S", help="random, debiased: the share held out (default 0.3, 0.1)")
     add("--per-user", action="store_true", help="random: take the share from each user")
-    add("--cuts", type=words, metavar="A,B", help="temporal: two shares or ISO dates (default 0.8,0.9)")
+    add("--cuts", type=comma_list, metavar="A,B", help="temporal: two shares or ISO dates (default 0.8,0.9)")
     add("--power", type=float, metavar="P", help="debiased: the power of an item's count (default -0.5)")
     add("--folds", type=int, metavar="N", help="kfold: the number of folds (default 10)")
     add("--validation", type=float, metavar="S", help="kfold: the share of training that becomes probe")
@@ -77,7 +62,7 @@ def add_split_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("publishing").add_argument
     add("--keep-ids", action="store_true", help="publish the original ids")
     add("--publish-times", metavar="day|exact|none", help="how much of each time is public (default day)")
-    add("--also", type=words, action="extend", metavar="parquet,netflix", help="further file formats")
+    add("--also", type=comma_list, action="extend", metavar="parquet,netflix", help="further file formats")
     add("--items", type=Path, metavar="FILE", help="item titles and genres, to publish with the split")
     add("--weights", type=Path, metavar="FILE", help="item,weight or user,weight, for item_rmse and its kin")
     add_read_flags(parser)
@@ -98,18 +83,17 @@ def metric_settings(options: Mapping[str, Any]) -> MetricSettings:
 
 def _settings(kind: type[_Settings], options: Mapping[str, Any]) -> _Settings:
     given = {field.name: options[field.name] for field in fields(kind) if options.get(field.name) is not None}
-    values: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in given.items()}
-    return kind(**values)
+    tuples = {name: tuple(value) for name, value in given.items() if isinstance(value, list)}
+    return kind(**given | tuples)
 
 
-def words(text: str) -> list[str]:
-    """The parts of a flag's value that commas separate."""
+def comma_list(text: str) -> list[str]:
     return [word.strip() for word in text.split(",")]
 
 
 def _scale(text: str) -> tuple[float, float]:
     try:
-        low, high = map(float, words(text))
+        low, high = map(float, comma_list(text))
     except ValueError:
         raise argparse.ArgumentTypeError(f"{text!r} is not two numbers such as 1,5") from None
     return low, high

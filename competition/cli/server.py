@@ -3,124 +3,68 @@
 import argparse
 import os
 import sys
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from competition.cli import flags
+from holdout_client.arguments import Commands, Run, add_command
 from scoring.data.errors import InputError
 
-if TYPE_CHECKING:
-    from competition.server.launch import Site
+_PROCESSES = range(1, 65)
 
 
-def add_commands(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
-    def command(
-        name: str, run: Callable[[argparse.Namespace], int | None], summary: str
-    ) -> argparse.ArgumentParser:
-        parser = subparsers.add_parser(name, help=summary, description=summary)
-        parser.set_defaults(run=run)
-        return parser
+def add_commands(commands: Commands) -> None:
+    def command(name: str, summary: str, run: Run = _launch) -> argparse.ArgumentParser:
+        return add_command(commands, name, run, summary, json=False)
 
-    demo = command("demo", _demo, "run the server with an example competition")
-    demo.add_argument(
-        "--ratings", type=Path, metavar="FILE", help="your own ratings instead of generated ones"
-    )
+    demo = command("demo", "run the server with an example competition")
+    demo.add_argument("--ratings", type=Path, metavar="FILE", help="your own ratings, not generated ones")
     flags.add_read_flags(demo)
-    serve = command("serve", _serve, "run the site, the workers and the scheduler")
-    web = command("web", _web, "run the site alone")
-    worker = command("worker", _worker, "run the workers and the scheduler alone")
+    serve = command("serve", "run the site, the workers and the scheduler")
+    web = command("web", "run the site alone")
+    web.set_defaults(workers=0)
+    worker = command("worker", "run the workers and the scheduler alone")
+    cores = min(os.cpu_count() or 1, 4)
     for parser in (demo, serve, web):
-        parser.add_argument(
-            "--host", default="127.0.0.1", help="0.0.0.0 lets other machines in (%(default)s)"
-        )
-        parser.add_argument(
-            "--port",
-            type=_between(0, 65535),
-            default=8000,
-            metavar="N",
-            help="0 takes a free one (%(default)s)",
-        )
-        parser.add_argument(
-            "--web-processes",
-            type=_between(1, 64),
-            default=min(os.cpu_count() or 1, 4),
-            metavar="N",
-            help="processes that answer requests (%(default)s)",
-        )
+        parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 lets other machines in (127.0.0.1)")
+        _add_number(parser, "--port", range(65536), 8000, "0 takes a free one")
+        _add_number(parser, "--web-processes", _PROCESSES, cores, "processes that answer requests")
     for parser in (demo, serve, worker):
-        parser.add_argument(
-            "--workers",
-            type=_between(1, 64),
-            default=1,
-            metavar="N",
-            help="processes that score (%(default)s)",
-        )
-    parser = command("manage", lambda options: manage(options.args), "run a management command")
+        _add_number(parser, "--workers", _PROCESSES, 1, "processes that score")
+    parser = command("manage", "run a management command", lambda options: manage(options.args))
     parser.add_argument("args", nargs=argparse.REMAINDER)
 
 
-def _between(low: int, high: int) -> Callable[[str], int]:
+def _add_number(parser: argparse.ArgumentParser, flag: str, allowed: range, default: int, help: str) -> None:
     def number(text: str) -> int:
-        if not low <= int(text) <= high:
-            raise argparse.ArgumentTypeError(f"must be from {low} to {high}")
+        if int(text) not in allowed:
+            raise argparse.ArgumentTypeError(f"must be from {allowed[0]} to {allowed[-1]}")
         return int(text)
 
-    return number
+    parser.add_argument(flag, type=number, default=default, metavar="N", help=f"{help} ({default})")
 
 
-def _refuse_windows() -> None:
-    """Stop with a message before anything imports a module that Windows lacks."""
-    if sys.platform == "win32":
-        raise InputError(
-            "the server needs Linux or macOS. On Windows, run it under WSL or with Docker Compose. "
-            "The commands for participants do not need either."
-        )
-
-
-def _site(options: argparse.Namespace) -> "Site":
-    from competition.server.launch import Site
-
-    return Site(options.host, options.port, options.web_processes)
-
-
-def _serve(options: argparse.Namespace) -> int:
+def _launch(options: argparse.Namespace) -> int:
+    """Run those parts of the server that the command has flags for."""
     _refuse_windows()
     from competition.server import launch
 
-    return launch.run(site=_site(options), scorers=options.workers)
-
-
-def _demo(options: argparse.Namespace) -> int:
-    _refuse_windows()
-    from competition.server import launch
-
-    if options.ratings:
-        options.ratings.stat()  # a mistyped name is refused before anything starts
-    demo = launch.Demo(options.ratings, flags.read_settings(vars(options)))
-    return launch.run(site=_site(options), scorers=options.workers, demo=demo)
-
-
-def _web(options: argparse.Namespace) -> int:
-    _refuse_windows()
-    from competition.server import launch
-
-    if os.environ.get("HOLDOUT_S3_URL") and not os.environ.get("HOLDOUT_SECRET_KEY"):
+    if not options.workers and os.environ.get("HOLDOUT_S3_URL") and not os.environ.get("HOLDOUT_SECRET_KEY"):
         raise InputError(
             "web servers that share no disk need the same HOLDOUT_SECRET_KEY, or each would end the others' "
             "sessions. Make one with: python3 -c 'import secrets; print(secrets.token_urlsafe(50))'"
         )
-    return launch.run(site=_site(options), scorers=0)
+    site = demo = None
+    if "port" in options:
+        site = launch.Site(options.host, options.port, options.web_processes)
+    if "ratings" in options:
+        if options.ratings:
+            options.ratings.stat()  # a mistyped name is refused before anything starts
+        demo = launch.Demo(options.ratings, flags.read_settings(vars(options)))
+    return launch.run(site=site, scorers=options.workers, demo=demo)
 
 
-def _worker(options: argparse.Namespace) -> int:
-    _refuse_windows()
-    from competition.server import launch
-
-    return launch.run(site=None, scorers=options.workers)
-
-
-def manage(args: list[str]) -> int | None:
+def manage(args: list[str]) -> None:
+    """Run one of Django's management commands, or of Holdout's."""
     _refuse_windows()
     from django.core.management import execute_from_command_line
 
@@ -133,4 +77,12 @@ def manage(args: list[str]) -> int | None:
             execute_from_command_line(["holdout manage", *args])
     except Refusal as refusal:
         raise InputError(str(refusal)) from None
-    return 0
+
+
+def _refuse_windows() -> None:
+    """Stop with a message before anything imports a module that Windows lacks."""
+    if sys.platform == "win32":
+        raise InputError(
+            "the server needs Linux or macOS. On Windows, run it under WSL or with Docker Compose. "
+            "The commands for participants do not need either."
+        )

@@ -1,5 +1,7 @@
 """How the terminal spells the settings that a message names."""
 
+from typing import Any
+
 from scoring.data.messages import Setting, spell, value_text
 
 
@@ -11,6 +13,12 @@ def as_flag(setting: Setting) -> str:
     return f"{flag} {value_text(setting.value)}"
 
 
-def for_terminal(text: str) -> str:
-    """Write a message with its settings named as flags."""
-    return spell(text, as_flag)
+def for_terminal(value: Any) -> Any:
+    """Return a message, or lists and dictionaries that hold messages, with each setting named as a flag."""
+    if isinstance(value, str):
+        return spell(value, as_flag)
+    if isinstance(value, dict):
+        return {key: for_terminal(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [for_terminal(inner) for inner in value]
+    return value

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from competition.cli import flags
-from competition.cli.offline.local import open_folder
-from holdout_client.output import cell, print_json, print_table, remark
+from competition.cli.offline.printing import print_json, print_table, remark
+from competition.cli.offline.split_folders import open_folder
+from holdout_client.output import cell
 from holdout_client.progress_bars import progress_bar
 from scoring.data.errors import InputError
 

@@ -1,11 +1,11 @@
-"""The offline commands that read ratings and write files: inspect, split and baseline."""
+"""The commands that describe ratings and make files from them: inspect, split and baseline."""
 
 from argparse import Namespace
-from typing import Any
 
 from competition.cli import flags
-from competition.cli.offline.local import open_folder
-from holdout_client.output import print_json, print_table, remark
+from competition.cli.offline.printing import print_json, print_table, remark
+from competition.cli.offline.split_folders import open_folder
+from competition.cli.spelling import for_terminal
 from holdout_client.progress_bars import progress_bar
 from scoring.data.errors import InputError
 
@@ -14,24 +14,21 @@ def inspect(options: Namespace) -> None:
     from scoring.readers.inspection import inspect_ratings
 
     with progress_bar() as progress:
-        found = inspect_ratings(options.ratings, flags.read_settings(vars(options)), progress=progress)
-    remark("warning", found["warnings"])
+        facts = inspect_ratings(options.ratings, flags.read_settings(vars(options)), progress=progress)
+    remark("warning", facts["warnings"])
     if options.json:
-        print_json(found)
-    else:
-        print_table(_described(found))
-
-
-def _described(found: dict[str, Any]) -> list[tuple[str, str]]:
-    low, high = found["rating_min"], found["rating_max"]
-    return [
-        ("Format", found["format"]),
-        *((name.capitalize(), f"{found[name]:,}") for name in ("rows", "users", "items", "duplicates")),
-        *([("Skipped rows", f"{found['skipped_rows']:,}")] if found["skipped_rows"] else []),
-        ("Ratings", "none" if low is None else f"{low:g} to {high:g}"),
-        ("Times", f"{found['time_min']} to {found['time_max']}" if found["time_min"] else "none"),
-        *(("Assumed", assumption) for assumption in found["assumptions"]),
-    ]
+        print_json(facts)
+        return
+    rows = {"Format": facts["format"]}
+    rows |= {name.capitalize(): f"{facts[name]:,}" for name in ("rows", "users", "items", "duplicates")}
+    if facts["skipped_rows"]:
+        rows["Skipped rows"] = f"{facts['skipped_rows']:,}"
+    rows["Ratings"] = rows["Times"] = "none"
+    if facts["rating_min"] is not None:
+        rows["Ratings"] = f"{facts['rating_min']:g} to {facts['rating_max']:g}"
+    if facts["time_min"]:
+        rows["Times"] = f"{facts['time_min']} to {facts['time_max']}"
+    print_table([*rows.items(), *(("Assumed", assumption) for assumption in facts["assumptions"])])
 
 
 def split(options: Namespace) -> None:
@@ -40,11 +37,12 @@ def split(options: Namespace) -> None:
     from scoring.splits.report import report_text
 
     given = vars(options)
+    seed = new_seed() if options.seed is None else options.seed
     with progress_bar() as progress:
         result = make_split(
             options.ratings,
             options.out,
-            seed=new_seed() if options.seed is None else options.seed,
+            seed=seed,
             settings=flags.split_settings(given),
             metric_settings=flags.metric_settings(given),
             read=flags.read_settings(given),
@@ -54,17 +52,10 @@ def split(options: Namespace) -> None:
         )
     if options.json:
         folders = [str(folder) for folder in result.folders]
-        print_json(
-            {
-                "folders": folders,
-                **result.manifest.to_json(),
-                "report": result.report,
-                "notes": result.notes,
-                "warnings": result.warnings,
-            }
-        )
+        remarks = {"notes": result.notes, "warnings": result.warnings}
+        print_json({"folders": folders, **result.manifest.to_json(), "report": result.report, **remarks})
     else:
-        print(report_text(result.report, warnings=False).rstrip())
+        print(for_terminal(report_text(result.report, warnings=False)).rstrip())
         if len(result.folders) > 1:
             print(f"\nWrote {len(result.folders)} folds into {options.out}. The report is that of the first.")
         else:

@@ -1,55 +1,42 @@
-"""The flags of the commands that need no server."""
+"""The arguments of the commands that need no server."""
 
-import argparse
+from argparse import Action, ArgumentParser, Namespace
 from pathlib import Path
 
 from competition.cli import flags
-from competition.cli.flags import Commands, add_command
-from competition.cli.offline import judging, preparing
+from competition.cli.offline import data_commands, judging
+from holdout_client.arguments import Commands, add_command
 
 _MODELS = "mean, random, popular, bias, knn, mf or implicit"
 
 
-class _Once(argparse.Action):
+class _OneValue(Action):
     """Refuses a second value, which would otherwise replace the first in silence."""
 
-    def __call__(
-        self,
-        parser: argparse.ArgumentParser,
-        options: argparse.Namespace,
-        value: object,
-        flag: str | None = None,
-    ) -> None:
-        if getattr(options, self.dest) not in (None, value):
+    def __call__(self, parser: ArgumentParser, into: Namespace, value: object, flag: object = None) -> None:
+        if getattr(into, self.dest) not in (None, value):
             parser.error(f"this command takes one {flag}. Run it once for each")
-        setattr(options, self.dest, value)
+        setattr(into, self.dest, value)
 
 
 def add_commands(commands: Commands) -> None:
-    _add_preparing(commands)
-    _add_judging(commands)
-
-
-def _add_preparing(commands: Commands) -> None:
-    parser = add_command(commands, "inspect", preparing.inspect, "say what a ratings file holds")
+    parser = add_command(commands, "inspect", data_commands.inspect, "say what a ratings file holds")
     _add_ratings(parser)
     flags.add_read_flags(parser)
 
-    parser = add_command(commands, "split", preparing.split, "make training, probe, quiz and test sets")
+    parser = add_command(commands, "split", data_commands.split, "make training, probe, quiz and test sets")
     _add_ratings(parser)
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to make")
     flags.add_split_flags(parser)
 
-    parser = add_command(commands, "baseline", preparing.baseline, "write a reference model's submission")
+    parser = add_command(commands, "baseline", data_commands.baseline, "write a reference model's submission")
     _add_folder(parser)
-    parser.add_argument("--model", action=_Once, required=True, metavar="M", help=_MODELS)
+    parser.add_argument("--model", action=_OneValue, required=True, metavar="M", help=_MODELS)
     parser.add_argument(
         "--out", type=Path, required=True, metavar="FILE", help="a .csv, .csv.gz or .parquet file"
     )
     _add_public_set(parser)
 
-
-def _add_judging(commands: Commands) -> None:
     parser = add_command(commands, "check", judging.check, "validate a submission, as the server would")
     _add_folder(parser)
     parser.add_argument("submission", type=Path, metavar="SUBMISSION")
@@ -70,7 +57,7 @@ def _add_judging(commands: Commands) -> None:
     _add_folder(parser)
     parser.add_argument("a", type=Path, metavar="A", help="predictions for probe")
     parser.add_argument("b", type=Path, metavar="B", help="other predictions for probe")
-    parser.add_argument("--metric", action=_Once, metavar="M", help="by default, the task's")
+    parser.add_argument("--metric", action=_OneValue, metavar="M", help="by default, the task's")
 
     parser = add_command(commands, "evaluate", judging.evaluate, "score any predictions against any answers")
     parser.add_argument("--truth", type=Path, required=True, metavar="FILE", help="the held-out ratings")
@@ -83,7 +70,7 @@ def _add_judging(commands: Commands) -> None:
 
     parser = add_command(commands, "crossval", judging.crossval, "cross-validate a reference model")
     _add_ratings(parser)
-    parser.add_argument("--model", action=_Once, required=True, metavar="M", help=_MODELS)
+    parser.add_argument("--model", action=_OneValue, required=True, metavar="M", help=_MODELS)
     parser.add_argument("--folds", type=int, default=10, metavar="N", help="default 10")
     parser.add_argument("--seed", default="0", metavar="TEXT", help="decides the folds (default 0)")
     _add_experiment_flags(parser)
@@ -93,39 +80,33 @@ def _add_judging(commands: Commands) -> None:
     parser.add_argument("--commitment", metavar="HEX", help="as it was published at the opening")
 
 
-def _add_ratings(parser: argparse.ArgumentParser) -> None:
+def _add_ratings(parser: ArgumentParser) -> None:
     parser.add_argument("ratings", type=Path, metavar="RATINGS", help="a file, an archive or a folder")
 
 
-def _add_folder(parser: argparse.ArgumentParser) -> None:
+def _add_folder(parser: ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="DIR", help="made by `split` or `download`")
 
 
-def _add_public_set(parser: argparse.ArgumentParser) -> None:
+def _add_public_set(parser: ArgumentParser) -> None:
+    sets = ("probe", "qualifying")
+    parser.add_argument("--on", choices=sets, default="qualifying", help="what is predicted (%(default)s)")
+
+
+def _add_metrics(parser: ArgumentParser) -> None:
+    help = (
+        "such as rmse or ndcg@10; repeat it for more; `all` gives every one that fits (default: the task's)"
+    )
     parser.add_argument(
-        "--on",
-        choices=("probe", "qualifying"),
-        default="qualifying",
-        help="what is predicted (default qualifying)",
+        "--metric", type=flags.comma_list, action="extend", default=[], metavar="M", help=help
     )
 
 
-def _add_metrics(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--metric",
-        type=flags.words,
-        action="extend",
-        default=[],
-        metavar="M",
-        help="such as rmse or ndcg@10; repeat it for more; `all` gives every one that fits (default: the task's)",
-    )
-
-
-def _add_curves(parser: argparse.ArgumentParser) -> None:
+def _add_curves(parser: ArgumentParser) -> None:
     parser.add_argument("--curves", action="store_true", help="also give the ROC and precision-recall curves")
 
 
-def _add_experiment_flags(parser: argparse.ArgumentParser) -> None:
+def _add_experiment_flags(parser: ArgumentParser) -> None:
     parser.add_argument("--items", type=Path, metavar="FILE", help="item genres, for --diversity genres")
     _add_metrics(parser)
     flags.add_task_flags(parser)
