@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 import httpx
 
-from holdout_client import ClientError, credentials, network
+from holdout_client import ClientError, network
 from holdout_client.output import cell, remark
 
 Report = Callable[[float], None]  # takes the share of a file that has been sent or received
@@ -123,11 +123,6 @@ class Client:
             f"{self.url} answered {response.status_code} {cell(response.reason_phrase)}, and not as Holdout "
             "does. Is that the address of the site's front page?"
         )
-
-
-def connect() -> closing[Client]:
-    """Return a client of the server that the environment or the last login names."""
-    return closing(Client(*credentials.url_and_token()))
 
 
 def _retry(attempt: Callable[[], _Result]) -> _Result:

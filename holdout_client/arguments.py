@@ -1,4 +1,7 @@
-"""The arguments of the commands that talk to a server. They follow those of Kaggle's command."""
+"""The arguments of the commands that talk to a server, after those of Kaggle's command.
+
+Commands load only when they run: importing httpx takes longer than all the rest of `holdout --help`.
+"""
 
 from argparse import ArgumentParser, Namespace, _SubParsersAction
 from collections.abc import Callable
@@ -28,8 +31,10 @@ def add_commands(commands: Commands, check: Check | None = None) -> None:
 
     def add(name: str, module: str, summary: str, *, slug: bool = True) -> ArgumentParser:
         def run(options: Namespace) -> None:
-            # Importing httpx takes longer than all the rest of `holdout --help`.
-            getattr(import_module(module), f"run_{name}")(options)
+            from holdout_client.credentials import connect
+
+            with connect() as client:
+                getattr(import_module(module), f"run_{name}")(client, options)
 
         parser = add_command(commands, name, run, summary)
         if slug:
@@ -38,7 +43,7 @@ def add_commands(commands: Commands, check: Check | None = None) -> None:
 
     competitions, submissions = "holdout_client.entering", "holdout_client.submitting"
 
-    parser = add("login", competitions, "save a server's address and your token", slug=False)
+    parser = add_command(commands, "login", _login, "save a server's address and your token")
     parser.add_argument("url", metavar="URL")
     parser.add_argument("--token", help="by default HOLDOUT_TOKEN, or asked for")
 
@@ -71,6 +76,12 @@ def add_commands(commands: Commands, check: Check | None = None) -> None:
     parser = add("leaderboard", competitions, "print a competition's leaderboard")
     parser.add_argument("--board", choices=("quiz", "test"), help="by default test, once it is revealed")
     _add_csv(parser)
+
+
+def _login(options: Namespace) -> None:
+    from holdout_client.credentials import run_login
+
+    run_login(options)
 
 
 def _add_csv(parser: ArgumentParser) -> None:

@@ -1,13 +1,19 @@
-"""Which server the participant commands talk to, and with which token."""
+"""Which server the commands talk to and with which token, and the command that saves both: login."""
 
+import getpass
 import json
 import os
+import sys
 import tempfile
+from argparse import Namespace
+from contextlib import closing
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from holdout_client import ClientError
+from holdout_client.api_client import Client
+from holdout_client.output import cell, print_json, remark
 
 
 @dataclass
@@ -43,18 +49,46 @@ def saved_path() -> Path:
     return Path(folder, "holdout", "credentials.json")
 
 
-def url_and_token() -> tuple[str, str]:
-    """Return the server and the token, which is empty for a visitor. The environment comes before a login."""
+def connect() -> closing[Client]:
+    """Return a client of the current server, perhaps with no token. The environment comes before a login."""
     saved = Saved.load()
     given = os.environ.get("HOLDOUT_URL") or saved.url
     if not given:
         raise ClientError("no server is set. Run `holdout login URL`, or set HOLDOUT_URL and HOLDOUT_TOKEN")
-    url = parse_url(given)
-    return url, parse_token(os.environ.get("HOLDOUT_TOKEN") or saved.tokens.get(url, ""))
+    url = _parse_url(given)
+    return closing(Client(url, _parse_token(os.environ.get("HOLDOUT_TOKEN") or saved.tokens.get(url, ""))))
 
 
-def parse_url(text: str) -> str:
-    """Return the address of a site's front page, or refuse it."""
+def run_login(options: Namespace) -> None:
+    url = _parse_url(options.url)
+    token = _parse_token(options.token or os.environ.get("HOLDOUT_TOKEN") or _ask_for_token(url))
+    if not token:
+        raise ClientError(f"no token was given. Make one at {url}, under API tokens")
+    with closing(Client(url, token)) as client:
+        username = client.ask("GET", "me")["username"]
+    saved = Saved.load()
+    saved.url, saved.tokens[url] = url, token
+    saved.save()
+    if os.environ.get("HOLDOUT_URL", url).rstrip("/") not in (url, ""):
+        remark("warning", ["HOLDOUT_URL names another server, and commands use that one while it is set"])
+    if options.json:
+        print_json({"url": url, "username": username})
+    else:
+        print(f"Logged in to {url} as {cell(username)}. The token is saved in {saved_path()}.")
+
+
+def _ask_for_token(url: str) -> str:
+    try:
+        if not sys.stdin.isatty():
+            return sys.stdin.readline().removeprefix("\ufeff")  # Windows editors begin a file with this
+        return getpass.getpass(f"Paste a token from {url} (under API tokens): ")
+    except EOFError:
+        return ""
+    except UnicodeDecodeError:
+        raise ClientError("the token is not plain text. Save it as UTF-8, or give it with --token") from None
+
+
+def _parse_url(text: str) -> str:
     url = text.strip().rstrip("/").removesuffix("/api/v1")
     try:
         parts = urlsplit(url)
@@ -67,7 +101,7 @@ def parse_url(text: str) -> str:
     return url
 
 
-def parse_token(text: str) -> str:
+def _parse_token(text: str) -> str:
     token = str(text).strip()
     if not (token.isascii() and token.isprintable()):
         raise ClientError("the token holds characters that no token has. Copy it again from the site")

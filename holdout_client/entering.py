@@ -1,53 +1,20 @@
-"""The commands for finding and following a competition: login, list, join, download and leaderboard."""
+"""The commands for finding and following a competition: list, join, download and leaderboard."""
 
-import getpass
-import os
-import sys
 from argparse import Namespace
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from holdout_client import ClientError, credentials, public_files
-from holdout_client.api_client import Client, connect
-from holdout_client.output import cell, local_time, print_csv, print_json, print_table, remark
+from holdout_client import credentials, public_files
+from holdout_client.api_client import Client
+from holdout_client.output import cell, local_time, print_csv, print_json, print_table
 from holdout_client.progress_bars import progress_bar
 
 _ROWS_PER_PAGE = 5000
 
 
-def run_login(options: Namespace) -> None:
-    url = credentials.parse_url(options.url)
-    token = credentials.parse_token(options.token or os.environ.get("HOLDOUT_TOKEN") or _ask_for_token(url))
-    if not token:
-        raise ClientError(f"no token was given. Make one at {url}, under API tokens")
-    with closing(Client(url, token)) as client:
-        username = client.ask("GET", "me")["username"]
-    saved = credentials.Saved.load()
-    saved.url, saved.tokens[url] = url, token
-    saved.save()
-    if os.environ.get("HOLDOUT_URL", url).rstrip("/") not in (url, ""):
-        remark("warning", ["HOLDOUT_URL names another server, and commands use that one while it is set"])
-    if options.json:
-        print_json({"url": url, "username": username})
-    else:
-        print(f"Logged in to {url} as {cell(username)}. The token is saved in {credentials.saved_path()}.")
-
-
-def _ask_for_token(url: str) -> str:
-    try:
-        if not sys.stdin.isatty():
-            return sys.stdin.readline().removeprefix("\ufeff")  # Windows editors begin a file with this
-        return getpass.getpass(f"Paste a token from {url} (under API tokens): ")
-    except EOFError:
-        return ""
-    except UnicodeDecodeError:
-        raise ClientError("the token is not plain text. Save it as UTF-8, or give it with --token") from None
-
-
-def run_list(options: Namespace) -> None:
-    with connect() as client:
-        competitions = client.ask("GET", "competitions")
+def run_list(client: Client, options: Namespace) -> None:
+    competitions = client.ask("GET", "competitions")
     if options.json:
         print_json({"competitions": competitions})
     elif competitions:
@@ -58,10 +25,9 @@ def run_list(options: Namespace) -> None:
         print(f"{client.url} lists no competitions.")
 
 
-def run_join(options: Namespace) -> None:
+def run_join(client: Client, options: Namespace) -> None:
     code = options.code.rstrip("/").rpartition("/")[2]
-    with connect() as client:
-        joined = client.ask("POST", "competitions", options.slug, "join", query={"code": code})
+    joined = client.ask("POST", "competitions", options.slug, "join", query={"code": code})
     if options.json:
         print_json(joined)
     elif joined["team"] is None:
@@ -71,10 +37,10 @@ def run_join(options: Namespace) -> None:
         print(f"Next: holdout download {options.slug}")
 
 
-def run_download(options: Namespace) -> None:
+def run_download(client: Client, options: Namespace) -> None:
     stem = Path(options.slug).name
     folder = options.path or Path(stem)
-    with connect() as client, progress_bar() as progress:
+    with progress_bar() as progress:
         if options.bundle:
             bundle = folder / f"{stem}-bundle.zip"
             public_files.download_bundle(client, options.slug, bundle, progress)
@@ -92,9 +58,8 @@ def run_download(options: Namespace) -> None:
         print_table((folder / name, (folder / name).stat().st_size, words[fetched[name]]) for name in fetched)
 
 
-def run_leaderboard(options: Namespace) -> None:
-    with connect() as client:
-        board = _whole_board(client, options.slug, options.board)
+def run_leaderboard(client: Client, options: Namespace) -> None:
+    board = _whole_board(client, options.slug, options.board)
     extras = list(dict.fromkeys(name for row in board["rows"] for name in row["extras"]))
     if options.json:
         print_json(board)

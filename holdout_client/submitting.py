@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from holdout_client import ClientError, credentials
-from holdout_client.api_client import Client, UnreachableError, connect
+from holdout_client.api_client import Client, UnreachableError
 from holdout_client.output import cell, local_time, print_csv, print_json, print_table, remark
 from holdout_client.progress_bars import progress_bar
 from holdout_client.public_files import MANIFEST, checksum, list_files, manifest_checksums
@@ -21,31 +21,30 @@ class _ChangedFileError(Exception):
     """A public file is missing here or has been edited, so only the server can judge."""
 
 
-def run_submit(options: Namespace) -> None:
+def run_submit(client: Client, options: Namespace) -> None:
     path, route = options.file, ("competitions", options.slug)
     path.stat()  # raises for a mistyped name
     if not path.is_file():
         raise ClientError(f"{path} is not a regular file. Give -f the file that holds your predictions")
     fields = {"message": options.message, "late": str(options.late).lower()}
-    with connect() as client:
-        notes = _check_locally(client, options)
-        with progress_bar() as progress:
-            row = client.upload((*route, "submissions"), path, fields, partial(progress, "Uploading"))
-        if not options.json:
-            print(_receipt(row), flush=True)
-        if options.wait:
-            row = _wait_for_score(client, row) | {"duplicate": row["duplicate"]}
-        remark("note", row["notes"] or notes)
-        if row["status"] in ("invalid", "failed"):
-            cause = cell(row["error"])
-            raise ClientError(f"submission {row['id']} is {row['status']}, and used no quota: {cause}")
-        if options.json:
-            print_json(row | {"quota": client.ask("GET", *route, "team")["quota"]})
-        elif row["status"] in _PENDING:
-            print(f"It is {row['status']}. See its score with: holdout submissions {options.slug}")
-        else:
-            _print_scores(row, client.ask("GET", *route)["metric"])
-            _print_quota(client.ask("GET", *route, "team")["quota"])
+    notes = _check_locally(client, options)
+    with progress_bar() as progress:
+        row = client.upload((*route, "submissions"), path, fields, partial(progress, "Uploading"))
+    if not options.json:
+        print(_receipt(row), flush=True)
+    if options.wait:
+        row = _wait_for_score(client, row) | {"duplicate": row["duplicate"]}
+    remark("note", row["notes"] or notes)
+    if row["status"] in ("invalid", "failed"):
+        cause = cell(row["error"])
+        raise ClientError(f"submission {row['id']} is {row['status']}, and used no quota: {cause}")
+    if options.json:
+        print_json(row | {"quota": client.ask("GET", *route, "team")["quota"]})
+    elif row["status"] in _PENDING:
+        print(f"It is {row['status']}. See its score with: holdout submissions {options.slug}")
+    else:
+        _print_scores(row, client.ask("GET", *route)["metric"])
+        _print_quota(client.ask("GET", *route, "team")["quota"])
 
 
 def _check_locally(client: Client, options: Namespace) -> list[str]:
@@ -117,9 +116,8 @@ def _print_quota(quota: dict[str, Any]) -> None:
     print(f"Submissions left: {', '.join(parts) or 'no limit'}")
 
 
-def run_submissions(options: Namespace) -> None:
-    with connect() as client:
-        rows = client.ask("GET", "competitions", options.slug, "submissions")
+def run_submissions(client: Client, options: Namespace) -> None:
+    rows = client.ask("GET", "competitions", options.slug, "submissions")
     if options.json:
         print_json({"submissions": rows})
     elif options.csv:
@@ -139,10 +137,9 @@ def _table_row(row: dict[str, Any]) -> tuple[object, ...]:
     return row["id"], received, status, row["quiz_score"], row["test_score"], row["file_name"], message
 
 
-def run_select(options: Namespace) -> None:
+def run_select(client: Client, options: Namespace) -> None:
     method = "DELETE" if options.drop else "PUT"
-    with connect() as client:
-        row = client.ask(method, "submissions", options.id, "final")
+    row = client.ask(method, "submissions", options.id, "final")
     if options.json:
         print_json(row)
     else:
