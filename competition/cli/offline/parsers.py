@@ -4,6 +4,7 @@ from argparse import Action, ArgumentParser, Namespace
 from pathlib import Path
 
 from competition.cli import flags
+from competition.cli.flags import comma_list
 from competition.cli.offline import data_commands, judging
 from holdout_client.arguments import Commands, add_command
 
@@ -32,9 +33,7 @@ def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "baseline", data_commands.baseline, "write a reference model's submission")
     _add_folder(parser)
     parser.add_argument("--model", action=_OneValue, required=True, metavar="M", help=_MODELS)
-    parser.add_argument(
-        "--out", type=Path, required=True, metavar="FILE", help="a .csv, .csv.gz or .parquet file"
-    )
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE", help=".csv, .csv.gz or .parquet")
     _add_public_set(parser)
 
     parser = add_command(commands, "check", judging.check, "validate a submission, as the server would")
@@ -42,18 +41,14 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("submission", type=Path, metavar="SUBMISSION")
     _add_public_set(parser)
 
-    parser = add_command(
-        commands, "score", judging.score, "score a submission on a split's probe, quiz or test"
-    )
+    parser = add_command(commands, "score", judging.score, "score a submission on probe, quiz or test")
     _add_folder(parser)
     parser.add_argument("submission", type=Path, metavar="SUBMISSION")
     parser.add_argument("--on", required=True, choices=("probe", "quiz", "test"), help="probe is public")
     _add_metrics(parser)
     _add_curves(parser)
 
-    parser = add_command(
-        commands, "compare", judging.compare, "test on probe whether two models really differ"
-    )
+    parser = add_command(commands, "compare", judging.compare, "test on probe whether two models differ")
     _add_folder(parser)
     parser.add_argument("a", type=Path, metavar="A", help="predictions for probe")
     parser.add_argument("b", type=Path, metavar="B", help="other predictions for probe")
@@ -94,12 +89,8 @@ def _add_public_set(parser: ArgumentParser) -> None:
 
 
 def _add_metrics(parser: ArgumentParser) -> None:
-    help = (
-        "such as rmse or ndcg@10; repeat it for more; `all` gives every one that fits (default: the task's)"
-    )
-    parser.add_argument(
-        "--metric", type=flags.comma_list, action="extend", default=[], metavar="M", help=help
-    )
+    help = "such as rmse or ndcg@10, or `all` that fit; repeat it for more (default: the task's)"
+    parser.add_argument("--metric", type=comma_list, action="extend", default=[], metavar="M", help=help)
 
 
 def _add_curves(parser: ArgumentParser) -> None:

@@ -11,6 +11,7 @@ from sklearn.metrics import mean_absolute_error, root_mean_squared_error
 from scoring.baselines import MODELS
 from scoring.data.settings import MetricSettings, ReadSettings, SplitSettings
 from scoring.splits import PROTOCOLS
+from scoring.tasks import TASKS
 from tests.competition.cli.running import RATINGS, ROOT, holdout
 
 MANUAL = (ROOT / "docs" / "commands.md").read_text()
@@ -48,6 +49,11 @@ def test_help_and_manual_name_every_setting_protocol_and_model():
     ]
     shown = "".join((holdout("split", "--help").out + holdout("baseline", "--help").out).split())
     assert [name for name in (*flags, *PROTOCOLS, *MODELS) if name not in shown or name not in MANUAL] == []
+
+
+def test_help_lists_the_tasks_that_are_registered(monkeypatch):
+    monkeypatch.setitem(TASKS, "clicks", TASKS["rating"])
+    assert "rating|sampled|topn|clicks" in holdout("split", "--help").out
 
 
 def test_inspect_counts_what_it_read(tmp_path):
