@@ -67,7 +67,7 @@ def download_files(
     for name in names:
         file = listed[name] | {"sha256": checksums[name]}
         fetched[name] = _fetch(client, slug, file, folder, partial(report, name))
-        done += file["size"]
+        done += listed[name]["size"]
     return fetched
 
 

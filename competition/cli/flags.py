@@ -83,7 +83,7 @@ def metric_settings(options: Mapping[str, Any]) -> MetricSettings:
 
 def _settings(kind: type[_Settings], options: Mapping[str, Any]) -> _Settings:
     given = {field.name: options[field.name] for field in fields(kind) if options.get(field.name) is not None}
-    tuples = {name: tuple(value) for name, value in given.items() if isinstance(value, list)}
+    tuples: dict[str, Any] = {name: tuple(v) for name, v in given.items() if isinstance(v, list)}
     return kind(**given | tuples)
 
 

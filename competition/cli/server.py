@@ -63,7 +63,7 @@ def _launch(options: argparse.Namespace) -> int:
     return launch.run(site=site, scorers=options.workers, demo=demo)
 
 
-def manage(args: list[str]) -> None:
+def manage(args: list[str]) -> int:
     """Run one of Django's management commands, or of Holdout's."""
     _refuse_windows()
     from django.core.management import execute_from_command_line
@@ -77,6 +77,7 @@ def manage(args: list[str]) -> None:
             execute_from_command_line(["holdout manage", *args])
     except Refusal as refusal:
         raise InputError(str(refusal)) from None
+    return 0
 
 
 def _refuse_windows() -> None:
