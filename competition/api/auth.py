@@ -22,6 +22,7 @@ TOKEN_OPTIONAL: dict[str, Any] = {"auth": None, "openapi_extra": {"security": [{
 
 
 def caller(request: HttpRequest) -> User:
+    """Return the token's owner, or refuse."""
     user = getattr(request, "auth", None) or Bearer()(request)
     if not isinstance(user, User):
         raise AuthenticationError
@@ -29,5 +30,5 @@ def caller(request: HttpRequest) -> User:
 
 
 def visitor(request: HttpRequest) -> access.Visitor:
-    """A wrong token is refused even where none is needed, so that its owner finds out."""
+    """Return the caller, if a token came. A wrong one is refused even here, so that its owner finds out."""
     return caller(request) if "Authorization" in request.headers else AnonymousUser()

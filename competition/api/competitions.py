@@ -1,15 +1,15 @@
 """Finding and joining competitions, and reading what they publish."""
 
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
-from django.http import HttpRequest, HttpResponse
-from django.http.response import HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from ninja import Query, Router, Status
 
-from competition.api import schemas
 from competition.api.auth import TOKEN_OPTIONAL, caller, visitor
-from competition.api.schemas import answers
-from competition.http import sending
+from competition.api.schemas import BoardOut, CompetitionOut, EventOut, FileOut, Joined, Me, TeamOut, answers
+from competition.http.sending import send_file
+from competition.models import Event
 from competition.services.entrants import entry
 from competition.services.files import folders
 from competition.services.guards import access, audit, notices
@@ -28,79 +28,71 @@ _DOWNLOAD: dict[str, Any] = {
 }
 
 
-@router.get("/me", response=answers({200: schemas.Me}))
-def me(request: HttpRequest) -> schemas.Me:
+def _with_data(request: HttpRequest, slug: str) -> access.Visit:
+    visit = access.visit(slug, caller(request))
+    visit.require_data()
+    return visit
+
+
+def _with_board(request: HttpRequest, slug: str) -> access.Visit:
+    visit = access.visit(slug, visitor(request))
+    visit.require_board()
+    return visit
+
+
+@router.get("/me", response=answers(Me))
+def me(request: HttpRequest) -> Me:
     """The token's owner."""
-    return schemas.Me(username=caller(request).username)
+    return Me(username=caller(request).username)
 
 
-@router.get("/competitions", response=answers({200: list[schemas.CompetitionOut]}), **TOKEN_OPTIONAL)
-def list_competitions(request: HttpRequest) -> list[schemas.CompetitionOut]:
+@router.get("/competitions", response=answers(list[CompetitionOut]), **TOKEN_OPTIONAL)
+def list_competitions(request: HttpRequest) -> list[CompetitionOut]:
     """The listed competitions and your own, newest first."""
-    return [schemas.CompetitionOut.of(found) for found in access.competitions(visitor(request))]
+    return [CompetitionOut.of(competition) for competition in access.competitions(visitor(request))]
 
 
-@router.get("/competitions/{slug}", response=answers({200: schemas.CompetitionOut}), **TOKEN_OPTIONAL)
-def get_competition(request: HttpRequest, slug: str, code: str = "") -> schemas.CompetitionOut:
+@router.get("/competitions/{slug}", response=answers(CompetitionOut), **TOKEN_OPTIONAL)
+def get_competition(request: HttpRequest, slug: str, code: str = "") -> CompetitionOut:
     """A competition's rules and state. `code` is the last part of an invitation link."""
-    return schemas.CompetitionOut.of(access.visit(slug, visitor(request), code=code).competition)
+    return CompetitionOut.of(access.visit(slug, visitor(request), code=code).competition)
 
 
-@router.post(
-    "/competitions/{slug}/join", response=answers({200: schemas.Joined, 202: schemas.Joined}, 403, 409)
-)
-def join(request: HttpRequest, slug: str, code: str = "") -> Status[schemas.Joined]:
+@router.post("/competitions/{slug}/join", response=answers(Joined, 403, 409) | {202: Joined})
+def join(request: HttpRequest, slug: str, code: str = "") -> Status[Joined]:
     """Accept the rules and get a team of one. It can be repeated. `code` is the last part of an invitation link."""
     team = entry.join(access.visit(slug, caller(request), code=code))
     if team is None:
-        return Status(202, schemas.Joined(status="awaiting approval", team=None))
-    return Status(200, schemas.Joined(status="joined", team=team.name))
+        return Status(202, Joined(status="awaiting approval", team=None))
+    return Status(200, Joined(status="joined", team=team.name))
 
 
-@router.get("/competitions/{slug}/team", response=answers({200: schemas.TeamOut}, 403))
-def get_team(request: HttpRequest, slug: str) -> schemas.TeamOut:
+@router.get("/competitions/{slug}/team", response=answers(TeamOut, 403))
+def get_team(request: HttpRequest, slug: str) -> TeamOut:
     """Your team, and the quota it has left."""
     visit = access.visit(slug, caller(request))
     team = visit.require_team()
-    return schemas.TeamOut(
-        name=team.name,
-        standing=team.standing,
-        members=list(team.memberships.order_by("pk").values_list("user__username", flat=True)),
-        quota=schemas.QuotaOut.model_validate(quota.of(visit.competition, team), from_attributes=True),
-        notices=[notice.text for notice in notices.unread(visit.competition, caller(request))],
-    )
+    derived = {
+        "members": [member.username for member in access.members(team)],
+        "quota": quota.of(visit.competition, team),
+        "notices": [notice.text for notice in notices.unread(visit.competition, caller(request))],
+    }
+    return TeamOut.from_row(team, derived)
 
 
-@router.get("/competitions/{slug}/files", response=answers({200: list[schemas.FileOut]}, 403, 409))
-def list_files(request: HttpRequest, slug: str) -> list[schemas.FileOut]:
+@router.get("/competitions/{slug}/files", response=answers(list[FileOut], 403, 409))
+def list_files(request: HttpRequest, slug: str) -> list[FileOut]:
     """The public files."""
-    visit = access.visit(slug, caller(request))
-    visit.require_data()
-    return [
-        schemas.FileOut(
-            name=file.name,
-            size=file.size,
-            sha256=file.sha256,
-            compressed_name=file.compressed.name if file.compressed else None,
-            compressed_size=file.compressed.size if file.compressed else None,
-        )
-        for file in folders.public_files(visit.competition)
-    ]
+    return [FileOut.of(file) for file in folders.public_files(_with_data(request, slug).competition)]
 
 
-@router.get(
-    "/competitions/{slug}/files/{name}", response=answers({200: None}, 403, 409), openapi_extra=_DOWNLOAD
-)
+@router.get("/competitions/{slug}/files/{name}", response=answers(None, 403, 409), openapi_extra=_DOWNLOAD)
 def get_file(request: HttpRequest, slug: str, name: str) -> HttpResponseBase:
     """A public file, or its compressed copy. Range and Accept-Encoding: gzip are honoured."""
-    visit = access.visit(slug, caller(request))
-    visit.require_data()
-    return sending.send(request, folders.public_file(visit.competition, name))
+    return send_file(request, folders.public_file(_with_data(request, slug).competition, name))
 
 
-@router.get(
-    "/competitions/{slug}/leaderboard", response=answers({200: schemas.BoardOut}, 403, 409), **TOKEN_OPTIONAL
-)
+@router.get("/competitions/{slug}/leaderboard", response=answers(BoardOut, 403, 409), **TOKEN_OPTIONAL)
 def get_leaderboard(
     request: HttpRequest,
     slug: str,
@@ -109,32 +101,26 @@ def get_leaderboard(
     limit: Annotated[int, Query(ge=1, le=10_000)] = 500,
 ) -> HttpResponse:
     """Each team's best quiz score or, after the reveal, the test score of its better final."""
-    visit = access.visit(slug, visitor(request))
-    visit.require_board()
-    page = boards.page(visit.competition, board=board, offset=offset, limit=limit)
+    competition = _with_board(request, slug).competition
+    page = boards.page(competition, board=board, offset=offset, limit=limit)
     # Hundreds of readers poll this, and Pydantic's own encoder is several times faster than the default.
-    return HttpResponse(schemas.BoardOut.of(visit.competition, page).model_dump_json(), "application/json")
+    answer = BoardOut.from_row(page, {"metric": competition.metric}).model_dump_json()
+    return HttpResponse(answer, "application/json")
 
 
-@router.get(
-    "/competitions/{slug}/events", response=answers({200: list[schemas.EventOut]}, 403), **TOKEN_OPTIONAL
-)
-def list_events(request: HttpRequest, slug: str) -> list[schemas.EventOut]:
+@router.get("/competitions/{slug}/events", response=answers(list[EventOut], 403), **TOKEN_OPTIONAL)
+def list_events(request: HttpRequest, slug: str) -> Iterable[Event]:
     """The audit log, latest first: the lines that affect entrants, or all of them for an organiser."""
-    visit = access.visit(slug, visitor(request))
-    visit.require_board()
-    lines = audit.events(visit.competition, for_organiser=visit.is_organiser)
-    return [schemas.EventOut.model_validate(line, from_attributes=True) for line in lines]
+    visit = _with_board(request, slug)
+    return audit.events(visit.competition, for_organiser=visit.is_organiser)
 
 
 @router.get(
     "/competitions/{slug}/bundle",
-    response=answers({200: None}, 403),
+    response=answers(None, 403),
     auth=None,
     openapi_extra=_DOWNLOAD | TOKEN_OPTIONAL["openapi_extra"],
 )
 def get_bundle(request: HttpRequest, slug: str) -> HttpResponseBase:
     """The results bundle, once the organisers have published it after the reveal."""
-    visit = access.visit(slug, visitor(request))
-    visit.require_board()
-    return sending.send(request, bundles.download(visit.competition))
+    return send_file(request, bundles.download(_with_board(request, slug).competition))

@@ -1,24 +1,34 @@
 """What the API's answers look like."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from competition.models import Competition, Submission
-from competition.services.submissions import boards
+from competition.services.files.folders import Download
 
 
-class Error(BaseModel):
+class _Answer(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+    @classmethod
+    def from_row(cls, row: object, derived: dict[str, Any]) -> Self:
+        """Fill the fields that are not `derived` from the row's attributes of the same names."""
+        stored = {name: getattr(row, name) for name in cls.model_fields if name not in derived}
+        return cls.model_validate(stored | derived)
+
+
+class Error(_Answer):
     detail: str
 
 
-def answers(success: dict[int, Any], *refusals: int) -> dict[int, Any]:
-    """A route's responses: its own, and the refusals that any route can give."""
-    return success | dict.fromkeys((401, 404, 422, 503, *refusals), Error)
+def answers(success: object, *refusals: int, status: int = 200) -> dict[int, Any]:
+    """Return a route's responses: its success, its own refusals, and those that any route can give."""
+    return {status: success} | dict.fromkeys((401, 404, 422, 503, *refusals), Error)
 
 
-class CompetitionOut(BaseModel):
+class CompetitionOut(_Answer):
     slug: str
     title: str
     state: Literal["draft", "open", "closed", "revealed"] = Field(
@@ -44,34 +54,40 @@ class CompetitionOut(BaseModel):
     commitment: str | None
 
     @classmethod
-    def of(cls, competition: Competition) -> "CompetitionOut":
+    def of(cls, competition: Competition) -> Self:
         derived = {
             "state": competition.state.value,
             "higher_is_better": competition.headline.higher_is_better,
             "commitment": competition.commitment or None,
         }
-        stored = {name: getattr(competition, name) for name in cls.model_fields if name not in derived}
-        return cls.model_validate(stored | derived)
+        return cls.from_row(competition, derived)
 
 
-class Me(BaseModel):
+class Me(_Answer):
     username: str
 
 
-class Joined(BaseModel):
+class Joined(_Answer):
     status: Literal["joined", "awaiting approval"]
     team: str | None
 
 
-class FileOut(BaseModel):
+class FileOut(_Answer):
     name: str
     size: int
     sha256: str
     compressed_name: str | None
     compressed_size: int | None
 
+    @classmethod
+    def of(cls, file: Download) -> Self:
+        copy = file.compressed
+        return cls.from_row(
+            file, {"compressed_name": copy and copy.name, "compressed_size": copy and copy.size}
+        )
 
-class QuotaOut(BaseModel):
+
+class QuotaOut(_Answer):
     """A null count means no limit."""
 
     left: int | None
@@ -80,7 +96,7 @@ class QuotaOut(BaseModel):
     resets_at: datetime
 
 
-class TeamOut(BaseModel):
+class TeamOut(_Answer):
     name: str
     standing: str
     members: list[str]
@@ -90,7 +106,7 @@ class TeamOut(BaseModel):
     )
 
 
-class SubmissionOut(BaseModel):
+class SubmissionOut(_Answer):
     """`id`, `sha256`, `size` and `received_at` are the upload's receipt."""
 
     id: int
@@ -113,7 +129,7 @@ class SubmissionOut(BaseModel):
     duplicate: bool = Field(description="This upload repeated an earlier file, and this is that submission")
 
     @classmethod
-    def of(cls, row: Submission, *, duplicate: bool = False) -> "SubmissionOut":
+    def of(cls, row: Submission, *, duplicate: bool = False) -> Self:
         derived = {
             "competition": row.competition.slug,
             "team": row.team.name,
@@ -123,11 +139,10 @@ class SubmissionOut(BaseModel):
             "received_at": row.created_at,
             "duplicate": duplicate,
         }
-        stored = {name: getattr(row, name) for name in cls.model_fields if name not in derived}
-        return cls.model_validate(stored | derived)
+        return cls.from_row(row, derived)
 
 
-class RowOut(BaseModel):
+class RowOut(_Answer):
     """The fields from `quiz_rank` on are filled on the test board only."""
 
     rank: int | None = Field(description="null for a reference model or an organiser's team")
@@ -145,7 +160,7 @@ class RowOut(BaseModel):
     tied_with_winner: bool
 
 
-class BoardOut(BaseModel):
+class BoardOut(_Answer):
     board: Literal["quiz", "test"]
     metric: str
     total: int = Field(description="Rows on the whole board; page through them with offset and limit")
@@ -154,12 +169,8 @@ class BoardOut(BaseModel):
     target: float | None
     rows: list[RowOut]
 
-    @classmethod
-    def of(cls, competition: Competition, page: boards.Page) -> "BoardOut":
-        return cls.model_validate({**vars(page), "metric": competition.metric}, from_attributes=True)
 
-
-class EventOut(BaseModel):
+class EventOut(_Answer):
     at: datetime
     actor: str
     action: str

@@ -1,13 +1,11 @@
 """The API's routes, and its one form of error: {"detail": "…"}."""
 
 import logging
-from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
 from django.db import InterfaceError, OperationalError
-from django.http import HttpRequest, JsonResponse
-from django.http.response import HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase, JsonResponse
 from django.urls import URLPattern, re_path
 from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI
@@ -15,6 +13,7 @@ from ninja.errors import AuthenticationError, ValidationError
 
 from competition.api import competitions, submissions
 from competition.api.auth import Bearer
+from competition.http import View
 from competition.services.guards.errors import Refusal
 
 log = logging.getLogger(__name__)
@@ -36,12 +35,10 @@ def _refused(request: HttpRequest, error: Any) -> JsonResponse:
 
 @api.exception_handler(AuthenticationError)
 def _unknown_caller(request: HttpRequest, error: Any) -> JsonResponse:
-    sent = request.headers.get("Authorization", "").lower().startswith("bearer ")
-    cause = (
-        "That token is wrong or has been revoked" if sent else "Send a token as `Authorization: Bearer TOKEN`"
-    )
-    detail = f"{cause}. Make one on the site, under API tokens."
-    return _error(401, detail, {"WWW-Authenticate": "Bearer"})
+    cause = "Send a token as `Authorization: Bearer TOKEN`"
+    if request.headers.get("Authorization", "").lower().startswith("bearer "):
+        cause = "That token is wrong or has been revoked"
+    return _error(401, f"{cause}. Make one on the site, under API tokens.", {"WWW-Authenticate": "Bearer"})
 
 
 @api.exception_handler(ValidationError)
@@ -62,7 +59,7 @@ def _no_such_route(request: HttpRequest) -> JsonResponse:
     return _error(404, "There is no such route. The routes are described at /api/v1/openapi.json.")
 
 
-def _with_standard_methods(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
+def _with_standard_methods(view: View) -> View:
     """Answer HEAD wherever GET is answered, and a wrong method in the API's form of error."""
 
     @wraps(view)

@@ -1,12 +1,11 @@
-"""Sending stored files, for pages and the API alike: streamed, compressed and resumable."""
+"""Sending files. A stored one is streamed, compressed and resumable."""
 
 import hashlib
 import mimetypes
 import re
 from itertools import chain
 
-from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
-from django.http.response import HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from competition import storage
@@ -17,17 +16,19 @@ _RANGE = re.compile(r"bytes=(\d{0,18})-(\d{0,18})", re.ASCII)
 _TAKES_GZIP = re.compile(r"\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))")
 
 
-def _wanted(request: HttpRequest, size: int, etag: str) -> range | None:
-    """The one range that was asked for; None for the whole file. Other forms of the header are ignored."""
+def _requested_range(request: HttpRequest, size: int, etag: str) -> range | None:
+    """Return the one range that was asked for, or None for the whole file. Other forms of Range are ignored."""
     match = _RANGE.fullmatch(request.headers.get("Range", ""))
     if not match or not any(match.groups()) or request.headers.get("If-Range", etag) != etag:
         return None
     first, last = match.groups()
     if not first:
         return range(max(size - int(last), 0), size)
-    if last and int(last) < int(first):
+    if not last:
+        return range(int(first), size)
+    if int(last) < int(first):
         return None
-    return range(int(first), min(int(last) + 1, size) if last else size)
+    return range(int(first), min(int(last) + 1, size))
 
 
 def _content_type(name: str) -> str:
@@ -36,8 +37,8 @@ def _content_type(name: str) -> str:
     return mimetypes.guess_type(name)[0] or "application/octet-stream"
 
 
-def send(request: HttpRequest, file: Download) -> HttpResponseBase:
-    """A client that takes gzip gets the compressed copy, unless it is resuming the plain file."""
+def send_file(request: HttpRequest, file: Download) -> HttpResponseBase:
+    """Send a stored file. A client that takes gzip gets the compressed copy, unless it is resuming."""
     headers = {
         "Accept-Ranges": "bytes",
         "Cache-Control": "private",
@@ -50,16 +51,23 @@ def send(request: HttpRequest, file: Download) -> HttpResponseBase:
         file, headers["Content-Encoding"] = file.compressed, "gzip"
     # Stored names are never reused, so the name identifies the bytes.
     headers["ETag"] = f'"{hashlib.sha256(file.stored_as.encode()).hexdigest()[:32]}"'
-    wanted = _wanted(request, file.size, headers["ETag"])
-    if wanted is not None and not wanted:
-        return HttpResponse(status=416, headers={"Content-Range": f"bytes */{file.size}"})
-    span = wanted or range(file.size)
-    if wanted:
+    span, status = _requested_range(request, file.size, headers["ETag"]), 206
+    if span is None:
+        span, status = range(file.size), 200
+    elif span:
         headers["Content-Range"] = f"bytes {span.start}-{span.stop - 1}/{file.size}"
+    else:
+        return HttpResponse(status=416, headers={"Content-Range": f"bytes */{file.size}"})
     headers["Content-Length"] = str(len(span))
     chunks = storage.read_range(file.stored_as, span.start, len(span))
     try:
         first = next(chunks, b"")  # before the headers go out, while a failure can still be told
     except OSError:
         raise Unavailable("The server cannot read its files just now. Please try again shortly.") from None
-    return StreamingHttpResponse(chain([first], chunks), status=206 if wanted else 200, headers=headers)
+    return StreamingHttpResponse(chain([first], chunks), status=status, headers=headers)
+
+
+def send_text(name: str, text: str, content_type: str) -> HttpResponse:
+    """Send UTF-8 text as a file to be saved under this name."""
+    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return HttpResponse(text, f"{content_type}; charset=utf-8", headers=headers)

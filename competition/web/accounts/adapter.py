@@ -5,15 +5,14 @@ from typing import Any
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.account.models import EmailAddress
 from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.http import HttpRequest
 from django.urls import reverse
 
 from competition.models import User
 from competition.services.accounts import addresses, passwords, users
-from competition.services.guards.errors import OverLimit, Refusal
 from competition.web.accounts.network import network_of
+from competition.web.responses.form_handling import refusals_as_invalid
 
 # Arriving on the next page says the first two, and `set_password` the others.
 _UNSAID = {
@@ -28,12 +27,10 @@ class Adapter(DefaultAccountAdapter):
         if message_template not in _UNSAID:
             super().add_message(request, level, message_template, *args, **kw)
 
+    @refusals_as_invalid()
     def clean_username(self, username: str, shallow: bool = False) -> str:
         super().clean_username(username, shallow=True)
-        try:
-            users.require_free_name(username)
-        except Refusal as refusal:
-            raise ValidationError(str(refusal)) from None
+        users.require_free_name(username)
         return username
 
     def save_user(self, request: HttpRequest, user: User, form: Any, commit: bool = True) -> User:
@@ -42,16 +39,12 @@ class Adapter(DefaultAccountAdapter):
             users.save_new(user)
         return user
 
+    @refusals_as_invalid()
     def authenticate(self, request: HttpRequest, **credentials: str) -> User | None:
-        try:
-            return passwords.authenticate(
-                credentials["username"], credentials["password"], network_of(request)
-            )
-        except OverLimit as refusal:
-            raise ValidationError(str(refusal)) from None
+        return passwords.authenticate(credentials["username"], credentials["password"], network_of(request))
 
     def get_login_stages(self) -> list[str]:
-        return ["competition.web.accounts.address.ConfirmationStage"]
+        return ["competition.web.accounts.email_address.ConfirmationStage"]
 
     def set_password(self, user: User, password: str) -> None:
         news = f"The new password of {user.username} is set."

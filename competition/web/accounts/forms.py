@@ -8,7 +8,7 @@ from django.http import HttpRequest
 
 from competition.models import User
 from competition.services.accounts import passwords, rate_limits
-from competition.services.guards.errors import Refusal
+from competition.web.responses.form_handling import refusals_as_invalid
 
 _HELP = {
     "username": "Letters, digits and @ . + - _. It is your team's name until you choose another.",
@@ -16,15 +16,13 @@ _HELP = {
 }
 
 
-def _checked(user: User, password: str) -> str:
-    try:
-        passwords.require(user, password)
-    except Refusal as refusal:
-        raise forms.ValidationError(str(refusal)) from None
+@refusals_as_invalid()
+def _checked_password(user: User, password: str) -> str:
+    passwords.require(user, password)
     return password
 
 
-class _Plain:
+class _ShorterHelp:
     """Replaces the help, and drops placeholders that repeat the labels."""
 
     fields: dict[str, forms.Field]
@@ -36,15 +34,15 @@ class _Plain:
             field.help_text = _HELP.get(name, field.help_text)
 
 
-class SignupForm(_Plain, allauth_forms.SignupForm):
+class SignupForm(_ShorterHelp, allauth_forms.SignupForm):
     def validate_unique_email(self, value: str) -> str:
         """Accept any address: a refusal, or a pretended sign-up, would show that it has an account."""
         return value
 
 
-class ChangePasswordForm(_Plain, allauth_forms.ChangePasswordForm):
+class ChangePasswordForm(_ShorterHelp, allauth_forms.ChangePasswordForm):
     def clean_oldpassword(self) -> str:
-        return _checked(self.user, self.cleaned_data["oldpassword"])
+        return _checked_password(self.user, self.cleaned_data["oldpassword"])
 
     def save(self) -> None:
         # Limited, because each change sends a notice.
@@ -52,11 +50,11 @@ class ChangePasswordForm(_Plain, allauth_forms.ChangePasswordForm):
         super().save()
 
 
-class SetPasswordForm(_Plain, allauth_forms.SetPasswordForm):
+class SetPasswordForm(_ShorterHelp, allauth_forms.SetPasswordForm):
     pass
 
 
-class ResetPasswordKeyForm(_Plain, allauth_forms.ResetPasswordKeyForm):
+class ResetPasswordKeyForm(_ShorterHelp, allauth_forms.ResetPasswordKeyForm):
     pass
 
 
@@ -75,4 +73,4 @@ class PasswordCheckForm(forms.Form):
         self.fields["password"] = self.fields.pop("password")  # last on the page
 
     def clean_password(self) -> str:
-        return _checked(self.actor, self.cleaned_data["password"])
+        return _checked_password(self.actor, self.cleaned_data["password"])

@@ -1,18 +1,16 @@
 """Which network a request comes from, for the rate limits."""
 
 import ipaddress
-from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
 from allauth.account.adapter import get_adapter
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import render
 
+from competition.http import View
 from competition.services.accounts import rate_limits
 from competition.services.guards.errors import OverLimit
-
-View = Callable[..., HttpResponse]
 
 
 def network_of(request: HttpRequest) -> str:
@@ -23,16 +21,16 @@ def network_of(request: HttpRequest) -> str:
     return str(address.ipv4_mapped or ipaddress.IPv6Network((int(address), 64), strict=False))
 
 
-def limited(limit: rate_limits.Limit, view: View) -> View:
-    """Count each POST to the view against a limit by network."""
+def limited_by_network(limit: rate_limits.Limit, view: View) -> View:
+    """Count each POST to the view against the limit."""
 
     @wraps(view)
-    def counting(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+    def counting(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
         if request.method == "POST":
             try:
                 rate_limits.count({limit: network_of(request)})
             except OverLimit:
                 return render(request, "429.html", status=429)
-        return view(request, *args, **kwargs)
+        return view(request, **arguments)
 
     return counting

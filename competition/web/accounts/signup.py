@@ -1,22 +1,33 @@
-"""The fields that Holdout adds to the sign-up form. allauth imports this before its own forms exist."""
+"""A person's details, on the profile and the sign-up form. allauth imports this before its own forms exist."""
+
+from copy import copy
 
 from django import forms
 from django.http import HttpRequest
 
 from competition.models import User
 
-FOR_ORGANISERS = (
-    "Organisers see it; other participants do not. It is shown on competitions that you organise."
-)
+
+class ProfileForm(forms.ModelForm):
+    class Meta:
+        model = User
+        fields = ["full_name", "student_id"]
+        help_texts = {
+            "full_name": "Organisers see it; other participants do not. "
+            "It is shown on competitions that you organise.",
+            "student_id": "If your course asks for it.",
+        }
+
+
+def _optional(name: str) -> forms.Field:
+    field = copy(ProfileForm.base_fields[name])
+    field.label = f"{field.label} (optional)"
+    return field
 
 
 class DetailsForm(forms.Form):
-    full_name = forms.CharField(
-        label="Full name (optional)", max_length=150, required=False, help_text=FOR_ORGANISERS
-    )
-    student_id = forms.CharField(
-        label="Student id (optional)", max_length=50, required=False, help_text="If your course asks for it."
-    )
+    full_name = _optional("full_name")
+    student_id = _optional("student_id")
 
     field_order = ["username", "password1", "password2", "email", "full_name", "student_id"]
 

@@ -3,7 +3,7 @@
 from allauth.account import urls as allauth_urls
 from django.urls import include, path, re_path
 
-from competition.web.accounts import address, entrance, people, profile, setup
+from competition.web.accounts import administration, email_address, entrance, first_administrator, profile
 
 # Sign-in by code or by phone, and reauthentication, are not used, so their pages are not served.
 _FROM_ALLAUTH = {
@@ -18,13 +18,13 @@ _FROM_ALLAUTH = {
 }
 
 urlpatterns = [
-    path("setup/<str:code>/", setup.setup, name="setup"),
+    path("setup/<str:code>/", first_administrator.set_up, name="setup"),
     path("accounts/", profile.profile, name="profile"),
     path("accounts/tokens/", profile.list_tokens, name="tokens"),
     path("accounts/tokens/<int:token_id>/revoke/", profile.revoke_token, name="revoke_token"),
     path("accounts/delete/", profile.delete_account, name="delete_account"),
-    path("accounts/email/", address.change_address, name="account_email"),
-    path("accounts/confirm-email/", address.await_confirmation, name="account_email_verification_sent"),
+    path("accounts/email/", email_address.change_address, name="account_email"),
+    path("accounts/confirm-email/", email_address.await_confirmation, name="account_email_verification_sent"),
     path("accounts/signup/", entrance.sign_up, name="account_signup"),
     path("accounts/password/reset/", entrance.ask_for_reset, name="account_reset_password"),
     re_path(
@@ -33,9 +33,9 @@ urlpatterns = [
         name="account_reset_password_from_key",
     ),
     path("accounts/", include([route for route in allauth_urls.urlpatterns if route.name in _FROM_ALLAUTH])),
-    path("people/", people.people, name="people"),
-    path("people/<int:user_id>/", people.person, name="person"),
-    path("people/<int:user_id>/reset-link/", people.reset_link, name="reset_link"),
-    path("people/<int:user_id>/tokens/revoke/", people.revoke_tokens, name="revoke_tokens_of_person"),
-    path("people/<int:user_id>/delete/", people.delete_person, name="delete_person"),
+    path("people/", administration.people, name="people"),
+    path("people/<int:user_id>/", administration.person, name="person"),
+    path("people/<int:user_id>/reset-link/", administration.reset_link, name="reset_link"),
+    path("people/<int:user_id>/tokens/revoke/", administration.revoke_tokens, name="revoke_tokens_of_person"),
+    path("people/<int:user_id>/delete/", administration.delete_person, name="delete_person"),
 ]

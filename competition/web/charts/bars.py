@@ -2,22 +2,27 @@
 
 import math
 from collections.abc import Sequence
-from itertools import accumulate
+from typing import NamedTuple
 
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from competition.web.charts import frame
-from competition.web.charts.scales import fit, spell
-from competition.web.charts.shapes import Axis, Bar
+from competition.web.charts.scales import Axis, fit_scale, in_full
 
 _ROOM_FOR_LABELS = 60  # characters
 _MOST_DESCRIBED = 12
 _RECTANGLE = '<rect class="chart-bar tone-{}" x="{}" width="{}" y="{}" height="{}"><title>{}</title></rect>'
 
 
+class Bar(NamedTuple):
+    label: str
+    value: float
+    tone: str = ""
+
+
 def _text(bar: Bar) -> str:
-    return f"{bar.label}: {spell(bar.value)}"
+    return f"{bar.label}: {in_full(bar.value)}"
 
 
 def bar_chart(title: str, bars: Sequence[Bar], *, x_label: str = "", y_label: str = "") -> SafeString:
@@ -25,7 +30,8 @@ def bar_chart(title: str, bars: Sequence[Bar], *, x_label: str = "", y_label: st
     if not bars:
         return frame.empty(title)
     values = [bar.value for bar in bars]
-    up, width = fit(Axis(low=0, high=0 if any(values) else 1), values), 100 / len(bars)
+    least_top = 0 if any(values) else 1
+    up, width = fit_scale(Axis(low=0, high=least_top), values), 100 / len(bars)
     columns = []
     for index, bar in enumerate(bars):
         foot, head = sorted((up.place(0), up.place(bar.value)))
@@ -43,18 +49,17 @@ def bar_chart(title: str, bars: Sequence[Bar], *, x_label: str = "", y_label: st
 
 
 def share_chart(title: str, parts: Sequence[Bar]) -> SafeString:
-    """One strip divided among the parts. Its legend gives each part's size and share."""
+    """Draw one strip divided among the parts. Its legend gives each part's size and share."""
     total = sum(part.value for part in parts)
     if not total:
         return frame.empty(title)
-    tones = [frame.tone(part.tone, index) for index, part in enumerate(parts)]
-    widths = [100 * part.value / total for part in parts]
-    texts = [f"{_text(part)} ({width:.1f}%)" for part, width in zip(parts, widths, strict=True)]
-    lefts = map(frame.percent, accumulate(widths[:-1], initial=0.0))
-    boxes = zip(tones, lefts, map(frame.percent, widths), texts, strict=True)
-    strip = format_html(
-        '<svg class="chart-strip" aria-hidden="true">{}</svg>',
-        format_html_join("", _RECTANGLE, ((*box, "0", "100%", text) for *box, text in boxes)),
-    )
-    keys = (("block", tone, text) for tone, text in zip(tones, texts, strict=True))
+    boxes, keys, left = [], [], 0.0
+    for index, part in enumerate(parts):
+        tone, width = frame.tone(part.tone, index), 100 * part.value / total
+        text = f"{_text(part)} ({width:.1f}%)"
+        boxes.append((tone, frame.percent(left), frame.percent(width), "0", "100%", text))
+        keys.append(("block", tone, text))
+        left += width
+    rectangles = format_html_join("", _RECTANGLE, boxes)
+    strip = format_html('<svg class="chart-strip" aria-hidden="true">{}</svg>', rectangles)
     return frame.figure(title, strip, frame.legend(keys))

@@ -1,6 +1,7 @@
 """What all charts share: caption, axes, legend and a description for those who cannot see it."""
 
 from collections.abc import Iterable, Sequence
+from itertools import cycle
 
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
@@ -32,21 +33,19 @@ def y_ticks(scale: Scale) -> SafeString:
 
 
 def x_ticks(ticks: Sequence[tuple[float, str]]) -> SafeString:
-    """`ticks` are places and texts. Where they would crowd a narrow chart, every other one gives way."""
+    """Draw ticks from their places and texts. Where they would crowd a narrow chart, every other one gives way."""
     crowded = sum(len(text) + 2 for _, text in ticks) > 36
+    minor = " chart-minor" if crowded else ""
     return format_html_join(
         "",
         '<line class="chart-axis" x1="{0}" x2="{0}" y1="100%" y2="102%"/>'
         '<text class="chart-tick{1}" x="{0}" y="100%" dy="1.5em" text-anchor="middle">{2}</text>',
-        (
-            (percent(place), " chart-minor" if crowded and index % 2 else "", text)
-            for index, (place, text) in enumerate(ticks)
-        ),
+        ((percent(place), kind, text) for (place, text), kind in zip(ticks, cycle(("", minor)))),
     )
 
 
 def legend(entries: Iterable[tuple[str, str, str]]) -> SafeString:
-    """Each entry is a kind of mark ("block", "line", "rule" or "dot"), a tone and a text."""
+    """Draw a legend. Each entry is a kind of mark ("block", "line", "rule" or "dot"), a tone and a text."""
     items = format_html_join("", '<li><span class="chart-key chart-key-{} tone-{}"></span>{}</li>', entries)
     return format_html('<ul class="chart-legend">{}</ul>', items) if items else items
 

@@ -32,7 +32,7 @@ def percent(fraction: float | None, decimals: int = 0) -> str:
 
 @register.filter
 def exact_percent(fraction: float) -> str:
-    """A percentage that someone chose, such as 10% or 2.5%."""
+    """Write a percentage that someone chose, such as 10% or 2.5%."""
     return f"{100 * fraction:g}%"
 
 
@@ -43,13 +43,10 @@ def gain(fraction: float | None) -> str:
 
 @register.filter
 def movement(places: int) -> str:
+    """Show places gained or lost as an arrow and a number."""
     arrow, word = ("▲", "up") if places > 0 else ("▼", "down")
-    return format_html(
-        '<span aria-hidden="true">{}</span><span class="visually-hidden">{} </span>{}',
-        arrow,
-        word,
-        abs(places),
-    )
+    html = '<span class="{1}"><span aria-hidden="true">{0}</span><span class="visually-hidden">{1} </span>{2}</span>'
+    return format_html(html, arrow, word, abs(places))
 
 
 @register.filter

@@ -66,5 +66,5 @@ def markdown(text: str) -> SafeString:
 
 @register.filter
 def sentence(message: str) -> str:
-    """A message with a capital letter, unless it begins with a name such as training.csv."""
+    """Give a message a capital letter, unless it begins with a name such as training.csv."""
     return message[0].upper() + message[1:] if message.partition(" ")[0].isalpha() else message

@@ -15,9 +15,8 @@ def _time(at: datetime | None, style: str, clock: str = "%H:%M") -> str:
         return "–"
     at = at.astimezone(UTC)
     text = f"{at.day} {at:%b %Y}, {at.strftime(clock)} UTC"
-    return format_html(
-        '<time datetime="{}" data-as="{}">{}</time>', at.isoformat(timespec="seconds"), style, text
-    )
+    exact = at.isoformat(timespec="seconds")
+    return format_html('<time datetime="{}" data-as="{}">{}</time>', exact, style, text)
 
 
 @register.filter
@@ -32,13 +31,13 @@ def to_the_second(at: datetime | None) -> str:
 
 @register.filter
 def relative(at: datetime | None) -> str:
-    """Such as "3 hours ago" or "in 2 days"."""
+    """Write a time such as "3 hours ago" or "in 2 days"."""
     return _time(at, "relative")
 
 
 @register.filter
 def countdown(at: datetime | None) -> str:
-    """Such as "in 3 h 12 min 5 s", ticking."""
+    """Write a time such as "in 3 h 12 min 5 s", ticking."""
     return _time(at, "countdown")
 
 

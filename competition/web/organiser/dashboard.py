@@ -1,45 +1,44 @@
 """The front of an organiser's pages, and the audit log."""
 
-from django.core.paginator import Paginator
-from django.db.models import Count
-from django.http import HttpRequest, HttpResponse
+from django.core.paginator import Page, Paginator
+from django.db.models import Count, QuerySet
+from django.http import HttpResponse
 
 from competition.models import Entry, Job, Submission, Team
 from competition.services.guards import audit, failures
-from competition.services.guards.access import Visit
 from competition.services.queue import jobs
 from competition.services.results import flags, prizes
 from competition.services.submissions import boards
-from competition.web.organiser.announcements import announce
-from competition.web.organiser.pages import for_organisers, go_to, show
-from competition.web.organiser.people import invitation_link
+from competition.web.organiser.admission import invitation_link
+from competition.web.organiser.tabs import OrganiserRequest, for_organisers, go_to_tab, render_tab
+from competition.web.responses.pages import paginate
 
-_FIRST_FEW = 10
-announcements = announce  # its name in 0.1.0
+
+def _first_few(rows: QuerySet[Submission]) -> Page:
+    return Paginator(rows.select_related("team").order_by("pk"), 10).page(1)
 
 
 @for_organisers("GET")
-def dashboard(request: HttpRequest, visit: Visit) -> HttpResponse:
-    competition = visit.competition
+def dashboard(request: OrganiserRequest) -> HttpResponse:
+    competition = request.competition
     if competition.is_draft:
-        return go_to("report" if jobs.latest(competition, Job.Kind.SPLIT) else "ratings", competition)
-    rows = competition.submissions.select_related("team").order_by("pk")
-    entrants = competition.submissions.filter(team__model="")
-    queue, failed = rows.filter(status__in=Submission.PENDING), failures.mendable(competition)
-    return show(
+        step = "report" if jobs.latest(competition, Job.Kind.SPLIT) else "ratings"
+        return go_to_tab(request, step)
+    entries = competition.submissions.filter(team__model="")
+    audience = "anyone" if competition.entry == Entry.PUBLIC else "every participant"
+    return render_tab(
         request,
-        visit,
         "dashboard",
-        link=invitation_link(request, competition),
+        link=invitation_link(request),
         people=competition.memberships.count(),
         teams=competition.teams.filter(model="").count(),
-        statuses=dict(entrants.order_by().values_list("status").annotate(Count("pk"))),
+        statuses=dict(entries.order_by().values_list("status").annotate(Count("pk"))),
         leader=boards.quiz_order(competition).filter(standing=Team.Standing.RANKED).first(),
-        queue=Paginator(queue, _FIRST_FEW).page(1),
-        failures=Paginator(failed.select_related("team").order_by("pk"), _FIRST_FEW).page(1),
+        queue=_first_few(competition.submissions.filter(status__in=Submission.PENDING)),
+        failures=_first_few(failures.mendable(competition)),
         reveal_waits=competition.auto_reveal and failures.owed(competition).exists(),
         awards=prizes.progress_awards(competition),
-        audience="anyone" if competition.entry == Entry.PUBLIC else "every participant",
+        audience=audience,
         flags=flags.flags(competition),
         jobs={job.kind: job for job in competition.jobs.all()},
         winner=prizes.winner(competition),
@@ -47,6 +46,6 @@ def dashboard(request: HttpRequest, visit: Visit) -> HttpResponse:
 
 
 @for_organisers("GET")
-def log(request: HttpRequest, visit: Visit) -> HttpResponse:
-    events = audit.events(visit.competition, for_organiser=True)
-    return show(request, visit, "log", pager=Paginator(events, 100).get_page(request.GET.get("page")))
+def log(request: OrganiserRequest) -> HttpResponse:
+    events = audit.events(request.competition, for_organiser=True)
+    return render_tab(request, "log", pager=paginate(request, events, 100))

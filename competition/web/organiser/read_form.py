@@ -1,4 +1,4 @@
-"""The forms that bring a ratings file, and correct how it is read."""
+"""The form that corrects how a ratings file is read."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,6 +8,7 @@ from django.http import QueryDict
 
 from competition.models import Draft
 from competition.services.guards import consequences
+from competition.services.setup.setting_labels import LABELS
 from scoring.data.settings import ReadSettings
 
 _ROLES = [("_", "Skip"), ("user", "User"), ("item", "Item"), ("rating", "Rating"), ("time", "Time")]
@@ -15,36 +16,19 @@ _MOST_COLUMNS = 200  # each is a field, and Django refuses a form of over a thou
 _DETECT = ("", "Detect")
 
 
-class NewForm(forms.Form):
-    title = forms.CharField(max_length=120, help_text="You can change it later.")
-    slug = forms.CharField(
-        label="Short name",
-        max_length=60,
-        required=False,
-        help_text="For addresses and commands. Leave it empty to make one from the title.",
-    )
-    time_zone = forms.CharField(required=False, widget=forms.HiddenInput({"data-browser-zone": True}))
-
-
 class ReadForm(forms.Form):
     date_order = forms.ChoiceField(
-        label="Date order",
-        choices=[_DETECT, ("dmy", "Day first: 31/01/2024"), ("mdy", "Month first: 01/31/2024")],
-        required=False,
+        choices=[_DETECT, ("dmy", "Day first: 31/01/2024"), ("mdy", "Month first: 01/31/2024")]
     )
-    decimal = forms.ChoiceField(
-        label="Decimal mark", choices=[_DETECT, (".", "Point: 3.5"), (",", "Comma: 3,5")], required=False
-    )
-    encoding = forms.CharField(max_length=40, required=False, help_text="Such as cp1252. Empty: detect.")
-    member = forms.CharField(
-        label="File or sheet", max_length=300, required=False, help_text="Within an archive or a workbook."
-    )
-    skip_bad_rows = forms.BooleanField(
-        label="Skip bad rows", required=False, help_text="Drop the rows that cannot be read, and count them."
-    )
+    decimal = forms.ChoiceField(choices=[_DETECT, (".", "Point: 3.5"), (",", "Comma: 3,5")])
+    encoding = forms.CharField(max_length=40, help_text="Such as cp1252. Empty: detect.")
+    member = forms.CharField(max_length=300, help_text="Within an archive or a workbook.")
+    skip_bad_rows = forms.BooleanField(help_text="Drop the rows that cannot be read, and count them.")
 
     def __init__(self, draft: Draft, data: QueryDict | None = None) -> None:
-        super().__init__(data, initial=dict(draft.read_settings), label_suffix="")
+        super().__init__(data, initial=dict(draft.read_settings))
+        for name, field in self.fields.items():
+            field.label, field.required = LABELS[name], False
         preview: dict[str, Any] = draft.preview or {"columns": [], "header": None}
         roles = preview["columns"]
         header = preview["header"] or []
@@ -62,7 +46,7 @@ class ReadForm(forms.Form):
 
     @property
     def shown(self) -> str:
-        """Stands for the stored values, in a hidden field."""
+        """A key that stands for the stored values, in a hidden field."""
         return self._key(lambda field: field.initial)
 
     def _key(self, value_of: Callable[[forms.BoundField], Any]) -> str:
@@ -78,9 +62,8 @@ class ReadForm(forms.Form):
         roles = [self.cleaned_data.get(name) or "_" for name in self._columns]
         if not set(self._columns) & set(self.changed_data):
             # Guessed columns stay guessed, and chosen ones go with the sheet that they were chosen for.
-            self.cleaned_data["columns"] = (
-                None if "member" in self.changed_data else self.initial.get("columns")
-            )
+            if "member" not in self.changed_data:
+                self.cleaned_data["columns"] = self.initial.get("columns")
             return
         self.cleaned_data["columns"] = ",".join(roles)
         for role, _ in _ROLES[1:]:
@@ -92,4 +75,4 @@ class ReadForm(forms.Form):
 
     def read_settings(self) -> ReadSettings:
         names = ("columns", *self.base_fields)
-        return ReadSettings(**{name: value for name in names if (value := self.cleaned_data[name])})
+        return ReadSettings(**{name: value for name in names if (value := self.cleaned_data.get(name))})

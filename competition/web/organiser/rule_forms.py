@@ -1,29 +1,30 @@
 """Forms for a competition's texts, dates and limits. They pass on only what the organiser changed."""
 
+from copy import copy
 from datetime import datetime
-from functools import cache
 from typing import Any
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
 from django import forms
 from django.http import QueryDict
 
 from competition.models import Competition, Entry
 from competition.services.setup import rules
-from competition.web.organiser.times import WallClockField, ZonedForm
-from competition.web.responses.preview import MarkdownArea
+from competition.web.organiser.wall_clock import WallClockField, ZonedForm, zone_names
+from competition.web.responses.markdown_preview import MarkdownField
+
+TIMES = ("opens_at", "closes_at", "merger_deadline")
 
 
-@cache
-def zone_names() -> list[str]:
-    return sorted(available_timezones() - {"Factory", "localtime"})
+def _as_typed(value: object) -> str:
+    if isinstance(value, datetime):
+        return value.isoformat(timespec="minutes")
+    return "" if value is None else str(value)
 
 
-class MarkdownField(forms.CharField):
-    widget = MarkdownArea({"rows": 6})
-
-    def to_python(self, value: Any) -> str:
-        return (super().to_python(value) or "").replace("\r\n", "\n")
+def _count(name: str, label: str, help_text: str, least: int = 1) -> Any:
+    column: Any = Competition._meta.get_field(name)
+    return column.formfield(label=label, help_text=help_text, min_value=least, max_value=rules.MOST[name])
 
 
 class _PercentField(forms.FloatField):
@@ -36,7 +37,7 @@ class ChangeForm(ZonedForm):
     """Each field carries the value that it showed, so that a page left open undoes nothing done since."""
 
     def __init__(self, competition: Competition, data: QueryDict | None = None) -> None:
-        super().__init__(data.copy() if data is not None else None, label_suffix="")
+        super().__init__(copy(data))  # a copy can be changed
         self.changes: dict[str, Any] = {}
         self._settings = list(self.fields)
         frozen = rules.frozen(competition)
@@ -51,24 +52,22 @@ class ChangeForm(ZonedForm):
                 field.help_text = f"Fixed: {frozen[name]}."
         chosen = self.data.get("time_zone")
         self.zone = ZoneInfo(chosen) if chosen in zone_names() else competition.zone
-        times = [name for name, field in self.fields.items() if isinstance(field, WallClockField)]
-        self.show_times(competition.zone, {name: getattr(competition, name) for name in times})
+        self.show_times(competition.zone, {name: self.initial[name] for name in TIMES if name in self.fields})
 
     def clean(self) -> None:
         for name in self._settings:
-            if name in self.errors or not self.is_moved(name) or self._was_overtaken(name):
+            if name in self.errors or not self.is_edited(name) or self._was_overtaken(name):
                 continue
-            is_time = isinstance(self.fields[name], WallClockField)
-            self.changes[name] = self.instant(name) if is_time else self.cleaned_data[name]
+            self.changes[name] = self.instant(name) if name in TIMES else self.cleaned_data[name]
 
     def _was_overtaken(self, name: str) -> bool:
-        """Whether the setting has changed since the page was drawn. Saving once more then overrules that."""
+        """Refuse a setting that has changed since the page was drawn. Saving once more then overrules that."""
         field, shown, now = self.fields[name], self.add_initial_prefix(name), self.initial[name]
         if shown not in self.data:
             return False
         if not all(field.has_changed(field.to_python(now), self.data.get(key)) for key in (shown, name)):
             return False
-        self.data[shown] = "" if now is None else str(now)  # type: ignore[index]
+        self.data[shown] = _as_typed(now)  # type: ignore[index]
         present = f"{now:%Y-%m-%d %H:%M}" if isinstance(now, datetime) else f"“{now or ''}”"
         self.add_error(
             name, f"This changed after you opened the page. Save again to overrule that. It is now {present}"
@@ -77,22 +76,12 @@ class ChangeForm(ZonedForm):
 
     def catch_up(self) -> None:
         """Before a sent form is drawn again, bring the fields that were not touched up to date."""
-        if not self.is_bound:
-            return
-        same_zone = self.data.get("time_zone") == self.initial.get("time_zone")
+        # The typed times are in the zone on the form, so that and they stay together.
+        kept = () if self.data.get("time_zone") == self.initial.get("time_zone") else ("time_zone", *TIMES)
         for name in self._settings:
-            now, shown = self.initial[name], self.add_initial_prefix(name)
-            # The typed times are in the zone on the form, so that and the others stay together.
-            needs_zone = name == "time_zone" or isinstance(self.fields[name], WallClockField)
-            if (
-                shown not in self.data
-                or name in self.errors
-                or self.is_moved(name)
-                or (needs_zone and not same_zone)
-            ):
-                continue
-            text = now.isoformat(timespec="minutes") if isinstance(now, datetime) else str(now)
-            self.data[name] = self.data[shown] = "" if now is None else text  # type: ignore[index]
+            shown = self.add_initial_prefix(name)
+            if shown in self.data and name not in (*kept, *self.errors) and not self.is_edited(name):
+                self.data[name] = self.data[shown] = _as_typed(self.initial[name])  # type: ignore[index]
 
 
 class DeadlineForm(ChangeForm):
@@ -105,14 +94,7 @@ class DeadlineForm(ChangeForm):
         self.changes.pop("time_zone", None)
 
 
-class SettingsForm(ChangeForm):
-    title = forms.CharField(max_length=120)
-    description = MarkdownField(
-        max_length=50_000, required=False, help_text="The first thing that entrants read. Markdown."
-    )
-    rules = MarkdownField(
-        max_length=50_000, required=False, help_text="Entrants accept these before they download. Markdown."
-    )
+class SettingsForm(ChangeForm, forms.ModelForm):
     time_zone = forms.ChoiceField(
         choices=lambda: [(name, name.replace("_", " ")) for name in zone_names()],
         help_text="The daily limit resets at its midnight. Changing it moves no time that is already saved.",
@@ -120,7 +102,7 @@ class SettingsForm(ChangeForm):
     opens_at = WallClockField(
         label="Opening time", required=False, help_text="Leave it empty to release the data on opening."
     )
-    closes_at = WallClockField(label="Deadline", required=False, help_text="Leave it empty to close by hand.")
+    closes_at = DeadlineForm.base_fields["closes_at"]
     merger_deadline = WallClockField(
         required=False, help_text="Teams are fixed from then, or else from the close."
     )
@@ -130,36 +112,35 @@ class SettingsForm(ChangeForm):
         help_text="A reveal cannot be undone, and leaves no chance to extend the deadline or disqualify.",
     )
     entry = forms.ChoiceField(label="Who can enter", choices=Entry.choices, widget=forms.RadioSelect)
-    daily_limit = forms.IntegerField(
-        label="Submissions a day", min_value=0, max_value=10**6, help_text="For each team. 0 is no limit."
-    )
-    total_limit = forms.IntegerField(
-        label="Submissions in total", min_value=0, max_value=10**6, help_text="For each team. 0 is no limit."
-    )
-    max_team_size = forms.IntegerField(
-        label="Largest team", min_value=1, max_value=1000, help_text="1 makes everyone work alone."
-    )
-    max_finals = forms.IntegerField(
-        label="Finals for each team", min_value=1, max_value=100, help_text="The best of them on test counts."
-    )
+    daily_limit = _count("daily_limit", "Submissions a day", "For each team. 0 is no limit.", least=0)
+    total_limit = _count("total_limit", "Submissions in total", "For each team. 0 is no limit.", least=0)
+    max_team_size = _count("max_team_size", "Largest team", "1 makes everyone work alone.")
+    max_finals = _count("max_finals", "Finals for each team", "The best of them on test counts.")
     target_improvement = _PercentField(
         label="Target improvement (%)",
         required=False,
         help_text="Over the reference model. It is drawn on the leaderboard.",
     )
-    last_call_days = forms.IntegerField(
-        label="Last call (days)",
-        required=False,
-        min_value=1,
-        help_text="The countdown starts when a team first meets the target on quiz.",
+    last_call_days = _count(
+        "last_call_days",
+        "Last call (days)",
+        "The countdown starts when a team first meets the target on quiz.",
     )
     winner_needs_target = forms.BooleanField(
         label="The winner must also meet the target on test", required=False
     )
 
+    class Meta:
+        model = Competition
+        fields = ["title", "description", "rules"]
+        field_classes = {"description": MarkdownField, "rules": MarkdownField}
+        help_texts = {
+            "description": "The first thing that entrants read. Markdown.",
+            "rules": "Entrants accept these before they download. Markdown.",
+        }
+
     def dates(self) -> list[forms.BoundField]:
-        times = ("opens_at", "closes_at", "merger_deadline")
-        names = ["time_zone", *(name + ending for name in times for ending in ("", "_which"))]
+        names = ["time_zone", *(name + ending for name in TIMES for ending in ("", "_which"))]
         return [self[name] for name in names if name in self.fields]
 
 
@@ -168,7 +149,7 @@ class PrizeForm(ZonedForm):
     at = WallClockField(label="Judged at")
 
     def __init__(self, competition: Competition, data: QueryDict | None = None) -> None:
-        super().__init__(data, label_suffix="")
+        super().__init__(data)
         self.zone = competition.zone
         self.fields["at"].help_text = f"In {self.zone}."
         self.show_times(self.zone, {"at": None})

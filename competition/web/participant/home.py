@@ -1,6 +1,5 @@
 """The list of competitions."""
 
-from django.core.paginator import Paginator
 from django.db.models import Count, Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -8,7 +7,7 @@ from django.views.decorators.http import require_safe
 
 from competition.models import Membership
 from competition.services.guards import access
-from competition.web.responses.context import PAGE_SIZE
+from competition.web.responses.pages import paginate
 from scoring.tasks import TASKS
 
 
@@ -16,7 +15,7 @@ from scoring.tasks import TASKS
 def home(request: HttpRequest) -> HttpResponse:
     joined = Exists(Membership.objects.filter(competition=OuterRef("pk"), user__pk=request.user.pk or 0))
     listed = access.competitions(request.user).annotate(joined=joined).order_by("-joined", "-id")
-    pager = Paginator(listed.defer("description", "rules"), PAGE_SIZE).get_page(request.GET.get("page"))
+    pager = paginate(request, listed.defer("description", "rules"))
     memberships = Membership.objects.filter(competition__in=[each.pk for each in pager])
     people = dict(memberships.values_list("competition").annotate(Count("pk")))
     cards = [(each, TASKS[each.task], people.get(each.pk, 0)) for each in pager]

@@ -1,108 +1,117 @@
 """The leaderboard. It takes the same number of queries however many teams there are."""
 
 import hashlib
-from datetime import datetime
 
-from django.core.paginator import Page, Paginator
-from django.http import HttpRequest, HttpResponse
-from django.views.decorators.http import require_safe
+from django.core.paginator import Page
+from django.http import HttpResponse
 from django_htmx.http import HttpResponseClientRefresh
 
-from competition.models import Competition
-from competition.services.guards import access
+from competition.models import Competition, Team
 from competition.services.results import prizes
 from competition.services.submissions import boards
-from competition.web.participant import plots
-from competition.web.responses.context import PAGE_SIZE, show
+from competition.web.participant.result_charts import Record, best_over_time, quiz_against_test
+from competition.web.responses.pages import (
+    PAGE_SIZE,
+    CompetitionRequest,
+    competition_view,
+    paginate,
+    render_page,
+)
 from scoring.results.ranking import loss
 
 
-@require_safe
-def leaderboard(request: HttpRequest, slug: str) -> HttpResponse:
-    visit = access.visit(slug, request.user)
-    visit.require_board()
-    competition = visit.competition
+@competition_view("GET")
+def leaderboard(request: CompetitionRequest) -> HttpResponse:
+    """Show the board. A poll says what it has seen, and gets the board alone, or nothing if that is the same."""
+    request.visit.require_board()
+    competition = request.competition
     seen_stage, _, seen_version = request.headers.get("X-Holdout-Seen", "").partition(" ")
     if seen_stage and seen_stage != _stage(competition):
         return HttpResponseClientRefresh()
 
     board = boards.QUIZ if request.GET.get("board") == boards.QUIZ else boards.current(competition)
+    final = board == boards.TEST
     search = request.GET.get("q", "").strip()[:100]
-    page, rows, pager = _rows(competition, board, search, request.GET.get("page"))
-    mine, my_page = _my_row(visit, page)
-    records = boards.records(competition) if board == boards.QUIZ else []
+    page, rows, pager = _read_board(request, board, search)
+    mine, my_position = _my_row(request, page)
+    records = [] if final else boards.records(competition)
     version = _version(page, [*rows, *filter(None, [mine])], records)
     if version == seen_version:
         return HttpResponse(status=204)
 
-    chart = ""
+    chart, leader = "", None
     if records:
-        chart = plots.best_over_time(competition, records, page)
-    elif board == boards.TEST and page.total:
-        chart = plots.quiz_against_test(competition, mine)
-    return show(
+        chart, leader = best_over_time(competition, records, page), records[-1][1:]
+    elif final and page.total:
+        chart = quiz_against_test(competition, mine)
+        leader = competition.standings.filter(rank=1).values_list("score", "team__name").first()
+    extras = [] if competition.uses_ladder and not final else competition.extra_metrics
+    template = "competition/parts/board" if seen_stage else "competition/leaderboard"
+    return render_page(
         request,
-        visit,
-        "parts/board" if seen_stage else "leaderboard",
+        template,
         page=page,
-        final=board == boards.TEST,
+        final=final,
         rows=rows,
         pager=pager,
         search=search,
         mine=mine,
-        my_page=my_page,
-        leader=_leader(competition, board, records),
-        winner=prizes.winner(competition) if board == boards.TEST else None,
-        target_before=None if search else _first_short_of_target(competition, page),
-        extras=[] if competition.uses_ladder and board == boards.QUIZ else competition.extra_metrics,
+        my_page=my_position // PAGE_SIZE + 1,
+        leader=leader,
+        winner=final and prizes.winner(competition),
+        target_before=not search and _first_short_of_target(competition, page),
+        extras=extras,
         chart=chart,
-        # A large board has many readers, and a search reads all of it.
-        poll_seconds=30 if search else 5 if page.total <= 2 * PAGE_SIZE else 15,
+        poll_seconds=_poll_seconds(page, search),
         seen=f"{_stage(competition)} {version}",
     )
 
 
-def _rows(
-    competition: Competition, board: str, search: str, number: str | None
+def _read_board(
+    request: CompetitionRequest, board: str, search: str
 ) -> tuple[boards.Page, list[boards.Row], Page]:
-    total = (competition.standings if board == boards.TEST else boards.quiz_order(competition)).count()
+    """Return what was read of the board, the rows to show, and their pager."""
+    competition = request.competition
+    entered = competition.standings if board == boards.TEST else boards.quiz_order(competition)
+    total = entered.count()
     if search:
         # Matched here, not in SQL: a match needs its rank among all teams, and SQLite folds only ASCII.
         page = boards.page(competition, board=board, limit=total)
-        matches = [row for row in page.rows if search.casefold() in row.team.casefold()]
-        found = Paginator(matches, PAGE_SIZE).get_page(number)
-        return page, list(found), found
-    pager = Paginator(range(total), PAGE_SIZE).get_page(number)
+        pager = paginate(request, [row for row in page.rows if search.casefold() in row.team.casefold()])
+        return page, list(pager), pager
+    pager = paginate(request, range(total))
     page = boards.page(competition, board=board, offset=(pager.number - 1) * PAGE_SIZE, limit=PAGE_SIZE)
     return page, page.rows, pager
 
 
-def _my_row(visit: access.Visit, page: boards.Page) -> tuple[boards.Row | None, int]:
-    """The visitor's own row, and the number of the page that has it."""
-    if visit.team is None:
-        return None, 1
+def _my_row(request: CompetitionRequest, page: boards.Page) -> tuple[boards.Row | None, int]:
+    team = request.visit.team
+    if team is None:
+        return None, 0
     for position, row in enumerate(page.rows, page.offset):
-        if row.team_id == visit.team.pk:
-            return row, position // PAGE_SIZE + 1
-    found = boards.position(visit.competition, visit.team, board=page.board)
-    if found is None:
-        return None, 1
-    rows = boards.page(visit.competition, board=page.board, offset=found, limit=1).rows
+        if row.team_id == team.pk:
+            return row, position
+    return find_team_row(request.competition, team, page.board)
+
+
+def find_team_row(competition: Competition, team: Team, board: str) -> tuple[boards.Row | None, int]:
+    """Return a team's row on a board, if it has one, and that row's position from 0."""
+    position = boards.position(competition, team, board=board)
+    if position is None:
+        return None, 0
+    rows = boards.page(competition, board=board, offset=position, limit=1).rows
     # Another team's score can land between the two reads.
-    return next((row for row in rows if row.team_id == visit.team.pk), None), found // PAGE_SIZE + 1
+    return next((row for row in rows if row.team_id == team.pk), None), position
 
 
-def _leader(
-    competition: Competition, board: str, records: list[tuple[datetime, float, str]]
-) -> tuple[float, str] | None:
-    """The score and the name of the first ranked team."""
-    if board == boards.TEST:
-        return competition.standings.filter(rank=1).values_list("score", "team__name").first()
-    return records[-1][1:] if records else None
+def _poll_seconds(page: boards.Page, search: str) -> int:
+    if search:
+        return 30  # it reads the whole board
+    return 5 if page.total <= 2 * PAGE_SIZE else 15  # a large board has many readers
 
 
 def _first_short_of_target(competition: Competition, page: boards.Page) -> int | None:
-    """The team above which the target's line is drawn, if the line falls on this page."""
+    """Return the team above which the target's line is drawn, if the line falls on this page."""
     if page.target is None:
         return None
     higher = competition.headline.higher_is_better
@@ -113,13 +122,13 @@ def _first_short_of_target(competition: Competition, page: boards.Page) -> int |
 
 
 def _stage(competition: Competition) -> str:
-    """When this changes, so does more of the page than the board."""
+    """Return a word that changes whenever more of the page does than the board."""
     marks = (competition.last_call_at, competition.reveal_started_at)
     return competition.state + "".join("+" if mark else "-" for mark in marks)
 
 
-def _version(page: boards.Page, rows: list[boards.Row], records: list[tuple[datetime, float, str]]) -> str:
-    """A digest of what the board shows, so that most polls are answered without drawing it."""
+def _version(page: boards.Page, rows: list[boards.Row], records: list[Record]) -> str:
+    """Return a digest of what the board shows, so that most polls are answered without drawing it."""
     shown = (
         (page.total, page.reference, page.target),
         [(row.rank, row.team, row.standing, row.score, row.entries) for row in rows],

@@ -2,10 +2,8 @@
 
 from typing import Any
 
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_http_methods
 
 from competition.models import Competition
 from competition.services.entrants import entry
@@ -14,84 +12,73 @@ from competition.services.guards.errors import NotFound
 from competition.services.results import prizes
 from competition.services.setup import announcements
 from competition.services.submissions import boards
-from competition.web.responses.context import show
+from competition.web.responses import pages
+from competition.web.responses.pages import CompetitionRequest, competition_view, redirect_to
 
 _LATEST_EVENTS = 4
 
 
-@require_safe
-def overview(request: HttpRequest, slug: str) -> HttpResponse:
-    visit = access.visit(slug, request.user)
-    if request.htmx:  # type: ignore[attr-defined]
-        return _awaiting_approval(request, visit)
-    return _overview(request, visit)
+@competition_view("GET")
+def overview(request: CompetitionRequest) -> HttpResponse:
+    """Show the front page, or answer its poll while a request to join waits."""
+    visit = request.visit
+    if not request.htmx:  # type: ignore[attr-defined]
+        return _front_page(request)
+    if visit.team:
+        return _welcome(request)
+    if visit.join_request and not visit.join_request.declined:
+        return HttpResponse(status=204)
+    return redirect_to(request, "overview")
 
 
-@require_POST
-def join(request: HttpRequest, slug: str) -> HttpResponse:
-    return _join(request, access.visit(slug, request.user))
+@competition_view("POST")
+def join(request: CompetitionRequest) -> HttpResponse:
+    return _join(request)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def invitation(request: HttpRequest, code: str) -> HttpResponse:
-    """The front page for someone who holds the link, and who may have no other way to see it."""
+    """Show the front page to someone who holds the link, and who may have no other way to see it."""
     competition = Competition.objects.filter(invite_code=code, published_at__isnull=False).first()
     if competition is None:
         raise NotFound(
             "This invitation link does not work. It may have been replaced, or the competition may not be "
             "open yet. Ask the organiser for the current link."
         )
-    visit = access.visit(competition.slug, request.user, code=code)
+    request = pages.with_visit(request, access.visit(competition.slug, request.user, code=code))
     if request.method == "POST":
-        return _join(request, visit)
-    if visit.is_insider:
-        return redirect("overview", competition.slug)
-    return _overview(request, visit, invited=True)
+        return _join(request)
+    if request.visit.is_insider:
+        return redirect_to(request, "overview")
+    return _front_page(request, invited=True)
 
 
-def _join(request: HttpRequest, visit: access.Visit) -> HttpResponse:
-    if entry.join(visit) is None:
-        return redirect("overview", visit.competition.slug)
-    return _welcome(request, visit)
+def _join(request: CompetitionRequest) -> HttpResponse:
+    if entry.join(request.visit) is None:
+        return redirect_to(request, "overview")
+    return _welcome(request)
 
 
-def _welcome(request: HttpRequest, visit: access.Visit) -> HttpResponse:
-    messages.success(request, f"You have joined {visit.competition.title}.")
-    return redirect("data", visit.competition.slug)
+def _welcome(request: CompetitionRequest) -> HttpResponse:
+    return redirect_to(request, "data", f"You have joined {request.competition.title}.")
 
 
-def _awaiting_approval(request: HttpRequest, visit: access.Visit) -> HttpResponse:
-    if visit.team:
-        return _welcome(request, visit)
-    if visit.join_request and not visit.join_request.declined:
-        return HttpResponse(status=204)
-    return redirect("overview", visit.competition.slug)
-
-
-def _overview(request: HttpRequest, visit: access.Visit, *, invited: bool = False) -> HttpResponse:
-    competition = visit.competition
-    return show(
-        request,
-        visit,
-        "overview",
-        invited=invited,
-        opening=max(filter(None, (competition.opens_at, competition.published_at)), default=None),
-        announcements=competition.announcements.order_by("-id") if visit.sees_board else (),
-        organisers=competition.organisers.order_by("username"),
-        awards=prizes.progress_awards(competition),
-        **(_results(competition) if visit.sees_board else {}),
-    )
-
-
-def _results(competition: Competition) -> dict[str, Any]:
-    changes = audit.events(competition, for_organiser=False).exclude(
-        action__in=["open", *announcements.ACTIONS]
-    )
-    return {
-        "top": boards.page(competition, limit=5),
-        "winner": prizes.winner(competition) if competition.revealed_at else None,
-        "rivals": competition.standings.filter(tied_with_winner=True, rank__gt=1).count(),
-        "events": []
-        if competition.is_draft
-        else changes.filter(at__gt=competition.published_at)[:_LATEST_EVENTS],
+def _front_page(request: CompetitionRequest, *, invited: bool = False) -> HttpResponse:
+    competition = request.competition
+    context: dict[str, Any] = {
+        "invited": invited,
+        "opening": max(filter(None, (competition.opens_at, competition.published_at)), default=None),
+        "organisers": competition.organisers.order_by("username"),
+        "awards": prizes.progress_awards(competition),
     }
+    if request.visit.sees_board:
+        context |= {
+            "announcements": competition.announcements.order_by("-id"),
+            "top": boards.page(competition, limit=5),
+            "winner": competition.revealed_at and prizes.winner(competition),
+            "rivals": competition.standings.filter(tied_with_winner=True, rank__gt=1).count(),
+        }
+        if not competition.is_draft:
+            changes = audit.events(competition, for_organiser=False).filter(at__gt=competition.published_at)
+            context["events"] = changes.exclude(action__in=["open", *announcements.ACTIONS])[:_LATEST_EVENTS]
+    return pages.render_page(request, "competition/overview", **context)

@@ -1,24 +1,21 @@
 """Telling people why a request was turned down, in the form that their browser is waiting for."""
 
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 from urllib.parse import urlsplit
 
 from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
-from django.forms import BaseForm
-from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.http.response import HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import redirect, render
+from django.utils.deprecation import MiddlewareMixin
 from django.utils.http import url_has_allowed_host_and_scheme
 from django_htmx.http import HttpResponseClientRedirect
 
-from competition.services.guards import consequences
 from competition.services.guards.access import NotJoined
+from competition.services.guards.consequences import Unconfirmed
 from competition.services.guards.errors import Forbidden, Gone, Moment, NotFound, Overtaken, Refusal
-from competition.web.filters.prose import sentence
-from competition.web.responses.context import show
+from competition.services.setup.setting_labels import for_page
+from competition.web.responses.pages import render_page, with_visit
 from scoring.data.errors import InputError
 
 _FORMS_THAT_LOG_IN = ("account_login", "account_signup", "account_reset_password_from_key", "setup")
@@ -54,7 +51,7 @@ def previous_page(request: HttpRequest) -> str:
     return address if address.startswith("/") and url_has_allowed_host_and_scheme(address, None) else ""
 
 
-def explain(request: HttpRequest, message: str, status: int, moment: Moment | None = None) -> HttpResponse:
+def _explain(request: HttpRequest, message: str, status: int, moment: Moment | None = None) -> HttpResponse:
     """Answer with a refusal: as JSON for a script, or else as a page."""
     if _from_script(request):
         answer: dict[str, Any] = {"detail": message}
@@ -78,45 +75,26 @@ def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
         messages.info(request, f"You are logged in as {request.user.get_username()}.")
         return redirect("home")
     message = "The form has expired, or cookies are blocked. Nothing was changed. Open the page again and resend it."
-    return explain(request, message, 403)
+    return _explain(request, message, 403)
 
 
-@contextmanager
-def shown_on(form: BaseForm) -> Iterator[None]:
-    """Put a service's refusal on the validated form that caused it, so that nothing typed is lost."""
-    try:
-        yield
-    except (Forbidden, NotFound, Overtaken):
-        raise
-    except (Refusal, InputError) as error:
-        field = getattr(error, "field", None)
-        form.add_error(field if field in form.fields else None, str(error))
-
-
-def confirming(request: HttpRequest) -> AbstractContextManager[None]:
-    """Run a service so that, if it has lasting consequences, the person sees them first and sends the form again."""
-    return consequences.confirmed(request.POST.get("confirmed"))
-
-
-def _ask_to_confirm(request: HttpRequest, question: consequences.Unconfirmed) -> HttpResponse:
+def _ask_to_confirm(request: HttpRequest, question: Unconfirmed) -> HttpResponse:
     own = ("csrfmiddlewaretoken", "confirmed", "came_from", "question")
     typed = [(name, value) for name, values in request.POST.lists() if name not in own for value in values]
-    return render(
-        request, "confirm.html", {"question": question, "typed": typed, "back": previous_page(request)}
-    )
+    context = {"question": question, "typed": typed, "back": previous_page(request)}
+    return render(request, "confirm.html", context)
 
 
-def _to_log_in(request: HttpRequest) -> HttpResponse:
+def _redirect_to_log_in(request: HttpRequest) -> HttpResponse:
     if request.method == "GET" and not _from_script(request):
         return redirect_to_login(request.get_full_path())
     if request.method == "POST":
-        messages.warning(
-            request, "You are not logged in, so nothing was changed. Log in, then send it again.", NOT_TAKEN
-        )
+        warning = "You are not logged in, so nothing was changed. Log in, then send it again."
+        messages.warning(request, warning, NOT_TAKEN)
     return redirect_to_login(previous_page(request) or "/")
 
 
-def _to_a_fresh_page(request: HttpRequest, news: Overtaken) -> HttpResponse:
+def _redirect_with_news(request: HttpRequest, news: Overtaken) -> HttpResponse:
     messages.info(request, str(news))
     back = previous_page(request)
     if isinstance(news, Gone) and back == request.path:
@@ -124,16 +102,14 @@ def _to_a_fresh_page(request: HttpRequest, news: Overtaken) -> HttpResponse:
     return redirect(back or "home")
 
 
-class RefusalMiddleware:
+class RefusalMiddleware(MiddlewareMixin):
     """Lets a view simply raise or redirect, whether a page, htmx or the upload widget asked."""
 
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
-        self.get_response = get_response
-
-    def __call__(self, request: HttpRequest) -> HttpResponseBase:
-        response = self.get_response(request)
+    def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
         if response.status_code == 405 and request.method == "GET" and not getattr(response, "content", True):
-            page = explain(request, "This address takes a form. Use the button on the page that has it.", 405)
+            page = _explain(
+                request, "This address takes a form. Use the button on the page that has it.", 405
+            )
             page["Allow"] = response["Allow"]
             return page
         if response.status_code not in (302, 303):
@@ -147,12 +123,8 @@ class RefusalMiddleware:
 
     def process_view(self, request: HttpRequest, view: object, *_: object) -> HttpResponse | None:
         """Ask the question that a form carries, if no script has asked it already."""
-        if (
-            request.method == "POST"
-            and not getattr(view, "csrf_exempt", False)
-            and "question" in request.POST
-        ):
-            return _ask_to_confirm(request, consequences.Unconfirmed([request.POST["question"]]))
+        if not getattr(view, "csrf_exempt", False) and "question" in request.POST:
+            return _ask_to_confirm(request, Unconfirmed([request.POST["question"]]))
         return None
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
@@ -161,17 +133,16 @@ class RefusalMiddleware:
         names_competition = request.resolver_match is not None and "slug" in request.resolver_match.kwargs
         hidden = isinstance(error, NotFound) and names_competition and not is_page
         if (isinstance(error, Forbidden) or hidden) and not request.user.is_authenticated:
-            return _to_log_in(request)
-        if isinstance(error, consequences.Unconfirmed):
+            return _redirect_to_log_in(request)
+        if isinstance(error, Unconfirmed):
             return _ask_to_confirm(request, error)
         if isinstance(error, Overtaken) and request.method == "POST":
-            return _to_a_fresh_page(request, error)
+            return _redirect_with_news(request, error)
         if isinstance(error, NotJoined) and is_page:
-            page = show(request, error.visit, "outside", message=str(error), back=previous_page(request))
-            page.status_code = error.status
-            return page
+            request, back = with_visit(request, error.visit), previous_page(request)
+            return render_page(request, "competition/outside", error.status, message=str(error), back=back)
         if isinstance(error, Refusal):
-            return explain(request, str(error), error.status, error.moment)
+            return _explain(request, str(error), error.status, error.moment)
         if isinstance(error, InputError):
-            return explain(request, sentence(str(error)), 400)
+            return _explain(request, for_page(error.message), 400)
         return None

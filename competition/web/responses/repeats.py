@@ -6,25 +6,23 @@ remembered. One that comes back with errors, a question or a refusal is not.
 """
 
 import time
-from collections.abc import Callable
 from functools import wraps
 from http.cookies import SimpleCookie
 from pathlib import Path
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponseRedirect
-from django.http.response import HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
+from django.utils.deprecation import MiddlewareMixin
 
+from competition.http import View
 from competition.models import SentForm
 from competition.runtime.connections import standing_aside
 from competition.services.accounts import sent_forms
 from competition.services.files import uploads
 from competition.web.responses.refusals import previous_page
-
-View = Callable[..., HttpResponseBase]
 
 SENT_BEFORE = "That form had been sent already, so nothing was done a second time. This page is up to date."
 # What the two middlewares pass to each other, in the request's META.
@@ -35,18 +33,19 @@ _REFUSED = "holdout.form.refused"
 _SHOWN_ONCE = "holdout.form.shown_once"
 
 
-def _keyed(*parts: object) -> str:
+def _digest(*parts: object) -> str:
     return salted_hmac("holdout.sent-form", ascii(parts), algorithm="sha256").hexdigest()
 
 
 def _claim(request: HttpRequest) -> SentForm:
+    """Return the form's row, waiting while another request is at work on the same form."""
     files = [
         (name, uploads.checksum(Path(file.temporary_file_path())))
         for name, file in request.FILES.items()
         if hasattr(file, "temporary_file_path")
     ]
-    sender = _keyed(request.META.get("CSRF_COOKIE"))
-    contents = _keyed(sender, request.path, sorted(request.POST.lists()), files)
+    sender = _digest(request.META.get("CSRF_COOKIE"))
+    contents = _digest(sender, request.path, sorted(request.POST.lists()), files)
     while (form := sent_forms.claim(sender, contents)) is None:
         with standing_aside():
             time.sleep(0.1)
@@ -88,14 +87,10 @@ def mark_done(request: HttpRequest) -> None:
     request.META[_SHOWN_ONCE] = True
 
 
-class RepeatedFormMiddleware:
+class RepeatedFormMiddleware(MiddlewareMixin):
     """Answers a repeated form in place of its view. It goes last, after the CSRF check."""
 
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
-        self.get_response = get_response
-
-    def __call__(self, request: HttpRequest) -> HttpResponseBase:
-        response = self.get_response(request)
+    def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
         if response.status_code in (302, 303) and _REFUSED not in request.META:
             request.META[_LOCATION] = response["Location"]
         return response
@@ -107,20 +102,16 @@ class RepeatedFormMiddleware:
         request.META[_REFUSED] = True  # although a redirect may follow, as to the log-in
 
 
-class FormAnswerMiddleware:
+class FormAnswerMiddleware(MiddlewareMixin):
     """Stores a form's answer. It goes before the session's middleware, so that it sees every cookie."""
 
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
-        self.get_response = get_response
-
-    def __call__(self, request: HttpRequest) -> HttpResponseBase:
-        response = self.get_response(request)
+    def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
         for line in request.META.get(_COOKIES, "").splitlines():
             response.cookies.update(SimpleCookie(line))
         form, location = request.META.get(_CLAIMED), request.META.get(_LOCATION)
         if form and location:
-            cookies = response.cookies.output(header="", sep="\n")
-            sent_forms.record_answer(form, location, "" if _SHOWN_ONCE in request.META else cookies)
+            cookies = "" if _SHOWN_ONCE in request.META else response.cookies.output(header="", sep="\n")
+            sent_forms.record_answer(form, location, cookies)
         elif form:
             sent_forms.release(form)
         return response

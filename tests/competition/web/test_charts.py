@@ -2,12 +2,17 @@ import math
 import random
 import re
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from xml.etree import ElementTree
 from zoneinfo import ZoneInfo
 
 import pytest
 
-from competition.web.charts import Axis, Bar, Rule, Series, bar_chart, line_chart, scatter_chart, share_chart
+from competition.web.charts.bars import Bar, bar_chart, share_chart
+from competition.web.charts.scales import Axis
+from competition.web.charts.series import Rule, Series, series_chart
+
+scatter_chart = partial(series_chart, style="dot")
 
 
 def found(chart, tag, kind=""):
@@ -35,13 +40,13 @@ def test_a_log_axis_spaces_powers_of_ten_evenly_and_leaves_out_zero():
 
 
 def test_a_step_holds_its_value_to_the_edge():
-    chart = line_chart("t", [Series("s", [(0, 10), (5, 0)])], x=Axis(high=10), step=True)
+    chart = series_chart("t", [Series("s", [(0, 10), (5, 0)])], x=Axis(high=10), style="step")
     assert found(chart, "path")[0].get("d") == "M0.00 0.00H50.00V100.00H100"
 
 
 def test_the_axis_reaches_a_rule_and_the_legend_names_it():
     rules = [Rule("Target", 0.8, "target"), Rule("Unknown", None)]
-    chart = line_chart("t", [Series("s", [(0, 1.0), (1, 0.9)])], rules=rules)
+    chart = series_chart("t", [Series("s", [(0, 1.0), (1, 0.9)])], rules=rules)
     assert places(chart, "line", "chart-rule", "y1") == [(100,)]
     assert "Target 0.8000" in chart
     assert "Unknown" not in chart
@@ -50,7 +55,7 @@ def test_the_axis_reaches_a_rule_and_the_legend_names_it():
 def test_a_time_axis_is_read_in_its_zone():
     start = datetime(2030, 1, 1, 13, tzinfo=UTC)
     points = [(start, 1), (start + timedelta(hours=4), 2)]
-    chart = line_chart("t", [Series("s", points)], x=Axis("Time", zone=ZoneInfo("Asia/Tokyo")))
+    chart = series_chart("t", [Series("s", points)], x=Axis("Time", zone=ZoneInfo("Asia/Tokyo")))
     assert ticks(chart, "middle") == ["22:00", "23:00", "2 Jan", "01:00", "02:00"]
 
 
@@ -64,7 +69,7 @@ def test_text_stays_text():
     name = '"><script>&'
     series, bars = [Series(name, [(0, 1, name)])], [Bar(name, 1)]
     for chart in (
-        line_chart(name, series, x=Axis(name), y=Axis(name), rules=[Rule(name, 1)]),
+        series_chart(name, series, x=Axis(name), y=Axis(name), rules=[Rule(name, 1)]),
         scatter_chart(name, series),
         bar_chart(name, bars, x_label=name),
         share_chart(name, bars),
@@ -77,7 +82,7 @@ def test_thinning_keeps_the_outlier():
     rng = random.Random(1)
     points = [(index, rng.random()) for index in range(20_000)]
     points[12_345] = (12_345, 10)
-    scatter, line = (draw("t", [Series("s", points)]) for draw in (scatter_chart, line_chart))
+    scatter, line = (draw("t", [Series("s", points)]) for draw in (scatter_chart, series_chart))
     tops = places(scatter, "circle", "", "cy")
     assert (0,) in tops
     assert len(tops) <= 600
@@ -88,7 +93,7 @@ def test_thinning_keeps_the_outlier():
 
 @pytest.mark.parametrize("points", [[], [(1, None)], [(1, math.nan)], [(math.inf, 1)]])
 def test_without_points_a_chart_says_so(points):
-    assert "nothing to plot" in line_chart("t", [Series("s", points)])
+    assert "nothing to plot" in series_chart("t", [Series("s", points)])
 
 
 def test_any_range_fits_inside_the_plot_with_distinct_ticks():

@@ -7,14 +7,11 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
 from competition.services.accounts import users
-from competition.web.accounts.entrance import ask_for_reset
 from competition.web.accounts.forms import SignupForm
-
-reset_password = ask_for_reset  # its name in 0.1.0
 
 
 @require_http_methods(["GET", "POST"])
-def setup(request: HttpRequest, code: str) -> HttpResponse:
+def set_up(request: HttpRequest, code: str) -> HttpResponse:
     users.require_setup_code(code)
     form = SignupForm(request.POST or None)
     del form.fields["student_id"], form.fields["full_name"]

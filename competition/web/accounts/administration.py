@@ -2,7 +2,6 @@
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
@@ -14,7 +13,8 @@ from competition.services.guards.errors import Forbidden, Gone, Refusal
 from competition.services.queue import mail_delivery
 from competition.web.accounts.profile import DeleteForm
 from competition.web.responses.context import url_for_others
-from competition.web.responses.refusals import confirming
+from competition.web.responses.form_handling import confirming
+from competition.web.responses.pages import SignedInRequest, paginate, search_text
 from competition.web.responses.repeats import mark_done
 
 _ROLES = {
@@ -29,7 +29,7 @@ def _require_administrator(request: HttpRequest) -> None:
         raise Forbidden("Only administrators manage accounts.")
 
 
-def _person(request: HttpRequest, user_id: int) -> User:
+def _find_person(request: HttpRequest, user_id: int) -> User:
     _require_administrator(request)
     person = User.objects.filter(pk=user_id).first()
     if person is None:
@@ -41,19 +41,20 @@ def _person(request: HttpRequest, user_id: int) -> User:
 @require_GET
 def people(request: HttpRequest) -> HttpResponse:
     _require_administrator(request)
-    query = request.GET.get("q", "").replace("\0", "").strip()
-    page = Paginator(users.search(query), 50).get_page(request.GET.get("page"))
+    search = search_text(request)
+    pager, unsent = paginate(request, users.search(search)), mail_delivery.troubled()
+    rows = [(person, users.role_of(person)) for person in pager]
     context = {
-        "page": page,
-        "rows": [(person, users.role_of(person)) for person in page],
-        "query": query,
-        "unsent_count": mail_delivery.troubled().count(),
-        "unsent": mail_delivery.troubled()[:10],
+        "pager": pager,
+        "rows": rows,
+        "search": search,
+        "unsent_count": unsent.count(),
+        "unsent": unsent[:10],
     }
     return render(request, "account/people.html", context)
 
 
-def _show(request: HttpRequest, person: User, reset_link: str = "") -> HttpResponse:
+def _person_page(request: HttpRequest, person: User, reset_link: str = "") -> HttpResponse:
     context = {
         "person": person,
         "role": users.role_of(person),
@@ -67,33 +68,35 @@ def _show(request: HttpRequest, person: User, reset_link: str = "") -> HttpRespo
 @login_required
 @require_http_methods(["GET", "POST"])
 def person(request: HttpRequest, user_id: int) -> HttpResponse:
-    user = _person(request, user_id)
+    user = _find_person(request, user_id)
     if request.method == "GET":
-        return _show(request, user)
+        return _person_page(request, user)
     try:
         with confirming(request):
             users.set_role(user, request.POST.get("role", ""))
     except Refusal as refusal:
         messages.error(request, str(refusal))
-        return _show(request, _person(request, user_id))
+        return _person_page(request, _find_person(request, user_id))
     messages.success(request, f"The role of {user.username} is now {users.role_of(user)}.")
-    return redirect("home" if user == request.user and not user.is_superuser else "people")
+    if user == request.user and not user.is_superuser:
+        return redirect("home")
+    return redirect("people")
 
 
 @login_required
 @never_cache
 @require_POST
 def reset_link(request: HttpRequest, user_id: int) -> HttpResponse:
-    user = _person(request, user_id)
+    user = _find_person(request, user_id)
     mark_done(request)
-    return _show(request, user, url_for_others(request) + users.reset_path(user))
+    return _person_page(request, user, url_for_others(request) + users.reset_path(user))
 
 
 @login_required
 @require_POST
 def revoke_tokens(request: HttpRequest, user_id: int) -> HttpResponse:
     """Revoke the token whose id is in `token`, or all of the person's if that says "all"."""
-    user = _person(request, user_id)
+    user = _find_person(request, user_id)
     choice = request.POST.get("token", "")
     if choice == "all":
         tokens.revoke_all(user)
@@ -108,10 +111,10 @@ def revoke_tokens(request: HttpRequest, user_id: int) -> HttpResponse:
 
 @login_required
 @require_http_methods(["GET", "POST"])
-def delete_person(request: HttpRequest, user_id: int) -> HttpResponse:
-    user = _person(request, user_id)
+def delete_person(request: SignedInRequest, user_id: int) -> HttpResponse:
+    user = _find_person(request, user_id)
     form = DeleteForm(request, user)
-    if form.deletes():
+    if form.delete_if_valid():
         messages.success(request, f"The account {user.username} is deleted.")
         return redirect("people")
     return render(request, "account/delete.html", {"form": form, "person": user})

@@ -1,18 +1,17 @@
 """Lines, steps and scatters."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import datetime
-from functools import partial
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
 
+from django.template.defaultfilters import pluralize
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from competition.web.charts import frame
-from competition.web.charts.scales import Scale, fit, number, spell
-from competition.web.charts.shapes import Axis, Point, Rule, Series, Value
+from competition.web.charts.scales import Axis, Scale, Value, as_number, fit_scale, in_full
 
 _MOST_DOTS = 600
 _MOST_DOTS_ON_A_LINE = 60
@@ -20,10 +19,26 @@ _COLUMNS = 200
 _PLAIN = Axis()
 
 
-class _Known(NamedTuple):
+class Series(NamedTuple):
+    """Points of x, y and perhaps a label to show on hover. One without finite values is left out."""
+
+    name: str
+    points: Sequence[tuple[Any, ...]]
+    tone: str = ""
+
+
+class Rule(NamedTuple):
+    """A horizontal line, such as a reference score. One without a value is left out."""
+
+    label: str
+    y: float | None
+    tone: str = "muted"
+
+
+class _Point(NamedTuple):
     x: Value
     y: float
-    label: str
+    label: str = ""
 
 
 class _Mark(NamedTuple):
@@ -34,89 +49,63 @@ class _Mark(NamedTuple):
     label: str
 
 
-def line_chart(
+def series_chart(
     title: str,
     series: Sequence[Series],
     *,
     x: Axis = _PLAIN,
     y: Axis = _PLAIN,
-    rules: Sequence[Rule] = (),
-    step: bool = False,
-    diagonal: bool = False,
-) -> SafeString:
-    """Points joined in the order given. With `step`, each value holds until the next or the edge."""
-    return _chart(title, series, x, y, rules, diagonal, "line", partial(_line, step=step))
-
-
-def scatter_chart(
-    title: str,
-    series: Sequence[Series],
-    *,
-    x: Axis = _PLAIN,
-    y: Axis = _PLAIN,
+    style: Literal["line", "step", "dot"] = "line",
     rules: Sequence[Rule] = (),
     diagonal: bool = False,
 ) -> SafeString:
-    """`diagonal` gives both axes one range and draws y = x. Of crowded points, the first given are kept."""
-    return _chart(title, series, x, y, rules, diagonal, "dot", lambda marks: _dots(_spread_out(marks)))
+    """Draw points joined in order, as steps that hold until the next point or the edge, or as dots.
 
-
-def _can_show(value: Value, axis: Axis) -> bool:
-    return math.isfinite(number(value)) and (not axis.log or number(value) > 0)
-
-
-def _known(series: Series, x: Axis, y: Axis) -> list[_Known]:
-    points = (Point(*point) for point in series.points)
-    return [
-        _Known(at, value, label)
-        for at, value, label in points
-        if at is not None and value is not None and _can_show(at, x) and _can_show(value, y)
-    ]
-
-
-def _chart(
-    title: str,
-    series: Sequence[Series],
-    x: Axis,
-    y: Axis,
-    rules: Sequence[Rule],
-    diagonal: bool,
-    key: str,
-    draw: Callable[[list[_Mark]], SafeString],
-) -> SafeString:
-    shown = [
-        (one.name, frame.tone(one.tone, index), points)
-        for index, one in enumerate(series)
-        if (points := _known(one, x, y))
-    ]
+    `diagonal` gives both axes one range and draws y = x. Of crowded dots, the first given are kept.
+    """
+    shown = []
+    for index, one in enumerate(series):
+        if points := [_Point(*p) for p in one.points if _can_show(p[0], x) and _can_show(p[1], y)]:
+            shown.append((one.name, frame.tone(one.tone, index), points))
     if not shown:
         return frame.empty(title)
-    levels = [(rule, rule.y) for rule in rules if rule.y is not None and _can_show(rule.y, y)]
+    levels = [
+        (label, level, tone) for label, level, tone in rules if level is not None and _can_show(level, y)
+    ]
     xs: list[Value] = [point.x for *_, points in shown for point in points]
     ys: list[Value] = [point.y for *_, points in shown for point in points]
-    ys += [level for _, level in levels]
-    across, up = (fit(x, xs + ys), fit(y, xs + ys)) if diagonal else (fit(x, xs), fit(y, ys))
+    ys += [level for _, level, _ in levels]
+    if diagonal:
+        xs = ys = xs + ys
+    across, up = fit_scale(x, xs), fit_scale(y, ys)
     marks = [frame.y_ticks(up), frame.x_ticks([(across.place(at), text) for at, text in across.ticks])]
     if diagonal:
         marks.append(_diagonal(across, up))
-    marks += [_rule(rule.tone, 100 - up.place(level)) for rule, level in levels]
+    marks += [_rule(tone, 100 - up.place(level)) for _, level, tone in levels]
     for _, tone, points in shown:
         placed = [_Mark(across.place(p.x), 100 - up.place(p.y), p.label) for p in points]
-        marks.append(format_html('<g class="tone-{}">{}</g>', tone, draw(placed)))
+        drawn = _dots(_spread_out(placed)) if style == "dot" else _line(placed, step=style == "step")
+        marks.append(format_html('<g class="tone-{}">{}</g>', tone, drawn))
+    key = "dot" if style == "dot" else "line"
     keys = [(key, tone, name) for name, tone, _ in shown if len(shown) + len(levels) > 1]
-    keys += [("rule", rule.tone, f"{rule.label} {spell(level)}") for rule, level in levels]
+    keys += [("rule", tone, f"{label} {in_full(level)}") for label, level, tone in levels]
     description = " ".join([f"{title}.", *(_describe(name, points, x, y) for name, _, points in shown)])
     zone = f" ({x.zone})" if isinstance(xs[0], datetime) else ""
     return frame.figure(title, frame.plot(description, x.label + zone, y.label, marks), frame.legend(keys))
 
 
-def _describe(name: str, points: list[_Known], x: Axis, y: Axis) -> str:
+def _can_show(value: Value | None, axis: Axis) -> bool:
+    return value is not None and math.isfinite(as_number(value)) and (not axis.log or as_number(value) > 0)
+
+
+def _describe(name: str, points: list[_Point], x: Axis, y: Axis) -> str:
     def span(axis: Axis, values: list[Value]) -> str:
-        low, high = (spell(pick(values, key=number), axis.zone) for pick in (min, max))
-        return f"{axis.label or 'values'} {low if low == high else f'from {low} to {high}'}"
+        low, high = (in_full(pick(values, key=as_number), axis.zone) for pick in (min, max))
+        extent = low if low == high else f"from {low} to {high}"
+        return f"{axis.label or 'values'} {extent}"
 
     ranges = f"{span(y, [p.y for p in points])}; {span(x, [p.x for p in points])}"
-    return f"{name}: {len(points):,} point{'s' * (len(points) > 1)}; {ranges}."
+    return f"{name}: {len(points):,} point{pluralize(len(points))}; {ranges}."
 
 
 def _rule(tone: str, top: float) -> SafeString:
@@ -135,7 +124,7 @@ def _diagonal(across: Scale, up: Scale) -> SafeString:
 
 
 def _outline(marks: list[_Mark]) -> list[_Mark]:
-    """Of each narrow column, the first, last, highest and lowest points: all that can be seen."""
+    """Keep, of each narrow column, the first, last, highest and lowest points: all that can be seen."""
     kept = []
     for _, group in groupby(marks, key=lambda mark: int(mark.left * _COLUMNS / 100)):
         column = list(group)
@@ -146,19 +135,19 @@ def _outline(marks: list[_Mark]) -> list[_Mark]:
 
 def _line(marks: list[_Mark], *, step: bool) -> SafeString:
     first, *rest = _outline(marks)
-    move = "H{:.2f}V{:.2f}" if step else "L{:.2f} {:.2f}"
+    move, end = ("H{:.2f}V{:.2f}", "H100") if step else ("L{:.2f} {:.2f}", "")
     path = f"M{first.left:.2f} {first.top:.2f}" + "".join(move.format(m.left, m.top) for m in rest)
     # A path cannot be placed by percentages, so it is stretched instead, and its stroke is not.
     line = format_html(
         '<svg viewBox="0 0 100 100" preserveAspectRatio="none"><path class="chart-line" d="{}"/></svg>',
-        path + "H100" * step,
+        path + end,
     )
     dots = [mark for mark in marks if mark.label or len(marks) == 1]
     return line + _dots(dots[-_MOST_DOTS_ON_A_LINE:])
 
 
 def _spread_out(marks: list[_Mark]) -> list[_Mark]:
-    """One point for each cell of a grid, so that thinning takes from crowds and never an outlier."""
+    """Keep one point for each cell of a grid, so that thinning takes from crowds and never an outlier."""
     kept, cell = marks, 0.25
     while len(kept) > _MOST_DOTS:
         cells: dict[tuple[float, float], _Mark] = {}

@@ -1,7 +1,5 @@
 """Giving, correcting and changing one's e-mail address. The page that a link opens is allauth's."""
 
-from typing import cast
-
 from allauth.account.stages import EmailVerificationStage, LoginStageController
 from django import forms
 from django.conf import settings
@@ -15,10 +13,11 @@ from django.views.decorators.http import require_http_methods
 from competition.models import User
 from competition.services.accounts import addresses
 from competition.web.accounts.forms import PasswordCheckForm
-from competition.web.responses.refusals import shown_on
+from competition.web.responses.form_handling import errors_shown_on
+from competition.web.responses.pages import SignedInRequest
 
 
-class AddressForm(PasswordCheckForm):
+class _AddressForm(PasswordCheckForm):
     email = forms.EmailField(
         label="E-mail address", max_length=254, widget=forms.EmailInput(attrs={"autocomplete": "email"})
     )
@@ -36,10 +35,10 @@ class ConfirmationStage(EmailVerificationStage):
 
 
 def _ask_for_address(request: HttpRequest, user: User, template: str) -> HttpResponse:
-    form = AddressForm(request, user)
+    form = _AddressForm(request, user)
     if settings.HAS_MAIL and form.is_valid():
         address = form.cleaned_data["email"].lower()
-        with shown_on(form):
+        with errors_shown_on(form):
             if addresses.request_change(user, address):
                 messages.success(request, f"A link is on its way to {address}.")
             else:
@@ -56,8 +55,8 @@ def _ask_for_address(request: HttpRequest, user: User, template: str) -> HttpRes
 
 @login_required
 @require_http_methods(["GET", "POST"])
-def change_address(request: HttpRequest) -> HttpResponse:
-    return _ask_for_address(request, cast(User, request.user), "account/email_change.html")
+def change_address(request: SignedInRequest) -> HttpResponse:
+    return _ask_for_address(request, request.user, "account/email_change.html")
 
 
 @never_cache

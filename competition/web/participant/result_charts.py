@@ -5,22 +5,28 @@ from typing import Any
 
 from competition.models import Competition, Team
 from competition.services.submissions import boards
-from competition.web.charts import Axis, Bar, Rule, Series, bar_chart, line_chart, scatter_chart
+from competition.web.charts.bars import Bar, bar_chart
+from competition.web.charts.scales import Axis
+from competition.web.charts.series import Rule, Series, series_chart
 from scoring.metrics import parse_metric
 
+Record = tuple[datetime, float, str]  # when a best score was sent, the score and its team
+
 _PLOTTED_TEAMS = 200
+_CURVES = {
+    "roc": ("ROC curve", {"fpr": "False positive rate", "tpr": "True positive rate"}),
+    "precision_recall": ("Precision against recall", {"recall": "Recall", "precision": "Precision"}),
+}
 
 
-def best_over_time(
-    competition: Competition, records: list[tuple[datetime, float, str]], page: boards.Page
-) -> str:
+def best_over_time(competition: Competition, records: list[Record], page: boards.Page) -> str:
     points = [(at, score, f"{team}: {score:.4f}") for at, score, team in records]
-    return line_chart(
+    return series_chart(
         "Best quiz score over time",
         [Series("Best score", points)],
         x=Axis("Sent", zone=competition.zone),
         y=Axis(competition.headline.label),
-        step=True,
+        style="step",
         rules=[Rule("Reference", page.reference), Rule("Target", page.target, "target")],
     )
 
@@ -35,44 +41,35 @@ def quiz_against_test(competition: Competition, mine: boards.Row | None) -> str:
         points = [(row.quiz_score, row.score, row.team) for row in rows if row.quiz_score is not None]
         return Series(name, points, tone)
 
-    label = competition.headline.label
-    return scatter_chart(
-        "Quiz against test" + (f", top {_PLOTTED_TEAMS}" if top.total > _PLOTTED_TEAMS else ""),
+    label, title = competition.headline.label, "Quiz against test"
+    if top.total > _PLOTTED_TEAMS:
+        title += f", top {_PLOTTED_TEAMS}"
+    return series_chart(
+        title,
         [
             series("Teams", ranked, "first"),
             series("Unranked", [row for row in others if row.standing != Team.Standing.RANKED], "muted"),
-            series("Your team", [mine] if mine else [], "target"),
+            series("Your team", list(filter(None, [mine])), "target"),
         ],
         x=Axis(f"Quiz {label}"),
         y=Axis(f"Test {label}"),
+        style="dot",
         diagonal=True,
     )
 
 
-def of_report(report: dict[str, Any]) -> list[str]:
-    """Each chart that the report has the figures for."""
+def report_charts(report: dict[str, Any]) -> list[str]:
+    """Draw each chart that a team's report has the figures for."""
     charts: list[str] = []
-    for name, title, (x, x_label), (y, y_label) in (
-        ("roc", "ROC curve", ("fpr", "False positive rate"), ("tpr", "True positive rate")),
-        ("precision_recall", "Precision against recall", ("recall", "Recall"), ("precision", "Precision")),
-    ):
+    for name, (title, axes) in _CURVES.items():
         if curve := report["curves"].get(name):
-            line = Series(title, list(zip(curve[x], curve[y], strict=True)))
-            charts.append(
-                line_chart(title, [line], x=Axis(x_label, 0), y=Axis(y_label, 0), diagonal=name == "roc")
-            )
-    return charts + _head_against_tail(report["metrics"])[:1]
-
-
-def _head_against_tail(values: dict[str, float | None]) -> list[str]:
-    charts: list[str] = []
-    for name in sorted(values, reverse=True):  # RMSE before MAE
-        if not name.startswith("head_"):
-            continue
-        whole = name.removeprefix("head_")
-        parts = (("Popular items", name, "first"), ("Long tail", f"tail_{whole}", "second"))
-        bars = [
-            Bar(label, value, tone) for label, key, tone in parts if (value := values.get(key)) is not None
-        ]
+            line = Series(title, list(zip(*(curve[key] for key in axes), strict=True)))
+            x, y = (Axis(label, low=0) for label in axes.values())
+            charts.append(series_chart(title, [line], x=x, y=y, diagonal=name == "roc"))
+    values = report["metrics"]
+    if heads := [name for name in values if name.startswith("head_")]:
+        whole = max(heads).removeprefix("head_")  # RMSE before MAE
+        parts = (("Popular items", f"head_{whole}", "first"), ("Long tail", f"tail_{whole}", "second"))
+        bars = [Bar(label, values[key], tone) for label, key, tone in parts if values.get(key) is not None]
         charts.append(bar_chart("Head against tail", bars, y_label=parse_metric(whole).label))
     return charts

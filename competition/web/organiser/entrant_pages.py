@@ -1,0 +1,147 @@
+"""Everyone's submissions and teams, and the grade sheet."""
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.template.defaultfilters import pluralize
+from django.urls import reverse
+
+from competition.http.sending import send_text
+from competition.models import Competition, Submission, Team, User
+from competition.models.folding import fold
+from competition.services.entrants import grading, standings
+from competition.services.guards import access, failures
+from competition.services.submissions import moderation
+from competition.web.organiser.tabs import OrganiserRequest, find_row, for_organisers, go_to_tab, render_tab
+from competition.web.responses.form_handling import confirming, errors_shown_on, posted
+from competition.web.responses.pages import paginate, search_text
+
+
+class _ReasonForm(forms.Form):
+    reason = forms.CharField(
+        max_length=500, widget=forms.Textarea({"rows": 3}), help_text="Every entrant can read it in the log."
+    )
+
+
+class _TeamFilter(forms.Form):
+    team = forms.IntegerField()
+
+
+def _teams_matching(competition: Competition, text: str) -> QuerySet[Team]:
+    """Return the teams with this text in their name, or with a member whom a search for it finds."""
+    if not text:
+        return competition.teams.all()
+    wanted = fold(text)
+    people = competition.memberships.values_list(
+        "team", "user__folded_username", "user__full_name", "user__student_id"
+    )
+    with_a_match = {
+        team_id
+        for team_id, username, full_name, student_id in people
+        if wanted in username or wanted in fold(full_name) or text == student_id
+    }
+    return competition.teams.filter(Q(folded_name__contains=wanted) | Q(pk__in=with_a_match))
+
+
+@for_organisers("GET")
+def submissions(request: OrganiserRequest) -> HttpResponse:
+    competition = request.competition
+    can_repeat = Exists(failures.rescorable(competition).filter(pk=OuterRef("pk")))
+    rows = competition.submissions.select_related("team").annotate(can_repeat=can_repeat).order_by("-pk")
+    status, search, team = request.GET.get("status"), search_text(request), None
+    if status in Submission.Status.values:
+        rows = rows.filter(status=status)
+    if search:
+        rows = rows.filter(team__in=_teams_matching(competition, search))
+    if (wanted := _TeamFilter(request.GET)).is_valid():
+        team = find_row(competition.teams, wanted.cleaned_data["team"], "team")
+        rows = rows.filter(team=team)
+    pager, statuses = paginate(request, rows), Submission.Status.choices
+    return render_tab(request, "submissions", pager=pager, statuses=statuses, search=search, team=team)
+
+
+def _queue_again(request: OrganiserRequest, rows: QuerySet[Submission]) -> None:
+    count = moderation.score_again(request.competition, request.user, rows)
+    messages.success(request, f"{count} submission{pluralize(count, ' was,s were')} queued again.")
+
+
+@for_organisers("POST")
+def score_again(request: OrganiserRequest, submission_id: int) -> HttpResponse:
+    rows = request.competition.submissions
+    _queue_again(request, rows.filter(pk=find_row(rows, submission_id, "submission").pk))
+    return redirect(reverse("organiser:submissions", args=[request.competition.slug], query=request.GET))
+
+
+@for_organisers("POST")
+def score_failed_again(request: OrganiserRequest) -> HttpResponse:
+    _queue_again(request, failures.mendable(request.competition))
+    return go_to_tab(request, "dashboard")
+
+
+@for_organisers("GET")
+def teams(request: OrganiserRequest) -> HttpResponse:
+    competition, search = request.competition, search_text(request)
+    rows = (
+        _teams_matching(competition, search)
+        .exclude(standing=Team.Standing.REFERENCE)
+        .select_related("best")
+        .prefetch_related("memberships__user")
+        .order_by(F("best_loss").asc(nulls_last=True), "best", "pk")
+    )
+    organisers = access.organisers_among(User.objects.all(), competition)
+    with_organiser = competition.memberships.filter(user__in=organisers).values_list("team", flat=True)
+    return render_tab(
+        request,
+        "teams",
+        pager=paginate(request, rows),
+        search=search,
+        organisers=set(organisers),
+        with_organiser=set(with_organiser),
+    )
+
+
+@for_organisers("GET", "POST")
+def disqualify(request: OrganiserRequest, team_id: int) -> HttpResponse:
+    team, form = find_row(request.competition.teams, team_id, "team"), _ReasonForm(posted(request))
+    if form.is_valid():
+        with errors_shown_on(form):
+            standings.disqualify(team, request.user, form.cleaned_data["reason"])
+            return go_to_tab(request, "teams", f"{team.name} is disqualified.")
+    if not form.is_bound and team.standing == Team.Standing.DISQUALIFIED:
+        return go_to_tab(request, "teams")
+    won = request.competition.progress_prizes.filter(submission__team=team)
+    return render_tab(request, "disqualify", team=team, form=form, members=access.members(team), won=won)
+
+
+@for_organisers("POST")
+def reinstate(request: OrganiserRequest, team_id: int) -> HttpResponse:
+    team = find_row(request.competition.teams, team_id, "team")
+    with confirming(request):
+        standings.reinstate(team, request.user)
+    team.refresh_from_db()
+    return go_to_tab(request, "teams", f"{team.name} is reinstated, and is {team.standing}.")
+
+
+@for_organisers("POST")
+def rank_again(request: OrganiserRequest, team_id: int) -> HttpResponse:
+    team = find_row(request.competition.teams, team_id, "team")
+    with confirming(request):
+        standings.rank_again(team, request.user)
+    return go_to_tab(request, "teams", f"{team.name} is ranked again.")
+
+
+@for_organisers("POST")
+def update_grade_details(request: OrganiserRequest) -> HttpResponse:
+    with confirming(request):
+        grading.update_details(request.competition, request.user)
+    return go_to_tab(
+        request, "dashboard", "The grade sheet has everyone's present name, student id and address."
+    )
+
+
+@for_organisers("GET")
+def grade_sheet(request: OrganiserRequest) -> HttpResponse:
+    competition = request.competition
+    return send_text(f"{competition.slug}-results.csv", grading.results_csv(competition), "text/csv")

@@ -1,0 +1,165 @@
+"""The first step of the set-up: bring the files, and see how the ratings were read."""
+
+from datetime import datetime
+from itertools import count
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.text import slugify
+from django.views.decorators.http import require_http_methods
+
+from competition.http.receiving import receives_files, uploaded_file
+from competition.models import Competition, Draft, Job
+from competition.services.files.uploads import Upload
+from competition.services.guards.errors import NotFound, Refusal
+from competition.services.queue import jobs
+from competition.services.setup import drafts, rules
+from competition.services.setup.setting_labels import LABELS
+from competition.web.organiser import tabs
+from competition.web.organiser.read_form import ReadForm
+from competition.web.organiser.tabs import OrganiserRequest, for_organisers, go_to_tab
+from competition.web.organiser.wall_clock import zone_names
+from competition.web.responses.form_handling import errors_shown_on, posted
+from competition.web.responses.pages import signed_in
+from competition.web.responses.repeats import sent_once
+
+_OPTIONAL_FILES = {
+    "items": "Titles and genres, such as MovieLens' movies.csv.",
+    "weights": "A weight for each item or each user, for the weighted metrics.",
+}
+_SPLIT_IS_GONE = (
+    "The split was made before this change, so it is deleted. Its settings are kept: split again."
+)
+
+
+class _NewForm(forms.Form):
+    title = forms.CharField(max_length=120, help_text="You can change it later.")
+    slug = forms.CharField(
+        label="Short name",
+        max_length=60,
+        required=False,
+        help_text="For addresses and commands. Leave it empty to make one from the title.",
+    )
+    time_zone = forms.CharField(required=False, widget=forms.HiddenInput({"data-browser-zone": True}))
+
+
+def _creators_limit(request: HttpRequest) -> int:
+    """Return the size of the largest ratings file, or refuse someone who may not create a competition."""
+    drafts.require_creator(signed_in(request))
+    return settings.MAX_RATINGS_BYTES
+
+
+def _free_slug(title: str) -> str:
+    slug = stem = slugify(title)[:50].strip("-") or "competition"
+    numbers = count(2)
+    while Competition.objects.filter(slug__iexact=slug).exists():
+        slug = f"{stem}-{next(numbers)}"
+    return slug
+
+
+@receives_files(_creators_limit)
+@sent_once
+@require_http_methods(["GET", "HEAD", "POST"])
+def new(request: HttpRequest) -> HttpResponse:
+    user, limit, form = signed_in(request), _creators_limit(request), _NewForm(posted(request))
+    if form.is_valid():
+        title, slug, zone = (form.cleaned_data[name] for name in ("title", "slug", "time_zone"))
+        with errors_shown_on(form):
+            competition = drafts.create(user, slug or _free_slug(title), title, uploaded_file(request))
+            if zone in zone_names():
+                rules.change(competition, user, time_zone=zone)
+            return redirect("organiser:ratings", competition.slug)
+    return render(request, "organiser/new.html", {"form": form, "limit": limit})
+
+
+def draft_of(request: HttpRequest, competition: Competition) -> Draft | None:
+    """Return a competition's draft. Once it has opened there is none, and a form of the set-up is refused."""
+    draft = Draft.objects.filter(competition=competition).first()
+    if draft is None and request.method == "POST":
+        raise drafts.already_open()
+    return draft
+
+
+@for_organisers("GET", "POST")
+def ratings(request: OrganiserRequest) -> HttpResponse:
+    competition = request.competition
+    # The job is read first: one that has ended by then has left all of its results in the draft.
+    job = jobs.latest(competition, Job.Kind.PREVIEW)
+    draft = draft_of(request, competition)
+    if draft is None:
+        return go_to_tab(request, "dashboard")
+    form = ReadForm(draft, posted(request))
+    has_split, onward = jobs.latest(competition, Job.Kind.SPLIT), "onward" in request.POST
+    if form.is_valid():
+        if draft.inspection and not form.has_changed():
+            step = "split" if onward else "ratings"
+            return go_to_tab(request, step)
+        with errors_shown_on(form):
+            drafts.correct_reading(competition, form.read_settings())
+            if onward:
+                messages.info(
+                    request, "Your corrections are saved. Check what is read with them, then continue."
+                )
+            if has_split:
+                messages.warning(request, _SPLIT_IS_GONE)
+            return go_to_tab(request, "ratings")
+    findings = draft.inspection or draft.preview or {}
+    return tabs.render_tab(
+        request,
+        "ratings",
+        draft=draft,
+        form=form,
+        job=job,
+        has_split=has_split,
+        findings=findings,
+        period=[
+            datetime.fromisoformat(at).date() for key in ("time_min", "time_max") if (at := findings.get(key))
+        ],
+        files=[(name, LABELS[name], hint, getattr(draft, name)) for name, hint in _OPTIONAL_FILES.items()],
+        limit=settings.MAX_RATINGS_BYTES,
+    )
+
+
+def _organisers_limit(request: HttpRequest, slug: str, name: str) -> int:
+    draft_of(request, tabs.organiser_visit(slug, request.user).competition)
+    if name not in drafts.FILES:
+        raise NotFound("A draft has no such file.")
+    return settings.MAX_RATINGS_BYTES
+
+
+def _change_file(request: OrganiserRequest, name: str, upload: Upload | None) -> None:
+    """Replace or remove a file, and save any corrections that were typed on the page and came along with it."""
+    competition = request.competition
+    draft, had_split = draft_of(request, competition), jobs.latest(competition, Job.Kind.SPLIT)
+    corrections = None
+    if draft and name != "source" and "shown" in request.POST:
+        form = ReadForm(draft, request.POST)
+        if form.has_changed():
+            if not form.is_valid():
+                errors = " ".join(str(error) for errors in form.errors.values() for error in errors)
+                raise Refusal(f"Finish your corrections first. {errors}")
+            corrections = form.read_settings()
+    drafts.replace_file(competition, name, upload)
+    if corrections:
+        drafts.correct_reading(competition, corrections)
+    if had_split:
+        messages.warning(request, _SPLIT_IS_GONE)
+
+
+@receives_files(_organisers_limit)
+@sent_once
+@for_organisers("POST")
+def replace_file(request: OrganiserRequest, name: str) -> HttpResponse:
+    upload = uploaded_file(request)
+    _change_file(request, name, upload)
+    news = f"{upload.name} was added. It is read when you split." if name in _OPTIONAL_FILES else ""
+    return go_to_tab(request, "ratings", news)
+
+
+@for_organisers("POST")
+def remove_file(request: OrganiserRequest, name: str) -> HttpResponse:
+    _change_file(request, name, None)
+    return go_to_tab(request, "ratings")

@@ -1,0 +1,53 @@
+"""What every organiser's view begins and ends with."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from django.db.models import Manager, Model
+from django.http import HttpResponse
+
+from competition.http import View
+from competition.services.guards import access
+from competition.services.guards.errors import Forbidden, Gone, NotFound
+from competition.web.responses import pages
+
+_Row = TypeVar("_Row", bound=Model)
+
+
+class OrganiserRequest(pages.SignedInRequest, pages.CompetitionRequest):
+    """A request that `for_organisers` has let through."""
+
+
+def organiser_visit(slug: str, user: access.Visitor) -> access.Visit:
+    """Find a competition that this person organises, or refuse."""
+    # First, so that an organiser whose session has ended is not told that a draft is gone.
+    if not user.is_authenticated:
+        raise Forbidden("Log in first.")
+    visit = access.visit(slug, user)
+    visit.require_organiser()
+    return visit
+
+
+def for_organisers(*methods: str) -> Callable[[View], View]:
+    return pages.competition_view(*methods, find_visit=organiser_visit)
+
+
+def find_row(rows: Manager[_Row], pk: int, what: str) -> _Row:
+    """Return one of a competition's rows. One that has been deleted means that the page was out of date."""
+    if row := rows.filter(pk=pk).first():
+        return row
+    if rows.model._default_manager.filter(pk=pk).exists():
+        raise NotFound(f"This competition has no such {what}.")
+    raise Gone(f"That {what} is no longer there.")
+
+
+def render_tab(request: OrganiserRequest, name: str, **context: Any) -> HttpResponse:
+    """Render one of the organiser's pages, under the tabs that lead to the others."""
+    waiting = request.competition.join_requests.filter(declined=False).count()
+    context.update(here=name, waiting_to_join=waiting, notices=())
+    return pages.render_page(request, f"organiser/{name}", **context)
+
+
+def go_to_tab(request: OrganiserRequest, name: str, news: str = "") -> HttpResponse:
+    """Redirect to one of the organiser's pages, which shows any news as a success."""
+    return pages.redirect_to(request, f"organiser:{name}", news)

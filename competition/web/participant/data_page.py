@@ -1,0 +1,88 @@
+"""The data page, its files and the starter script."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.http import HttpResponse, HttpResponseBase
+
+from competition.http.sending import send_file, send_text
+from competition.services.files import folders
+from competition.web.responses.context import site_url
+from competition.web.responses.pages import CompetitionRequest, competition_view, render_page
+from scoring.baselines.starter import starter_script
+from scoring.splits import PROTOCOLS
+
+# In the order in which a newcomer needs them.
+_PURPOSES = {
+    "training.csv": "Fit your model on this.",
+    "probe.csv": "Held out with its answers, to check your model yourself.",
+    "probe_candidates.csv": "The candidates to score when you check your model on probe.",
+    "qualifying.csv": "What to predict: quiz and test together, without their answers.",
+    "sample_submission.csv": "A valid submission, to show the format.",
+    "items.csv": "The items, and what is known of them.",
+    "item_weights.csv": "The weight that the metrics give each item.",
+    "user_weights.csv": "The weight that the metrics give each user.",
+    "manifest.json": "How the split was made, with counts and checksums.",
+    "report.json": "Statistics of the public rows.",
+}
+
+
+def _with_purposes(files: list[folders.Download]) -> list[tuple[folders.Download, str]]:
+    by_name = {file.name: file for file in files}
+    known = [(by_name.pop(name), purpose) for name, purpose in _PURPOSES.items() if name in by_name]
+    return known + [(file, "The same data in another format.") for file in by_name.values()]
+
+
+def _changed_settings(defaults: Mapping[str, object], settings: dict[str, Any]) -> list[str]:
+    """List the settings that depart from the protocol's defaults, which are what its summary describes."""
+
+    def text(value: object) -> str:
+        return " and ".join(map(str, value)) if isinstance(value, list | tuple) else str(value).lower()
+
+    return [
+        f"{name.replace('_', ' ')}: {text(settings[name])}"
+        for name, default in defaults.items()
+        if text(settings[name]) != text(default)
+    ]
+
+
+def _script(request: CompetitionRequest) -> str:
+    competition, url = request.competition, site_url(request)
+    return starter_script(task=competition.task, metric=competition.metric, slug=competition.slug, url=url)
+
+
+@competition_view("GET")
+def data(request: CompetitionRequest) -> HttpResponse:
+    visit, competition, slug = request.visit, request.competition, request.competition.slug
+    if not hasattr(competition, "split"):
+        return render_page(request, "competition/data")
+    manifest = competition.split.manifest
+    protocol = PROTOCOLS[manifest["protocol"]]
+    context = {
+        "manifest": manifest,
+        "protocol": protocol,
+        "protocol_settings": _changed_settings(protocol.defaults, manifest["settings"]),
+    }
+    if visit.is_organiser or (visit.team and not visit.is_disqualified and not competition.is_upcoming):
+        files = folders.public_files(competition)
+        context |= {
+            "files": _with_purposes(files),
+            "checksums": "".join(f"{file.sha256}  {file.name}\n" for file in files),
+            "run_starter": "pip install numpy pandas\npython starter.py",
+            "script": _script(request),
+            "commands": f"holdout login {site_url(request)}\nholdout download {slug}\n"
+            f"holdout submit {slug} -f predictions.csv --wait",
+        }
+    return render_page(request, "competition/data", **context)
+
+
+@competition_view("GET")
+def download(request: CompetitionRequest, name: str) -> HttpResponseBase:
+    request.visit.require_data()
+    return send_file(request, folders.public_file(request.competition, name))
+
+
+@competition_view("GET")
+def starter(request: CompetitionRequest) -> HttpResponse:
+    request.visit.require_data()
+    return send_text("starter.py", _script(request), "text/x-python")

@@ -1,0 +1,58 @@
+"""After the reveal: a team's full report. At any time: what lets anyone check the result."""
+
+from typing import Any
+
+from django.http import HttpResponse, HttpResponseBase
+
+from competition.http.sending import send_file
+from competition.models import Job
+from competition.services.guards import access, audit
+from competition.services.guards.errors import NotFound, WrongState
+from competition.services.queue import jobs
+from competition.services.results import bundles
+from competition.web.participant.result_charts import report_charts
+from competition.web.responses.pages import CompetitionRequest, competition_view, paginate, render_page
+from scoring.metrics import Metric, metric_names, parse_metric
+
+
+@competition_view("GET")
+def team_report(request: CompetitionRequest, team_id: int) -> HttpResponse:
+    request.visit.require_board()
+    competition = request.competition
+    if not competition.revealed_at:
+        raise WrongState("Reports are made from the test set, so there are none until the reveal.")
+    result = competition.standings.select_related("team", "submission").filter(team=team_id).first()
+    if result is None:
+        raise NotFound("That team is not on the final board.")
+    job = jobs.latest(competition, Job.Kind.REPORTS)
+    return render_page(
+        request,
+        "competition/report",
+        result=result,
+        members=access.members(result.team),
+        being_written=result.report is None and job and job.is_pending,
+        figures=result.report and _figures(competition.task, result.report),
+        charts=result.report and report_charts(result.report),
+    )
+
+
+def _figures(task: str, report: dict[str, Any]) -> list[tuple[Metric, float | None, int]]:
+    """Return each metric, its value and how many users it leaves out."""
+    values, left_out = report["metrics"], report["left_out"]
+    # PostgreSQL does not keep the order of keys.
+    names = [name for name in dict.fromkeys([*metric_names(task), *values]) if name in values]
+    return [(parse_metric(name), values[name], left_out.get(name, 0)) for name in names]
+
+
+@competition_view("GET")
+def verify(request: CompetitionRequest) -> HttpResponse:
+    competition = request.competition
+    command = f"holdout verify {competition.slug}-bundle.zip --commitment {competition.commitment}"
+    log = request.visit.sees_board and paginate(request, audit.events(competition, for_organiser=False))
+    return render_page(request, "competition/verify", command=command, pager=log)
+
+
+@competition_view("GET")
+def bundle(request: CompetitionRequest) -> HttpResponseBase:
+    request.visit.require_board()
+    return send_file(request, bundles.download(request.competition))
