@@ -1,6 +1,9 @@
 """What the tests and the benchmarks share: real servers, made-up entrants, and faults. It is not in the wheel."""
 
+import os
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+# As PYTHONPATH, this gives a process the checkout and hook/sitecustomize.py.
+HOOKED_PATH = f"{ROOT}{os.pathsep}{ROOT / 'harness/hook'}"
 RATINGS = ROOT / "fixtures/synthetic-ratings.csv"

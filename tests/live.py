@@ -14,7 +14,7 @@ from importlib.metadata import version
 import pytest
 from filelock import FileLock
 
-from harness import ROOT, servers
+from harness import HOOKED_PATH, ROOT, servers
 from harness.isolation import EMBEDDED
 from harness.processes import wait_for
 
@@ -45,7 +45,7 @@ class Server(servers.Server):
     """
 
     def __init__(self, folder, *, env=None, holdout=servers.HOLDOUT, migrated=True):
-        super().__init__(folder, env=env, holdout=holdout)
+        super().__init__(folder, env={"PYTHONPATH": HOOKED_PATH, **(env or {})}, holdout=holdout)
         self._migrated = migrated
 
     def _copy_database(self):

@@ -3,10 +3,18 @@
 # ruff: noqa: E402, F403
 
 import atexit
+import gc
 import os
 import shutil
 import tempfile
 
+from harness import HOOKED_PATH
+
+# This is the first of our modules that pytest imports, so what speeds up later imports is set here too.
+gc.set_threshold(200_000)
+os.environ |= {"HARNESS_COLLECT_RARELY": "1", "PYTHONPATH": HOOKED_PATH}
+# The other cores are busy with other tests, and idle BLAS threads spin.
+os.environ |= {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 os.environ["HOLDOUT_DATA_DIR"] = tempfile.mkdtemp(prefix="holdout-tests-")
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 atexit.register(shutil.rmtree, os.environ["HOLDOUT_DATA_DIR"], ignore_errors=True)

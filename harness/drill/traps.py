@@ -2,15 +2,14 @@
 
 import hashlib
 import json
-import os
 import signal
 from pathlib import Path
 
-from harness import ROOT
+from harness import HOOKED_PATH
 
 
 class Traps:
-    """A folder with a file for each trap, which `hook/sitecustomize.py` reads in the workers."""
+    """A folder with a file for each trap, which `harness/hook/sitecustomize.py` reads in the workers."""
 
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True)
@@ -19,8 +18,7 @@ class Traps:
     @property
     def env(self) -> dict[str, str]:
         """Return what a server needs in its environment for the traps to work."""
-        path = os.pathsep.join(map(str, (ROOT, Path(__file__).with_name("hook"))))
-        return {"DRILL_TRAPS": str(self._folder), "PYTHONPATH": path}
+        return {"HARNESS_TRAPS": str(self._folder), "PYTHONPATH": HOOKED_PATH}
 
     def set(self, content: bytes, how: signal.Signals = signal.SIGKILL, *, always: bool = False) -> None:
         """Signal the next worker that opens an upload with this content, or every one."""

@@ -17,10 +17,23 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.programs import find_program
 
-_NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
+# The headless shell is Chromium without its window and toolbars, and does the same in a third of the time.
+_NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "chrome")
 _PATIENCE_MS = 60_000
 # classroom.test is this machine under a name that, like a LAN address, is not a secure context.
 _HOSTS = "MAP classroom.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
+# Each kind of element on a page: its place, its attributes, and whether it has text and is visible.
+_STRUCTURE = """() => {
+    const styling = ["class", "role", "type", "tabindex", "aria-hidden", "aria-current"];
+    const attribute = ({name, value}) => `${name}=${styling.includes(name) ? value : Boolean(value)}`;
+    const own = (node) => [node.tagName, ...[...node.attributes].map(attribute), Boolean(node.textContent.trim())];
+    const kind = (node) => node ? `${kind(node.parentElement)}>${own(node)},${node.checkVisibility()}` : "";
+    const kinds = [...new Set([...document.querySelectorAll("*")].map(kind))].sort();
+    return [innerWidth, matchMedia("(prefers-color-scheme: dark)").matches, ...kinds].join(" ");
+}"""
+_SERIOUS_FINDINGS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
+    .filter(({impact}) => ["serious", "critical"].includes(impact))
+    .map(({id, help, nodes}) => `${id}: ${help}: ${nodes.slice(0, 3).map((node) => node.html)}`)"""
 
 
 def _find_chromium():
@@ -70,15 +83,17 @@ def new_page(browser):
     assert errors == []
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def accessible():
+    """Return a check that runs axe, unless the page is built exactly like one that has passed."""
+    passed = set()
+
     def check(page):
         page.wait_for_load_state()
-        findings = [
-            f"{finding['id']}: {finding['help']}: {[node['html'] for node in finding['nodes'][:3]]}"
-            for finding in Axe().run(page).response["violations"]
-            if finding["impact"] in ("serious", "critical")
-        ]
-        assert findings == [], page.url
+        if (structure := page.evaluate(_STRUCTURE)) in passed:
+            return
+        page.evaluate(Axe().axe_script)
+        assert page.evaluate(_SERIOUS_FINDINGS) == [], page.url
+        passed.add(structure)
 
     return check

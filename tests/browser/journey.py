@@ -3,13 +3,17 @@
 import pandas as pd
 from playwright.sync_api import expect
 
-PASSWORD = "a long test password"
+from tests.cast import PASSWORD
+
+QUICK_PASSWORDS = {"DJANGO_SETTINGS_MODULE": "tests.browser.settings"}
+# Painting is done in software, and takes much of the time.
+SMALL = {"viewport": {"width": 700, "height": 500}, "reduced_motion": "reduce"}
 
 
 class Person:
-    """`check` is called on each page that the person sees."""
+    """Someone at a browser. `check` is called on each page that they see."""
 
-    def __init__(self, page, check):
+    def __init__(self, page, check=lambda page: None):
         self.page, self._check = page, check
 
     def follow(self, link):
@@ -50,7 +54,7 @@ class Organiser(Person):
         return self.page.locator("#held-out").inner_text()
 
     def open(self):
-        """Returns the invitation link."""
+        """Open the competition, and return its invitation link."""
         self.follow("Continue")
         self.page.get_by_label("Rules", exact=True).fill("Use **no** outside data.")
         self.press("Preview rules")
@@ -96,7 +100,7 @@ class Participant(Person):
         self.press("Submit")
 
     def place(self, board):
-        """The team's rank and score, as the leaderboard shows them."""
+        """Return the team's rank and score, as the leaderboard shows them."""
         self.follow("Leaderboard")
         self.sees(board)
         row = self.page.locator("tr.mine")

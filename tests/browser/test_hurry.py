@@ -6,11 +6,10 @@ import pytest
 from playwright.sync_api import expect
 
 from scoring.synthetic import write_ratings
-from tests.browser.journey import PASSWORD, Organiser, Participant
+from tests.browser.journey import PASSWORD, QUICK_PASSWORDS, SMALL, Organiser, Participant
 from tests.live import Server
 
 pytestmark = [pytest.mark.browser, pytest.mark.live]
-SMALL = {"viewport": {"width": 700, "height": 500}, "reduced_motion": "reduce"}
 
 
 def twice(person, button):
@@ -120,14 +119,14 @@ def reveal(olga):
 
 
 def test_double_clicks_back_and_reloads_do_no_harm(new_page, accessible, tmp_path):
-    with Server(tmp_path).start() as server:
-        olga = Organiser(new_page(server.url, timezone_id="UTC", **SMALL), lambda page: None)
+    with Server(tmp_path, env=QUICK_PASSWORDS).start() as server:
+        olga = Organiser(new_page(server.url, timezone_id="UTC", **SMALL))
         olga.page.goto(re.search(r"http://\S+/setup/\S+", server.greeting)[0])
         olga.choose_password("olga")
         olga.sees("You are the administrator")
         link = set_up(olga, tmp_path)
-        ann = Participant(new_page(server.url, **SMALL), lambda page: None)
-        bob = Participant(new_page(server.url, timezone_id="Asia/Tokyo", **SMALL), lambda page: None)
+        ann = Participant(new_page(server.url, **SMALL))
+        bob = Participant(new_page(server.url, timezone_id="Asia/Tokyo", **SMALL))
         ann.join(link, "ann")
         bob.join(link, "bob")
         merge(ann, bob)

@@ -1,31 +1,28 @@
 """From a ratings file to the reveal, through the pages, against real processes."""
 
 import re
-from contextlib import contextmanager
 
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
 from sklearn.metrics import root_mean_squared_error
 
+from harness.processes import paused
 from scoring.synthetic import write_ratings
-from tests.browser.journey import Organiser, Participant
+from tests.browser.journey import QUICK_PASSWORDS, SMALL, Organiser, Participant
 from tests.live import Server
 
 pytestmark = [pytest.mark.browser, pytest.mark.live]
-
-# Painting is done in software, and takes most of the time.
-FRUGAL = {"viewport": {"width": 700, "height": 500}, "reduced_motion": "reduce"}
 
 
 @pytest.fixture(scope="module")
 def site(browser, tmp_path_factory):
     """A fresh server, whose administrator is made by the link that it prints."""
-    with Server(tmp_path_factory.mktemp("site")).start() as server:
+    with Server(tmp_path_factory.mktemp("site"), env=QUICK_PASSWORDS).start() as server:
         write_ratings(server.folder / "ratings.csv", users=300, items=400, rows=9000, seed=1)
         link = re.search(r"http://\S+/setup/\S+", server.greeting)[0]
         with browser.new_context() as context:
-            first = Organiser(context.new_page(), lambda page: None)
+            first = Organiser(context.new_page())
             first.page.goto(link)
             first.choose_password("olga")
             first.sees("You are the administrator")
@@ -37,24 +34,11 @@ def site(browser, tmp_path_factory):
 
 @pytest.fixture
 def organiser_page(site, new_page):
-    return new_page(site.url, storage_state=site.cookies, timezone_id="America/New_York", **FRUGAL)
-
-
-@contextmanager
-def paused(site, role):
-    (worker,) = site.processes(role)
-    family = [worker, *worker.children(recursive=True)]
-    for process in family:
-        process.suspend()
-    try:
-        yield
-    finally:
-        for process in family:
-            process.resume()
+    return new_page(site.url, storage_state=site.cookies, timezone_id="America/New_York", **SMALL)
 
 
 def predict_ratings(person, sign):
-    """Each item's damped offset from the mean, added by one team and taken away by the other."""
+    """Return each item's damped offset from the mean, added by one team and taken away by the other."""
     training, pairs = person.download("training.csv"), person.download("qualifying.csv")[["user", "item"]]
     mean = training.rating.mean()
     by_item = (training.rating - mean).groupby(training.item)
@@ -74,11 +58,11 @@ def recommend(person, sign):
 
 
 def enter(site, person, predictions):
-    """A bad file, which costs nothing, then a good one. Returns the quiz score that the page shows."""
+    """Send a bad file, which costs nothing, then a good one. Return the quiz score that the page shows."""
     lines, outcome = predictions.to_csv(index=False).splitlines(), person.page.locator("#outcome")
     person.submit("\n".join([*lines[:6], lines[6].rpartition(",")[0] + ",high", *lines[7:]]))
     expect(outcome).to_contain_text(re.compile("line 7.*high", re.IGNORECASE))
-    with paused(site, "scores"):
+    with paused(site.processes("scores")):
         person.submit("\n".join(lines))
         expect(outcome).to_contain_text("Waiting for a worker")
         person.page.evaluate("window.neverReloaded = true")
@@ -94,7 +78,7 @@ def play(site, new_page, organiser, slug, predict, check):
     entries = []
     # The weaker team enters first, so that neither board is in the order of arrival.
     for name, sign, checked in (("bob", -1, lambda page: None), ("ann", 1, check)):
-        person = Participant(new_page(site.url, **FRUGAL), checked)
+        person = Participant(new_page(site.url, **SMALL), checked)
         person.join(link, f"{name}-{slug}")
         predictions = predict(person, sign)
         entries.insert(0, (person, predictions, enter(site, person, predictions)))
@@ -108,7 +92,7 @@ def play(site, new_page, organiser, slug, predict, check):
 
 
 def assert_scikit_learn_agrees(site, slug, results):
-    """Returns the number of rows held out."""
+    """Check the scores that were shown, and return the number of rows held out."""
     site.manage("export_split", slug, "--out", slug)
     names = ("secret/quiz", "secret/test", "public/probe")
     quiz, test, probe = (pd.read_csv(site.folder / slug / f"{name}.csv") for name in names)
@@ -140,7 +124,7 @@ def test_each_task_runs_from_upload_to_reveal(site, new_page, organiser_page, ac
 def test_real_ratings_run_from_upload_to_reveal(
     site, new_page, organiser_page, shared_data, slug, file, held_out
 ):
-    organiser = Organiser(organiser_page, lambda page: None)
+    organiser = Organiser(organiser_page)
     organiser.upload(slug, shared_data / file)
     assert organiser.split("classroom") == f"{held_out:,} ratings"
     results = play(site, new_page, organiser, slug, predict_ratings, lambda page: None)

@@ -6,12 +6,13 @@ import pytest
 from playwright.sync_api import expect
 
 from harness.backing import free_port
+from harness.processes import paused
 from scoring.synthetic import write_ratings
+from tests.browser.journey import QUICK_PASSWORDS, Person
 from tests.live import Server
 
 pytestmark = [pytest.mark.browser, pytest.mark.live]
 
-PASSWORD = "a long test password"
 _random = random.Random(1)
 _DROP = """([name, text]) => {
     const dataTransfer = new DataTransfer();
@@ -25,13 +26,14 @@ _DROP = """([name, text]) => {
 def site(browser, tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
     write_ratings(folder / "ratings.csv", users=120, items=260, rows=3600, seed=1)
+    port = free_port()
     with Server(
-        folder, env={"HOLDOUT_PUBLIC_URL": f"http://classroom.test:{(port := free_port())}"}
+        folder, env=QUICK_PASSWORDS | {"HOLDOUT_PUBLIC_URL": f"http://classroom.test:{port}"}
     ) as server:
+        rules = ("--daily-limit", 2, "--closes", "2099-07-01T12:00Z")
+        server.manage_all(("create_competition", "cup", "ratings.csv", *rules), users=["rival"])
         server.port = port
         server.start()
-        closes = "2099-07-01T12:00Z"
-        server.manage("create_competition", "cup", "ratings.csv", "--daily-limit", 2, "--closes", closes)
         yield server
 
 
@@ -41,10 +43,7 @@ def entrant(site, new_page):
         page = new_page(site.env["HOLDOUT_PUBLIC_URL"], **options)
         page.goto("/c/cup/")
         page.get_by_role("link", name="Sign up to join").click()
-        page.fill("[name=username]", name)
-        page.fill("[name=password1]", PASSWORD)
-        page.fill("[name=password2]", PASSWORD)
-        page.press("[name=password2]", "Enter")
+        Person(page).choose_password(name)
         page.get_by_role("button", name="Accept the rules and join").click()
         page.wait_for_url("**/data/")
         return page
@@ -81,17 +80,10 @@ def test_a_dropped_file_is_scored_and_each_refusal_is_explained(site, rival, ent
 
     good = predictions(rival)
     # With the worker paused, only the page's own polling can bring the score.
-    (worker,) = site.processes("scores")
-    family = [worker, *worker.children(recursive=True)]
-    for process in family:
-        process.suspend()
-    try:
+    with paused(site.processes("scores")):
         drop_and_submit(page, good)
         expect(page.locator("#outcome")).to_contain_text("Waiting for a worker")
         page.evaluate("window.neverReloaded = true")
-    finally:
-        for process in family:
-            process.resume()
     expect(page.locator("#outcome")).to_contain_text("Quiz RMSE")
     expect(page.locator("#announcer")).to_contain_text("Quiz RMSE")
     assert page.evaluate("window.neverReloaded")

@@ -59,7 +59,7 @@ def example(nginx, site):
 def stack(tmp_path_factory):
     nginx = installed(Nginx)
     url = f"https://127.0.0.1:{nginx.port}"
-    env = {"HOLDOUT_PUBLIC_URL": url, "HOLDOUT_TRUSTED_PROXIES": 1, "HOLDOUT_S3_URL": "", "PYTHONPATH": ROOT}
+    env = {"HOLDOUT_PUBLIC_URL": url, "HOLDOUT_TRUSTED_PROXIES": 1, "HOLDOUT_S3_URL": ""}
     holdout = (sys.executable, "-c", IMPATIENT_HOLDOUT)
     with ExitStack() as running:
         site = running.enter_context(Server(tmp_path_factory.mktemp("nginx"), env=env, holdout=holdout))
