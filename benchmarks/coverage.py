@@ -12,8 +12,10 @@ import numpy as np
 import polars as pl
 
 from benchmarks.bench import Bench
-from scoring.metrics import Context, Evaluation, Truth, UserTotals
+from scoring.metrics import Evaluation, Scores, Truth, UserTotals
+from scoring.metrics.context import Context
 from scoring.results.intervals import bootstrap, compare
+from scoring.tasks import TASKS
 
 USERS = 500
 _ITEMS = 1000
@@ -96,7 +98,8 @@ def _contest(number: int) -> _Contest:
     errors = rng.normal(rng.normal(0, _OFFSET, USERS)[user], rng.uniform(*_NOISE, USERS)[user])
     predictions = truth.values + errors
     rival = predictions + rng.normal(0, _RIVAL_OFFSET, USERS)[user]
-    return _Contest(*(Evaluation("rating", truth, each, _CONTEXT) for each in (predictions, rival)))
+    both = (Scores(truth.user, truth.item, values) for values in (predictions, rival))
+    return _Contest(*(TASKS["rating"].evaluation(truth, scores, _CONTEXT) for scores in both))
 
 
 def _board(entries: int, users: int) -> list[UserTotals]:

@@ -11,7 +11,9 @@ import numpy as np
 import polars as pl
 
 from benchmarks.bench import Bench
-from scoring.metrics import Context, Evaluation, Scores, Truth
+from scoring.metrics import Scores, Truth
+from scoring.metrics.context import Context
+from scoring.tasks import TASKS
 
 CANDIDATES = 100
 Lists = tuple[np.ndarray, np.ndarray, np.ndarray]  # items and scores, a row for each user; the positives
@@ -60,7 +62,7 @@ def _columns(users: int, ties: bool = False) -> tuple[Scores, np.ndarray, Contex
 def _holdout(given: tuple[Scores, np.ndarray, Context]) -> tuple[float, float]:
     scores, positives, context = given
     # A new Truth each time, so that no call gains from what an earlier one worked out.
-    evaluation = Evaluation("sampled", Truth(np.arange(len(positives)), positives), scores, context)
+    evaluation = TASKS["sampled"].evaluation(Truth(np.arange(len(positives)), positives), scores, context)
     return evaluation.value("ndcg@10"), evaluation.value("hr@10")
 
 

@@ -1,8 +1,8 @@
 """Metrics and cross-validation, on pandas frames."""
 
 import copy
-import warnings
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, Protocol
 
 import pandas as pd
@@ -14,11 +14,11 @@ from scoring.api.frames import (
     column_names,
     id_texts,
     own_ids,
-    settings_from,
     to_ratings,
 )
+from scoring.api.keywords import known_keywords
 from scoring.api.models import ReferenceModel
-from scoring.api.predictions import one_value_a_row, submission
+from scoring.api.predictions import one_value_a_row, submission_frame
 from scoring.api.truth import truth_ratings
 from scoring.api.warning import warn
 from scoring.baselines.model import Codes, Model, Scores, Training
@@ -26,7 +26,7 @@ from scoring.data.errors import InputError
 from scoring.data.ids import respelt
 from scoring.data.progress import Progress
 from scoring.data.ratings import Ratings
-from scoring.data.settings import MetricSettings
+from scoring.data.settings import MetricSettings, SplitSettings
 from scoring.evaluation.cross_validation import (
     Fit,
     cross_validate_ratings,
@@ -34,10 +34,11 @@ from scoring.evaluation.cross_validation import (
     reference_fit,
     task_warnings,
 )
-from scoring.evaluation.two_files import Result, evaluate_tables
-from scoring.folder.writing.metadata import weights_of
-from scoring.splits import Fold
-from scoring.splits.keys import seed_text
+from scoring.evaluation.two_files import Result, SideTables, chosen_task, evaluate_ratings
+from scoring.folder.in_memory import Fold
+from scoring.readers.submissions import rows_of_frame
+from scoring.readers.weights import weights_of
+from scoring.splits.draws import seed_text
 from scoring.tables.cells import Origin, Table
 
 
@@ -47,6 +48,7 @@ class Predictor(Protocol):
     def predict(self, pairs: pd.DataFrame, /) -> ArrayLike: ...
 
 
+@known_keywords
 def evaluate(
     truth: pd.DataFrame,
     predictions: pd.DataFrame | ArrayLike,
@@ -57,65 +59,79 @@ def evaluate(
     items: pd.DataFrame | None = None,
     weights: pd.DataFrame | None = None,
     scale: tuple[float, float] | None = None,
-    **settings: Any,
+    relevant: float | None = None,
+    neutral: float | None = None,
+    half_life: float = MetricSettings.half_life,
+    gain: str = MetricSettings.gain,
+    clip: bool = False,
+    diversity: str = MetricSettings.diversity,
 ) -> dict[str, float]:
-    """The value of each metric; NaN where no user qualifies. Without `metrics`, the task's default.
+    """Return the value of each metric, or NaN where no user qualifies. Without `metrics`, the task's default.
 
     `predictions` has the columns of a submission, in any row order. In the rating task, which is the default,
     it may instead be one value for each row of `truth`. Metrics of popularity need `training`; diversity by
-    genre needs `items`, with `item` and `genres`. `weights` has `item` or `user`, and `weight`. `settings` are
-    `relevant`, `neutral`, `half_life`, `gain`, `clip`, `diversity`.
+    genre needs `items`, with `item` and `genres`. `weights` has `item` or `user`, and `weight`.
 
     A Series is matched by label if it has the index of `truth`, or an index of users and items, and
     otherwise by position.
     """
-    return _evaluated(
-        truth,
-        predictions,
-        task,
-        training,
-        metrics=_listed(metrics),
-        settings=settings_from(MetricSettings, settings),
-        scale=scale,
-        items=None if items is None else _genres(items),
-        weights=None if weights is None else _weights(weights),
-    ).metrics
+    settings = MetricSettings(relevant, neutral, half_life, gain, clip, diversity)
+    side = _side_tables(training, items, weights)
+    return _evaluated(truth, predictions, side, task, _listed(metrics), settings, scale, curves=False).metrics
 
 
+@known_keywords
 def curves(
     truth: pd.DataFrame,
     predictions: pd.DataFrame | ArrayLike,
     *,
-    task: str = "rating",
+    task: str = SplitSettings.task,
     training: pd.DataFrame | None = None,
     scale: tuple[float, float] | None = None,
-    **settings: Any,
+    relevant: float | None = None,
+    neutral: float | None = None,
+    half_life: float = MetricSettings.half_life,
+    gain: str = MetricSettings.gain,
+    clip: bool = False,
+    diversity: str = MetricSettings.diversity,
 ) -> dict[str, pd.DataFrame]:
-    """`roc` (`k`, `fpr`, `tpr`) and `precision_recall` (`k`, `recall`, `precision`), as means over users.
+    """Return `roc` (`k`, `fpr`, `tpr`) and `precision_recall` (`k`, `recall`, `precision`), as means over users.
 
     The arguments are those of `evaluate`, and `topn` needs `training`. A curve that no user qualifies for is
     absent.
     """
-    chosen = settings_from(MetricSettings, settings)
-    result = _evaluated(truth, predictions, task, training, settings=chosen, scale=scale, curves=True)
+    settings = MetricSettings(relevant, neutral, half_life, gain, clip, diversity)
+    result = _evaluated(truth, predictions, _side_tables(training), task, [], settings, scale, curves=True)
     return {name: pd.DataFrame(points) for name, points in result.curves.items()}
 
 
 def _evaluated(
-    truth: pd.DataFrame, predictions: Any, task: str | None, training: pd.DataFrame | None, **options: Any
+    truth: pd.DataFrame,
+    predictions: Any,
+    side: SideTables,
+    task: str | None,
+    metrics: list[str],
+    settings: MetricSettings,
+    scale: tuple[float, float] | None,
+    *,
+    curves: bool,
 ) -> Result:
-    result = evaluate_tables(
-        truth_ratings(truth),
-        submission(predictions, truth, task or "rating"),
-        training=None if training is None else to_ratings(training),
-        task=task,
-        **options,
+    ratings = truth_ratings(truth)
+    read = partial(rows_of_frame, submission_frame(predictions, truth, chosen_task(task)))
+    result = evaluate_ratings(
+        ratings, read, side, task=task, metrics=metrics, settings=settings, scale=scale, curves=curves
     )
-    for note in result.notes:
-        warnings.warn(note, stacklevel=3)
+    warn(*result.notes)
     return result
 
 
+def _side_tables(
+    training: pd.DataFrame | None, items: pd.DataFrame | None = None, weights: pd.DataFrame | None = None
+) -> SideTables:
+    return SideTables(None if training is None else to_ratings(training), _genres(items), _weights(weights))
+
+
+@known_keywords
 def cross_validate(
     model: str | Predictor,
     ratings: pd.DataFrame,
@@ -126,12 +142,18 @@ def cross_validate(
     seed: str | int = 0,
     items: pd.DataFrame | None = None,
     scale: tuple[float, float] | None = None,
-    **settings: Any,
+    relevant: float | None = None,
+    neutral: float | None = None,
+    half_life: float = MetricSettings.half_life,
+    gain: str = MetricSettings.gain,
+    clip: bool = False,
+    diversity: str = MetricSettings.diversity,
 ) -> pd.DataFrame:
-    """One row a fold, with each metric, `fit_seconds` and `predict_seconds`. `attrs` has `peak_memory_mib`.
+    """Return a row for each fold, with each metric, `fit_seconds` and `predict_seconds`.
 
     `model` is a reference model's name, or any object with `fit(training)` and `predict(pairs)`. Each fold
     fits a fresh copy. For `topn`, `predict` is asked for every user with every item, a block at a time.
+    The frame's `attrs` has `peak_memory_mib`.
     """
     coded, names = to_ratings(ratings), _listed(metrics)
     name = model if isinstance(model, str) else None
@@ -148,12 +170,11 @@ def cross_validate(
         folds=folds,
         seed=seed_text(seed),
         metrics=names,
-        settings=settings_from(MetricSettings, settings),
+        settings=MetricSettings(relevant, neutral, half_life, gain, clip, diversity),
         scale=scale,
-        items=None if items is None else _genres(items),
+        items=_genres(items),
     )
-    for note in (*doubts, *result["notes"]):
-        warnings.warn(note, stacklevel=2)
+    warn(*doubts, *result["notes"])
     columns = result["metrics"] | {name: result[name] for name in ("fit_seconds", "predict_seconds")}
     table = pd.DataFrame({name: column["folds"] for name, column in columns.items()})
     table.index = pd.RangeIndex(1, folds + 1, name="fold")
@@ -170,7 +191,7 @@ def _frame_fit(model: Predictor, ratings: pd.DataFrame, coded: Ratings) -> Fit:
     ids = own_ids(ratings[names["user"]], coded.user), own_ids(ratings[names["item"]], coded.item)
 
     def fit(data: Training, fold: Fold, progress: Progress) -> Model:
-        hidden = ratings.iloc[fold.test].drop(columns=[names["rating"]] if "rating" in names else [])
+        hidden = ratings.iloc[fold.test].drop(columns=names.get("rating", []))
         return _FrameModel(data, copy.deepcopy(model), ratings.iloc[fold.training], hidden, ids)
 
     return fit
@@ -211,20 +232,25 @@ def _listed(metrics: str | Sequence[str]) -> list[str]:
     return [metrics] if isinstance(metrics, str) else list(metrics)
 
 
-def _genres(items: pd.DataFrame) -> pl.DataFrame:
+def _genres(items: pd.DataFrame | None) -> pl.DataFrame | None:
+    if items is None:
+        return None
     if "genres" not in items:
         raise InputError("items needs an item column, and a genres column such as 'Comedy|Drama'")
     item = id_texts(items[column_names(items.assign(user=0))["item"]])
-    whole = respelt(item)
+    if (whole := respelt(item)) is not None:
+        item = whole
     genres = items["genres"].astype(object).map(_genres_text)
-    return pl.DataFrame({"item": item if whole is None else whole, "genres": id_texts(genres.fillna(""))})
+    return pl.DataFrame({"item": item, "genres": id_texts(genres.fillna(""))})
 
 
 def _genres_text(cell: Any) -> Any:
     return "|".join(map(str, cell)) if isinstance(cell, (*LIST_TYPES, set)) else cell
 
 
-def _weights(weights: pd.DataFrame) -> pl.DataFrame:
+def _weights(weights: pd.DataFrame | None) -> pl.DataFrame | None:
+    if weights is None:
+        return None
     if not isinstance(weights, pd.DataFrame) or weights.empty:
         raise InputError("weights must be a frame of item and weight, or of user and weight")
     columns = [id_texts(column) for _, column in weights.items()]

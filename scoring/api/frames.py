@@ -1,16 +1,15 @@
 """From pandas to the library's own columns."""
 
-from dataclasses import fields
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import polars as pl
 
 from scoring.api.warning import warn
-from scoring.data.errors import InputError, require_choice
+from scoring.data.errors import InputError
+from scoring.data.phrases import shown, shown_names
 from scoring.data.ratings import Ratings
-from scoring.data.settings import MetricSettings, ReadSettings, SplitSettings
 from scoring.readers.ratings_file import ratings_from_columns
 from scoring.readers.skipped import (
     account_for,
@@ -19,7 +18,6 @@ from scoring.readers.skipped import (
     is_yes_or_no,
     words_for_times,
 )
-from scoring.tables.cells import shown, shown_names
 from scoring.tables.names import (
     measure_of,
     names_lists,
@@ -35,19 +33,9 @@ _SAMPLE_ROWS = 10_000
 # From here on a number is more likely a date, as 19000101 is, than a rating.
 _FIRST_DATE = 19_000_101
 
-_Settings = TypeVar("_Settings", ReadSettings, SplitSettings, MetricSettings)
-
-
-def settings_from(
-    kind: type[_Settings], given: dict[str, Any], *, without: tuple[str, ...] = ()
-) -> _Settings:
-    for name in given:
-        require_choice("setting", name, (field.name for field in fields(kind) if field.name not in without))
-    return kind(**given)
-
 
 def column_names(frame: pd.DataFrame) -> dict[str, Any]:
-    """The frame's own name for `user`, `item` and, where it has them, `rating` and `time`."""
+    """Return the frame's own name for `user`, `item` and, where it has them, `rating` and `time`."""
     if not isinstance(frame, pd.DataFrame):
         raise TypeError(f"expected a pandas DataFrame, not {type(frame).__name__}")
     if frame.columns.has_duplicates:
@@ -74,7 +62,7 @@ def holds_lists(column: pd.Series) -> bool:
 
 
 def to_ratings(frame: pd.DataFrame) -> Ratings:
-    """The same rows in the same order. It warns of a column that could matter, and has no role."""
+    """Convert a frame row for row, and warn of a column that could matter but has no role."""
     names = column_names(frame)
     if frame.empty:
         raise InputError("the frame has no rows")
@@ -106,12 +94,11 @@ def _warn_of_other_columns(frame: pd.DataFrame, names: dict[str, Any]) -> None:
             "every row counts alike. If a column holds the ratings, rename it to 'rating'"
         )
         skipped = {name: cells for name, cells in skipped.items() if name not in numbers}
-    for warning in account_for(_index_levels(frame) | skipped)[1]:
-        warn(warning)
+    warn(*account_for(_index_levels(frame) | skipped)[1])
 
 
 def _could_rate(name: str, cells: pl.Series) -> bool:
-    """Whether a column holds numbers that are neither ids, times, places nor yes and no."""
+    """Say whether a column holds numbers that are neither ids, times, places nor yes and no."""
     if names_row_numbers(name) or plain_name(name).endswith(("id", "index")):
         return False
     if not cells.dtype.is_numeric() or measure_of(name) in ("rank", "distance") or is_yes_or_no(cells):
@@ -120,7 +107,7 @@ def _could_rate(name: str, cells: pl.Series) -> bool:
 
 
 def _index_levels(frame: pd.DataFrame) -> dict[str, pl.Series]:
-    """The levels of the index that are more than row numbers, ids or times."""
+    """Return the levels of the index that are more than row numbers, ids or times."""
     levels = {}
     for level, name in enumerate(frame.index.names):
         label, values = "index" if name is None else str(name), frame.index.get_level_values(level)
@@ -133,18 +120,19 @@ def _index_levels(frame: pd.DataFrame) -> dict[str, pl.Series]:
 
 
 def _sample(column: pd.Series) -> pl.Series:
-    """Cells from all over a column, since a frame may be sorted by it."""
+    """Take cells from all over a column, since a frame may be sorted by it."""
     return to_series(column.iloc[:: 1 + len(column) // _SAMPLE_ROWS].dropna())
 
 
-def id_text(value: object) -> str:
+def id_as_text(value: object) -> str:
+    """Write an id as text, and a whole float as an integer."""
     if isinstance(value, float | np.floating) and float(value).is_integer():
         return str(int(value))
     return str(value)
 
 
 def id_texts(column: pd.Series) -> pl.Series:
-    """Ids as text, so that 7, 7.0 and "7" are one id, and "007" is another."""
+    """Write ids as text, so that 7, 7.0 and "7" are one id, and "007" is another."""
     _require_values(column)
     try:
         codes, distinct = pd.factorize(column)
@@ -153,19 +141,21 @@ def id_texts(column: pd.Series) -> pl.Series:
             f"the column {shown(column.name)} holds lists or dicts where ids belong. Give one row for each "
             "user and item (pandas' explode does that)"
         ) from None
-    texts = list(map(id_text, distinct.tolist()))
+    texts = list(map(id_as_text, distinct.tolist()))
     return pl.Series(str(column.name), texts, dtype=pl.String).gather(codes)
 
 
 def to_series(column: pd.Series) -> pl.Series:
-    """Numbers and times keep their type, and all else becomes text."""
+    """Convert a column. Numbers and times keep their type, and all else becomes text."""
     if isinstance(column.dtype, pd.DatetimeTZDtype):
         column = column.dt.tz_convert(None)
     values = column.infer_objects().to_numpy()
     if values.dtype.kind == "M":
         return pl.Series(str(column.name), values.astype("datetime64[us]"))
-    if values.dtype.kind in "biuf":
-        return pl.Series(str(column.name), values.astype(np.int8) if values.dtype.kind == "b" else values)
+    if values.dtype.kind == "b":
+        values = values.astype(np.int8)
+    if values.dtype.kind in "iuf":
+        return pl.Series(str(column.name), values)
     cells = column.astype(object).fillna("")
     try:
         return id_texts(cells)
@@ -174,7 +164,7 @@ def to_series(column: pd.Series) -> pl.Series:
 
 
 def own_ids(column: pd.Series, codes: np.ndarray) -> pd.Index:
-    """The frame's own value for each code that `to_ratings` gave its rows."""
+    """Return the frame's own value for each code that `to_ratings` gave its rows."""
     row = np.zeros(codes.max() + 1, dtype=np.intp)
     row[codes] = np.arange(len(codes))
     return pd.Index(column.iloc[row])

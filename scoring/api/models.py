@@ -9,14 +9,17 @@ import pandas as pd
 import polars as pl
 
 from scoring.api.frames import column_names, id_texts, own_ids, to_ratings
-from scoring.baselines.lists import top_lists
 from scoring.baselines.model import Codes, Model, Scores, Training
 from scoring.baselines.registry import find_model
-from scoring.data.errors import InputError, require_choice
+from scoring.baselines.top_lists import top_lists
+from scoring.data.errors import InputError
+from scoring.data.id_lookup import positions
 from scoring.data.ids import whole_numbers
-from scoring.evaluation.cross_validation import natural_task, rating_range
+from scoring.data.messages import Setting
+from scoring.evaluation.cross_validation import natural_task
+from scoring.evaluation.two_files import ratings_range
 from scoring.splits.duplicates import drop_repeats
-from scoring.tasks import TASKS
+from scoring.tasks import find_task, usual_task
 
 
 class ReferenceModel:
@@ -29,7 +32,7 @@ class ReferenceModel:
     def __init__(self, name: str, *, task: str | None = None, seed: int = 0) -> None:
         find_model(name)
         if task is not None:
-            require_choice("task", task, TASKS)
+            find_task(task)
         self.name, self.task, self.seed = name, task, seed
         self._model: Model | None = None
 
@@ -39,10 +42,13 @@ class ReferenceModel:
     def fit(self, training: pd.DataFrame) -> "ReferenceModel":
         """Learn from the frame alone, forgetting any earlier fit."""
         coded, names = to_ratings(training), column_names(training)
-        ranking = (self.task or natural_task(coded, self.name, ())) != "rating"
-        if not ranking and coded.rating is None:
-            raise InputError("the rating task needs a rating column. Add one, or use task='topn'")
-        data = Training.of(drop_repeats(coded)[0], scale=rating_range(coded), ranking=ranking)
+        task = find_task(self.task or natural_task(coded, self.name, ()))
+        if task.predicts_values and coded.rating is None:
+            ranking = Setting("task", usual_task(predicts_values=False).name)
+            raise InputError(f"the {task.name} task needs a rating column. Add one, or use ", ranking)
+        data = Training.of(
+            drop_repeats(coded)[0], scale=ratings_range(coded), ranking=not task.predicts_values
+        )
         # One more user and item, without rows, stand for all that are met only later.
         data = replace(data, n_users=data.n_users + 1, n_items=data.n_items + 1)
         self._model = find_model(self.name)(data, seed=self.seed)
@@ -51,14 +57,14 @@ class ReferenceModel:
         return self
 
     def predict(self, pairs: pd.DataFrame) -> Scores:
-        """A value for each row, in order. Users and items that were not in training get the fallback."""
+        """Return a value for each row, in order. Users and items that were not in training get the fallback."""
         model, names = self._fitted(), column_names(pairs)
         return model.predict(
             _codes(pairs[names["user"]], self._user_ids), _codes(pairs[names["item"]], self._item_ids)
         )
 
     def recommend(self, users: Iterable[Any] | int | str, k: int = 10) -> pd.DataFrame:
-        """`user`, `item` and `rank` of each user's `k` best training items that they have not had."""
+        """Return `user`, `item` and `rank` of each user's `k` best training items that they have not had."""
         model = self._fitted()
         if k < 1:
             raise InputError(f"k must be 1 or more, not {k}")
@@ -82,9 +88,9 @@ class ReferenceModel:
 
 
 def _codes(column: pd.Series, known: pl.Series) -> Codes:
-    """The code of each id, or the one after the last. Training's `12.0` was read as 12, so this one is too."""
+    """Return each id's code, or the one after the last. Training's `12.0` was read as 12, so this one is too."""
     texts = id_texts(column)
-    found = texts.cast(pl.Enum(known), strict=False).to_physical()
-    if found.null_count():
-        found = found.fill_null(whole_numbers(texts).cast(pl.Enum(known), strict=False).to_physical())
-    return found.cast(pl.Int32).fill_null(len(known)).to_numpy()
+    found = positions(texts, known)
+    if found.min(initial=0) < 0:
+        found = np.where(found < 0, positions(whole_numbers(texts), known), found)
+    return np.where(found < 0, len(known), found)

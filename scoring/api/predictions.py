@@ -6,33 +6,37 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
-from scoring.api.frames import LIST_TYPES, column_names, holds_lists, id_text, id_texts, to_series
+from scoring.api.frames import LIST_TYPES, column_names, holds_lists, id_as_text, id_texts, to_series
 from scoring.api.warning import warn
 from scoring.baselines.model import Scores
 from scoring.data.errors import InputError
-from scoring.tables.cells import shown_names
+from scoring.data.messages import Setting
+from scoring.data.phrases import shown_names
 from scoring.tables.names import measure_of, names_lists, role_of
+from scoring.tasks import usual_task
+from scoring.tasks.base import Task
 
 
-def submission(predictions: Any, truth: pd.DataFrame, task: str) -> pl.DataFrame:
-    """The columns of a submission."""
+def submission_frame(predictions: Any, truth: pd.DataFrame, task: Task) -> pl.DataFrame:
+    """Give predictions in any shape the columns of a submission."""
     frame = _with_id_columns(predictions)
     if not isinstance(frame, pd.DataFrame):
-        if task != "rating":
-            raise InputError(f"the {task} task needs a frame of users and items, with a score or a rank")
+        if not task.predicts_values:
+            raise InputError(f"the {task.name} task needs a frame of users and items, with a score or a rank")
         names = column_names(truth)
         frame = truth[[names["user"], names["item"]]].assign(prediction=one_value_a_row(predictions, truth))
     lists = [
         name for name, column in frame.items() if holds_lists(column) or _holds_scored_items(name, column)
     ]
-    if task == "topn" and (name := _column_of_lists(frame, lists)) is not None:
+    if task.free_lists and (name := _column_of_lists(frame, lists)) is not None:
         return _whole_lists(frame, name, truth)
     if lists and column_names(frame)["item"] in lists:
-        raise InputError(f"the column {lists[0]!r} holds lists, which only task='topn' takes")
+        for_lists = Setting("task", usual_task(predicts_values=False).name)
+        raise InputError(f"the column {lists[0]!r} holds lists, which only ", for_lists, " takes")
     if lists:
         warn(f"ignored the column(s) {shown_names(lists)} of the predictions, which hold lists")
     frame = frame.drop(columns=lists)
-    if task == "topn" and len(frame.columns) == 2:
+    if task.free_lists and len(frame.columns) == 2:
         # Lists that are text, as `read_csv` gives them, go by the same names as in a file.
         return pl.DataFrame({str(name): id_texts(column) for name, column in frame.items()})
     names = column_names(frame)
@@ -42,7 +46,7 @@ def submission(predictions: Any, truth: pd.DataFrame, task: str) -> pl.DataFrame
 
 
 def one_value_a_row(given: Any, rows: pd.DataFrame, *, ranked: bool = False) -> Scores:
-    """A finite number for each of the rows, in their order. Among `ranked` ones, -inf masks an item."""
+    """Return a finite number for each of the rows, in their order. Among `ranked` ones, -inf masks an item."""
     if isinstance(given, pd.Series) and len(given) == len(rows):
         given = _aligned(given, rows)
     try:
@@ -67,7 +71,7 @@ def one_value_a_row(given: Any, rows: pd.DataFrame, *, ranked: bool = False) -> 
 
 
 def _aligned(given: pd.Series, rows: pd.DataFrame) -> pd.Series:
-    """By label if the series has the rows' labels, or their users and items; otherwise by position."""
+    """Match by label if the series has the rows' labels, or their users and items; otherwise by position."""
     index, wanted = given.index, rows.index
     if index.equals(wanted):
         return given
@@ -112,7 +116,7 @@ def _pairs(user: pd.Series, item: pd.Series) -> pd.MultiIndex:
 
 
 def _with_id_columns(given: Any) -> Any:
-    """A frame, if the index holds users and items, or the users of some lists."""
+    """Make a frame, if the index holds users and items, or the users of some lists."""
     if not isinstance(given, pd.Series | pd.DataFrame):
         return given
     roles = {role_of(str(name)) for name in given.index.names}
@@ -133,7 +137,7 @@ def _holds_scored_items(name: Any, column: pd.Series) -> bool:
 
 
 def _column_of_lists(frame: pd.DataFrame, lists: list[Any]) -> Any:
-    """The column that holds each user's items, or None if the frame has a row for each item."""
+    """Name the column that holds each user's items, or return None if the frame has a row for each item."""
     named = [name for name in frame.columns if role_of(str(name)) == "item" or names_lists(str(name))]
     if named:
         return next((name for name in named if name in lists), None)
@@ -143,7 +147,7 @@ def _column_of_lists(frame: pd.DataFrame, lists: list[Any]) -> Any:
 
 
 def _are_scored(cell: Any) -> bool:
-    """Whether a cell is a dict of scores, or a list of items with their scores."""
+    """Say whether a cell is a dict of scores, or a list of items with their scores."""
     return isinstance(cell, dict) or (
         isinstance(cell, LIST_TYPES) and any(isinstance(entry, (*LIST_TYPES, dict)) for entry in cell)
     )
@@ -153,7 +157,7 @@ def _printed_pairs(cell: Any) -> str:
     entries = cell.items() if isinstance(cell, dict) else cell
     if any(isinstance(entry, dict) or not isinstance(entry, LIST_TYPES) for entry in entries):
         raise InputError("a list holds entries that are neither ids nor pairs of an item and its score")
-    return str([tuple(map(id_text, entry)) for entry in entries])
+    return str([tuple(map(id_as_text, entry)) for entry in entries])
 
 
 def _whole_lists(frame: pd.DataFrame, name: Any, truth: pd.DataFrame) -> pl.DataFrame:

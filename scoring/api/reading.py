@@ -1,30 +1,39 @@
 """Ratings files as pandas frames."""
 
-import warnings
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import polars as pl
 
-from scoring.api.frames import settings_from
+from scoring.api.keywords import known_keywords
+from scoring.api.warning import warn
 from scoring.data.settings import ReadSettings
 from scoring.readers import ratings_file as files
 from scoring.splits.duplicates import drop_repeats
 
 
-def read_ratings(path: str | PathLike[str], *, keep_repeats: bool = False, **settings: Any) -> pd.DataFrame:
-    """Read any file that `holdout inspect` can, as `user`, `item` and, if present, `rating` and `time`.
+@known_keywords
+def read_ratings(
+    path: str | PathLike[str],
+    *,
+    keep_repeats: bool = False,
+    columns: str | None = None,
+    skip_bad_rows: bool = False,
+    date_order: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    member: str | None = None,
+) -> pd.DataFrame:
+    """Read a ratings file in any form, as `user`, `item` and, if present, `rating` and `time`.
 
     Ids are integers where that loses nothing, and otherwise text. Times are in UTC. Of repeated pairs the
     latest stays, unless `keep_repeats`. `attrs` holds `format`, `assumptions`, `duplicates`, `skipped_rows`.
-    `settings` are `columns`, `skip_bad_rows`, `date_order`, `decimal`, `encoding` and `member`.
     """
-    ratings, reading = files.read_ratings(Path(path), settings_from(ReadSettings, settings))
-    for warning in reading.warnings:
-        warnings.warn(warning, stacklevel=2)
+    settings = ReadSettings(columns, skip_bad_rows, date_order, decimal, encoding, member)
+    ratings, reading = files.read_ratings(Path(path), settings)
+    warn(*reading.warnings)
     distinct, duplicates = drop_repeats(ratings)
     ratings = ratings if keep_repeats else distinct
     frame = pd.DataFrame(
@@ -37,7 +46,7 @@ def read_ratings(path: str | PathLike[str], *, keep_repeats: bool = False, **set
         frame["time"] = pd.DatetimeIndex(ratings.time.astype(f"datetime64[{unit}]"), tz="UTC")
     frame.attrs.update(
         format=reading.format,
-        assumptions=reading.assumptions,
+        assumptions=list(map(str, reading.assumptions)),
         duplicates=duplicates,
         skipped_rows=reading.skipped_rows,
     )
@@ -49,4 +58,6 @@ def read_ratings(path: str | PathLike[str], *, keep_repeats: bool = False, **set
 def _ids(texts: pl.Series) -> pd.Index:
     numbers = texts.cast(pl.Int64, strict=False)
     lossless = numbers.cast(pl.String).eq_missing(texts).all()
-    return pd.Index(numbers.to_numpy() if lossless else texts.to_list())
+    if lossless:
+        return pd.Index(numbers.to_numpy())
+    return pd.Index(texts.to_list())

@@ -1,22 +1,22 @@
 """Hold-outs, folds and negatives, on pandas frames."""
 
-import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
-from scoring import splits
-from scoring.api.frames import column_names, id_texts, own_ids, settings_from, to_ratings
+from scoring.api.frames import column_names, id_texts, own_ids, to_ratings
+from scoring.api.keywords import known_keywords
+from scoring.api.warning import warn
 from scoring.data.errors import InputError
 from scoring.data.settings import SplitSettings
 from scoring.data.yes_or_no import label_notes
+from scoring.folder import in_memory
 from scoring.readers.ratings_file import ratings_from_columns
-from scoring.splits.keys import new_seed, seed_text
+from scoring.splits.draws import new_seed, seed_text
 from scoring.splits.sampler import training_negatives
-
-_ONLY_FOR_FOLDERS = ("keep_ids", "publish_times", "also", "folds", "validation")
+from scoring.tasks import TASKS
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,7 +30,7 @@ class Split:
     set_aside: pd.DataFrame
     report: dict[str, Any]
     seed: str
-    _rows: splits.Split = field(kw_only=True)
+    _rows: in_memory.Split = field(kw_only=True)
     _ids: tuple[pd.Index, pd.Index] = field(kw_only=True)
 
     @property
@@ -39,7 +39,7 @@ class Split:
         return pd.concat([self.quiz, self.test])
 
     def candidates(self, on: str = "qualifying") -> pd.DataFrame:
-        """In the sampled task, the pairs to score for `probe` or `qualifying`."""
+        """Return the pairs to score for `probe` or `qualifying`, in the sampled task."""
         return _pairs(self._ids, self._rows.candidates(on))
 
     def __repr__(self) -> str:
@@ -56,32 +56,55 @@ class Fold:
     test: pd.DataFrame
 
 
-def split(ratings: pd.DataFrame, *, seed: str | int | None = None, **settings: Any) -> Split:
-    """Divide ratings as `holdout split` does, with its flags as `settings`: `task`, `protocol`, `share`, ...
+@known_keywords
+def split(
+    ratings: pd.DataFrame,
+    *,
+    seed: str | int | None = None,
+    task: str = SplitSettings.task,
+    protocol: str | None = None,
+    scale: tuple[float, float] | None = None,
+    warm: bool = False,
+    last: int | None = None,
+    share: float | None = None,
+    per_user: bool = False,
+    cuts: Sequence[str | float] = (),
+    power: float | None = None,
+    negatives: int | None = None,
+    negative_sampling: str | None = None,
+) -> Split:
+    """Divide ratings into the sets that a split folder would hold. None means the task's or protocol's default.
 
     The same seed gives the same sets in any row order. Without one, the result holds a new `seed`.
     """
-    chosen = settings_from(SplitSettings, settings, without=_ONLY_FOR_FOLDERS)
-    if chosen.protocol == "kfold":
+    chosen = SplitSettings(
+        task=task,
+        protocol=protocol,
+        scale=scale,
+        warm=warm,
+        last=last,
+        share=share,
+        per_user=per_user,
+        cuts=cuts,  # type: ignore[arg-type]
+        power=power,
+        negatives=negatives,
+        negative_sampling=negative_sampling,
+    )
+    if protocol == "kfold":
         raise InputError("the kfold protocol gives several splits. Use k_folds() or cross_validate()")
     secret = new_seed() if seed is None else seed_text(seed)
     coded, names = to_ratings(ratings), column_names(ratings)
-    rows = splits.split_ratings(coded, chosen, secret)
+    rows = in_memory.split_ratings(coded, chosen, secret)
     report = rows.report()
-    doubts = list(report["warnings"])
-    if chosen.task != "rating" and coded.rating is not None:
-        doubts += label_notes(coded.rating, "held-out row")
-    if (
-        chosen.protocol == "temporal"
-        and ratings.attrs.get("duplicates")
-        and not ratings.attrs.get("keep_repeats")
-    ):
-        doubts.append(
+    report["warnings"] = list(map(str, report["warnings"]))
+    warn(*report["warnings"])
+    if not TASKS[task].predicts_values and coded.rating is not None:
+        warn(*label_notes(coded.rating, "held-out row"))
+    if protocol == "temporal" and ratings.attrs.get("duplicates") and not ratings.attrs.get("keep_repeats"):
+        warn(
             "read_ratings kept only the latest row of each repeated pair, so later rows have removed earlier "
             "ones from training. For the temporal protocol, read with keep_repeats=True"
         )
-    for warning in doubts:
-        warnings.warn(warning, stacklevel=2)
     return Split(
         ratings.iloc[rows.training],
         ratings.iloc[rows.probe],
@@ -98,8 +121,8 @@ def split(ratings: pd.DataFrame, *, seed: str | int | None = None, **settings: A
 def k_folds(
     ratings: pd.DataFrame, folds: int = 10, *, seed: str | int = 0, validation: float | None = None
 ) -> list[Fold]:
-    """Folds whose test sets hold every entry once. `validation` is a share taken out of each training set."""
-    found = splits.k_folds(to_ratings(ratings), folds, seed=seed_text(seed), validation=validation)
+    """Return folds whose test sets hold every entry once. `validation` is a share taken out of training."""
+    found = in_memory.k_folds(to_ratings(ratings), folds, seed=seed_text(seed), validation=validation)
     return [Fold(ratings.iloc[f.training], ratings.iloc[f.validation], ratings.iloc[f.test]) for f in found]
 
 
@@ -111,7 +134,7 @@ def sample_negatives(
     seed: str | int = 0,
     catalogue: Iterable[Any] | None = None,
 ) -> pd.DataFrame:
-    """For each positive in turn, `ratio` items that its user has not had. Each epoch draws afresh.
+    """Draw for each positive in turn `ratio` items that its user has not had. Each epoch draws afresh.
 
     They are drawn uniformly from the items in `positives`, and from any more that `catalogue` lists.
     """

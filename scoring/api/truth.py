@@ -7,11 +7,12 @@ import pandas as pd
 
 from scoring.api.frames import column_names, holds_lists, id_texts, to_ratings, to_series
 from scoring.api.warning import warn
+from scoring.data.phrases import shown
 from scoring.data.ratings import Ratings
 from scoring.readers import item_lists
 from scoring.readers.roles import Roles
 from scoring.readers.skipped import is_response, yes_or_no
-from scoring.tables.cells import Origin, Table, shown
+from scoring.tables.cells import Origin, Table
 from scoring.tables.names import names_a_response
 from scoring.tables.printed import listed_items
 
@@ -19,7 +20,7 @@ _ONE_ID_A_CELL = "put each in a list of its own"
 
 
 def truth_ratings(truth: pd.DataFrame) -> Ratings:
-    """The truth, which may hold a list of items in each row, or say in a column such as `clicked` which count."""
+    """Convert a truth that may hold a list in each row, or say in a column such as `clicked` which rows count."""
     names = column_names(truth)
     if "rating" in names:
         return replace(to_ratings(truth), yes_or_no=pd.api.types.is_bool_dtype(truth[names["rating"]]))
@@ -44,8 +45,7 @@ def _one_item_a_row(truth: pd.DataFrame, user: Any, item: Any) -> pd.DataFrame:
         table = Table([str(user), str(item)], columns, range(len(truth)), Origin("frame", unit="row"))
         listed = item_lists.holds_lists(table, Roles(("user", "item")), one_id_a_cell=_ONE_ID_A_CELL)
         lists = listed_items(table, 1) if listed else None
-        for note in table.notes:
-            warn(note)
+        warn(*table.notes)
         if lists is None or lists.explode(empty_as_null=False).equals(columns[1]):
             return truth
         warn(

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from scoring.baselines.model import BLOCK_CELLS, Codes, Model, Scores, blocks
+from scoring.baselines.model import BLOCK_CELLS, Codes, Model, Scores
+from scoring.data.chunks import chunks, tally
 from scoring.data.progress import Progress
 
 # The starter script is given these too, so that it predicts exactly what this model does.
@@ -15,13 +16,13 @@ class Bias(Model):
     """Minimises Σ(r − μ − b_u − b_i)² + λ_u Σb_u² + λ_i Σb_i² by solving for items and users in turn."""
 
     summary = "The mean, with regularised offsets for the user and the item"
-    tasks = ("rating",)
+    suits_rankings = False
 
     def _fit(self, progress: Progress) -> None:
         data = self.data
         self._mean = data.rating.mean(dtype=np.float64)
-        item_weight = data.counts(data.item, data.n_items) + ITEM_DAMPING
-        user_weight = data.counts(data.user, data.n_users) + USER_DAMPING
+        item_weight = tally(data.item, data.n_items) + ITEM_DAMPING
+        user_weight = tally(data.user, data.n_users) + USER_DAMPING
         self._user = np.zeros(data.n_users)
         for done in range(ROUNDS):
             progress("Fitting offsets", done / ROUNDS)
@@ -29,9 +30,9 @@ class Bias(Model):
             self._user = self._unexplained(data.user, data.n_users, self._item, data.item) / user_weight
 
     def _unexplained(self, by: Codes, size: int, offsets: Scores, others: Codes) -> Scores:
-        """For each of `by`, the sum of what the mean and the other side's offsets leave of its ratings."""
+        """Add up for each of `by` what the mean and the other side's offsets leave of its ratings."""
         total = np.zeros(size)
-        for rows in blocks(len(by), BLOCK_CELLS // 4):
+        for rows in chunks(len(by), BLOCK_CELLS // 4):
             left = self.data.rating[rows].astype(np.float64) - self._mean - offsets.take(others[rows])
             total += np.bincount(by[rows], weights=left, minlength=size)
         return total
@@ -40,7 +41,7 @@ class Bias(Model):
         return self.estimate(user, item)
 
     def estimate(self, user: Codes, item: Codes) -> Scores:
-        """The prediction before it is clipped to the scale, for models that build on this one."""
+        """Return the prediction before it is clipped to the scale, for models that build on this one."""
         return self._mean + self._user[user] + self._item[item]
 
     def item_scores(self) -> Scores:

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from scoring.baselines.bias import Bias
-from scoring.baselines.model import BLOCK_CELLS, Codes, Model, Scores, Training, blocks
+from scoring.baselines.model import BLOCK_CELLS, Codes, Model, Scores, Training
+from scoring.data.chunks import chunks
 from scoring.data.progress import Progress, part, silent
 
 if TYPE_CHECKING:
@@ -21,9 +22,9 @@ _OFFSET_STRENGTH = 3.0
 
 
 def row_products(left: Scores, left_rows: Codes, right: Scores, right_rows: Codes) -> Scores:
-    """The dot product of each pair of rows, in blocks that fit the processor's cache."""
+    """Return the dot product of each pair of rows, in blocks that fit the processor's cache."""
     products = np.empty(len(left_rows), dtype=left.dtype)
-    for rows in blocks(len(products), 4096):
+    for rows in chunks(len(products), 4096):
         ours, theirs = left.take(left_rows[rows], axis=0), right.take(right_rows[rows], axis=0)
         products[rows] = np.einsum("ij,ij->i", ours, theirs)
     return products
@@ -33,7 +34,7 @@ class Factors(Model):
     """r ≈ μ + b_u + b_i + p_u·q_i. `strength` is the regularisation that did best on the validation rows."""
 
     summary = "Latent factors, with the regularisation tuned on probe or on part of training"
-    tasks = ("rating",)
+    suits_rankings = False
 
     def _fit(self, progress: Progress) -> None:
         self.strength = self._choose_strength(part(progress, 0, 0.6))
@@ -100,14 +101,14 @@ class _Fit:
 
 
 def _solve(ratings: "csr_array", fixed: Scores, strength: float) -> Scores:
-    """One ridge regression for each row of `ratings`. Two sparse products sum all the normal equations."""
+    """Solve a ridge regression for each row of `ratings`. Two sparse products sum the normal equations."""
     width = fixed.shape[1]
     design = fixed.copy()
     design[:, 0] = 1
     outer = (design[:, :, None] * design[:, None, :]).reshape(len(design), -1)
     ridge = np.diag([_OFFSET_STRENGTH] + [strength] * (width - 1))
     solved = np.empty((ratings.shape[0], width))
-    for rows in blocks(len(solved), BLOCK_CELLS // width**2):
+    for rows in chunks(len(solved), BLOCK_CELLS // width**2):
         block = ratings[rows]
         block.data = block.data - fixed[block.indices, 0]
         targets = block @ design

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from scoring.baselines.factors import row_products
-from scoring.baselines.model import RANKING_TASKS, Codes, Model, Scores
+from scoring.baselines.model import Codes, Model, Scores
+from scoring.data.chunks import tally
 from scoring.data.progress import Progress
 from scoring.splits.sampler import training_negatives
 
@@ -20,7 +21,7 @@ class Implicit(Model):
     """Logistic loss on b_i + p_u·q_i, with fresh negatives and one step of Adam in each epoch."""
 
     summary = "Latent factors for ranking, trained against fresh negatives in each epoch"
-    tasks = RANKING_TASKS
+    suits_values = False
 
     def _fit(self, progress: Progress) -> None:
         from scipy.sparse import coo_array
@@ -49,12 +50,12 @@ class Implicit(Model):
             for optimiser, gradient in zip(optimisers, gradients, strict=True):
                 optimiser.step(gradient)
         # Users without a row were only ever pulled towards zero: let popularity speak for them.
-        self._users[data.counts(data.user, data.n_users) == 0] = 0
+        self._users[tally(data.user, data.n_users) == 0] = 0
 
     def _log_odds(self) -> Scores:
         """Start where popularity alone would end: an item's positives against its share of the negatives."""
         data = self.data
-        odds = (data.counts(data.item, data.n_items) + 0.5) / (_NEGATIVES * len(data) / data.n_items)
+        odds = (tally(data.item, data.n_items) + 0.5) / (_NEGATIVES * len(data) / data.n_items)
         return np.log(odds).astype(np.float32)
 
     def _logits(self, user: Codes, item: Codes) -> Scores:

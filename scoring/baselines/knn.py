@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from scoring.baselines.bias import Bias
-from scoring.baselines.model import ALL_TASKS, BLOCK_CELLS, Codes, Model, Scores, blocks
+from scoring.baselines.model import BLOCK_CELLS, Codes, Model, Scores
+from scoring.data.chunks import chunks
 from scoring.data.progress import Progress
 
 if TYPE_CHECKING:
@@ -24,7 +25,6 @@ class Neighbours(Model):
     """
 
     summary = "The user's history with the most similar items"
-    tasks = ALL_TASKS
 
     def _fit(self, progress: Progress) -> None:
         data = self.data
@@ -47,14 +47,14 @@ class Neighbours(Model):
         by_user = np.argsort(place)
         starts = np.concatenate([[0], np.cumsum(np.bincount(place))])
         scores = np.empty(len(user))
-        for block in blocks(len(users), BLOCK_CELLS // self.data.n_items):
+        for block in chunks(len(users), BLOCK_CELLS // self.data.n_items):
             rows = by_user[starts[block.start] : starts[block.stop]]
             scores[rows] = self.table(users[block])[place[rows] - block.start, item[rows]]
         return scores
 
 
 def _nearest(history: "csr_array", progress: Progress) -> "csr_array":
-    """A table whose column i holds the positive similarities of the items nearest to i."""
+    """Return a table whose column i holds the positive similarities of the items nearest to i."""
     from scipy.sparse import csr_array, vstack
 
     by_item = history.T.tocsr()
@@ -63,7 +63,7 @@ def _nearest(history: "csr_array", progress: Progress) -> "csr_array":
     norms = np.sqrt(squares + _SHRINKAGE * (squares.sum() / by_item.nnz or 1))
     place = max(n_items - _NEIGHBOURS, 0)
     parts = []
-    for block in blocks(n_items, BLOCK_CELLS // n_items):
+    for block in chunks(n_items, BLOCK_CELLS // n_items):
         progress("Finding neighbours", block.start / n_items)
         cosine = (by_item[block] @ history).toarray() / norms[block, None] / norms
         np.fill_diagonal(cosine[:, block], 0)

@@ -1,13 +1,13 @@
 """What every reference model is given, and what it must do."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from scoring.data.chunks import chunks
 from scoring.data.progress import Progress, silent
 from scoring.data.ratings import Ratings
 
@@ -17,16 +17,7 @@ if TYPE_CHECKING:
 Codes = NDArray[np.integer[Any]]
 Scores = NDArray[np.floating[Any]]
 
-RANKING_TASKS = ("sampled", "topn")
-ALL_TASKS = ("rating", *RANKING_TASKS)
 BLOCK_CELLS = 1 << 22  # the size of a temporary table of scores
-
-
-def blocks(total: int, size: int) -> Iterator[slice]:
-    """Consecutive stretches of a range, so that temporary arrays stay small."""
-    step = max(size, 1)
-    for start in range(0, total, step):
-        yield slice(start, min(start + step, total))
 
 
 @dataclass(frozen=True)
@@ -44,7 +35,7 @@ class Training:
 
     @classmethod
     def of(cls, ratings: Ratings, *, scale: tuple[float, float], ranking: bool) -> "Training":
-        """Without ratings, every row has rating 1."""
+        """Take the columns of some ratings. Where they have no values, every row has rating 1."""
         values = np.ones(len(ratings), dtype=np.float32) if ratings.rating is None else ratings.rating
         sizes = len(ratings.user_ids), len(ratings.item_ids)
         return cls(ratings.user, ratings.item, values, *sizes, scale, ranking)
@@ -58,17 +49,10 @@ class Training:
         )
 
     def matrix(self, values: NDArray[Any]) -> "csr_array":
-        """The user-by-item table that holds one value for each row."""
+        """Return the user-by-item table that holds one value for each row."""
         from scipy.sparse import csr_array
 
         return csr_array((values, (self.user, self.item)), shape=(self.n_users, self.n_items))
-
-    def counts(self, codes: Codes, size: int) -> NDArray[np.int64]:
-        # In blocks, as bincount first widens its whole input to 64 bits.
-        found = np.zeros(size, dtype=np.int64)
-        for rows in blocks(len(self), BLOCK_CELLS):
-            found += np.bincount(codes[rows], minlength=size)
-        return found
 
     def onto_scale(self, share: Scores) -> Scores:
         """Spread values between 0 and 1 over the rating scale."""
@@ -77,10 +61,11 @@ class Training:
 
 
 class Model(ABC):
-    """A model is fitted when it is made. Each runs on every task, and is worth running on its `tasks`."""
+    """A model is fitted when it is made. Each runs on every task, and is offered for those that it suits."""
 
     summary: ClassVar[str]
-    tasks: ClassVar[tuple[str, ...]]
+    suits_values: ClassVar[bool] = True
+    suits_rankings: ClassVar[bool] = True
 
     def __init__(self, data: Training, *, seed: int = 0, progress: Progress = silent) -> None:
         self.data = data
@@ -88,20 +73,20 @@ class Model(ABC):
         self._fit(progress)
 
     def predict(self, user: Codes, item: Codes) -> Scores:
-        """A value for each pair, which lies on the scale unless the task is a ranking."""
+        """Return a value for each pair, which lies on the scale unless the task is a ranking."""
         scores = np.empty(len(user))
-        for rows in blocks(len(user), BLOCK_CELLS):
+        for rows in chunks(len(user), BLOCK_CELLS):
             scores[rows] = self._pairs(user[rows], item[rows])
         return scores if self.data.ranking else np.clip(scores, *self.data.scale)
 
     def table(self, users: Codes) -> Scores:
-        """Every item's score for each of a few users."""
+        """Return every item's score for each of a few users."""
         n_items = self.data.n_items
         pairs = self._pairs(np.repeat(users, n_items), np.tile(np.arange(n_items), len(users)))
         return pairs.reshape(len(users), n_items)
 
     def item_scores(self) -> Scores | None:
-        """Scores that put the items in the order that every user gets, if the model has such an order."""
+        """Return scores that put the items in the order that every user gets, if the model has such an order."""
         return None
 
     @abstractmethod

@@ -7,6 +7,7 @@ from scoring.baselines.knn import Neighbours
 from scoring.baselines.model import Model
 from scoring.baselines.simple import Mean, Popular, Random
 from scoring.data.errors import require_choice
+from scoring.tasks.base import Task
 
 MODELS: dict[str, type[Model]] = {
     "mean": Mean,
@@ -20,5 +21,13 @@ MODELS: dict[str, type[Model]] = {
 
 
 def find_model(name: str) -> type[Model]:
+    """Return the named model, or refuse a name that no model has."""
     require_choice("model", name.lower(), MODELS)
     return MODELS[name.lower()]
+
+
+def models_for(task: Task) -> list[str]:
+    """Name the models that are worth running on a task."""
+    if task.predicts_values:
+        return [name for name, model in MODELS.items() if model.suits_values]
+    return [name for name, model in MODELS.items() if model.suits_rankings]

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from scoring.baselines.model import ALL_TASKS, RANKING_TASKS, Codes, Model, Scores
+from scoring.baselines.model import Codes, Model, Scores
+from scoring.data.chunks import tally
 from scoring.data.progress import Progress
 
 
 class Mean(Model):
     summary = "The mean of all ratings"
-    tasks = ("rating",)
+    suits_rankings = False
 
     def _fit(self, progress: Progress) -> None:
         self._mean = self.data.rating.mean(dtype=np.float64)
@@ -22,7 +23,6 @@ class Mean(Model):
 
 class Random(Model):
     summary = "Seeded noise"
-    tasks = ALL_TASKS
 
     def _fit(self, progress: Progress) -> None:
         rng = np.random.default_rng(self.seed)
@@ -37,10 +37,10 @@ class Random(Model):
 
 class Popular(Model):
     summary = "How often an item occurs in training"
-    tasks = RANKING_TASKS
+    suits_values = False
 
     def _fit(self, progress: Progress) -> None:
-        counts = self.data.counts(self.data.item, self.data.n_items).astype(np.float64)
+        counts = tally(self.data.item, self.data.n_items).astype(np.float64)
         self._scores = counts if self.data.ranking else self.data.onto_scale(counts / counts.max())
 
     def _pairs(self, user: Codes, item: Codes) -> Scores:

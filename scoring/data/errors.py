@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from scoring.data.messages import Message, Part, Place, Setting
+from scoring.data.messages import Message, Part, Place, Setting, value_text
 
 
 class InputError(ValueError):
@@ -23,7 +23,7 @@ class InputError(ValueError):
         return list(dict.fromkeys(part.name for part in self.message.parts if isinstance(part, Setting)))
 
 
-def require_choice(what: str, value: str, choices: Iterable[str]) -> None:
+def require_choice(what: Part, value: str, choices: Iterable[str]) -> None:
     """Refuse a name that is not among the choices, and list those that would work."""
     known = list(choices)
     if value not in known:
@@ -31,7 +31,7 @@ def require_choice(what: str, value: str, choices: Iterable[str]) -> None:
 
 
 def as_typed(value: object) -> str:
-    """A setting's value for a message, as a person would type it: `1,5` and not `('1', '5')`."""
-    if isinstance(value, list | tuple):
-        return repr(",".join(map(str, value)))
-    return repr(str(value)) if isinstance(value, str) else str(value)
+    """Write a setting's value for a message that refuses it, with text in quotes."""
+    if isinstance(value, str | list | tuple):
+        return repr(value_text(value))
+    return str(value)

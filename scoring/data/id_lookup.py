@@ -1,4 +1,4 @@
-"""A split's published ids, and how the ids of a submission are found among them."""
+"""Finding ids among those that a split has published."""
 
 from functools import cached_property
 from typing import Any
@@ -7,14 +7,14 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from scoring.data.chunks import chunks, in_parallel
 from scoring.data.ids import whole_numbers
 from scoring.data.numbers import plain_integers
-from scoring.data.parallel import in_blocks
 
 Codes = NDArray[np.int32]
 
 _LARGEST_TABLE = 1 << 24
-_ZERO_LED = r"^0[0-9]+$"
+ZERO_LED = r"^0[0-9]+$"
 
 
 class Ids:
@@ -37,9 +37,9 @@ class Ids:
         return self._ids.cast(pl.String)
 
     def find(self, column: pl.Series) -> Codes:
-        """The number of each id that is spelt exactly as published, and -1 for the others."""
+        """Return the number of each id that is spelt exactly as published, and -1 for the others."""
         if self._numbers is None or not column.dtype.is_integer() or column.null_count() or not len(self):
-            return _positions(column.cast(pl.String), self.text)
+            return positions(column, self.text)
         if self._table is not None:
             return _look_up(column, self._table, shift=int(self._numbers[0] == 0))
         values = column.to_numpy()
@@ -47,7 +47,7 @@ class Ids:
         return np.where(self._numbers[places] == values, places, -1).astype(np.int32)
 
     def match(self, column: pl.Series) -> tuple[Codes, bool]:
-        """As `find`, but `12.0`, `1.2e+01` and `012` also fit an id that alone has the value 12.
+        """Find ids, letting `12.0`, `1.2e+01` and `012` also fit an id that alone has the value 12.
 
         The flag says whether any id was found only by putting its leading zeros back.
         """
@@ -55,18 +55,18 @@ class Ids:
         if codes.min(initial=0) >= 0 or (self.are_integers and column.dtype.is_integer()):
             return codes, False
         strange = codes < 0
-        mended = _positions(_whole_numbers(column.filter(strange)), self._by_value["value"])
+        mended = positions(_whole_numbers(column.filter(strange)), self._by_value["value"])
         codes = codes.copy()
         codes[strange] = np.append(self._by_value["code"].to_numpy(), -1)[mended]
         restored = bool(np.append(self._zero_led, False)[codes[strange]].any())
-        if restored and not column.cast(pl.String).str.contains(_ZERO_LED).any():
+        if restored and not column.cast(pl.String).str.contains(ZERO_LED).any():
             # The zeros are gone from this column, so its `7` may as well have been `007`.
             codes[np.append(self._confusable, False)[codes]] = -1
         return codes, restored
 
     def lookalikes(self, column: pl.Series) -> list[str]:
-        """Published ids that differ only in leading zeros, if the column has their value without zeros."""
-        if not self._confusable.any() or column.cast(pl.String).str.contains(_ZERO_LED).any():
+        """Return published ids that differ only in leading zeros, if the column has their bare value."""
+        if not self._confusable.any() or column.cast(pl.String).str.contains(ZERO_LED).any():
             return []
         values = self._values.filter(self._confusable)
         used = values.filter(values.is_in(_whole_numbers(column.unique()).drop_nulls().implode()))
@@ -89,7 +89,7 @@ class Ids:
 
     @cached_property
     def _zero_led(self) -> NDArray[np.bool_]:
-        return self.text.str.contains(_ZERO_LED).to_numpy()
+        return self.text.str.contains(ZERO_LED).to_numpy()
 
     @cached_property
     def _confusable(self) -> NDArray[np.bool_]:
@@ -117,16 +117,17 @@ def _look_up(column: pl.Series, table: Codes, shift: int) -> Codes:
         # An id outside the table is clipped to one of its two ends, where no id is.
         table.take(values + shift if shift else values, mode="clip", out=codes[rows])
 
-    in_blocks(len(column), fill)
+    in_parallel(fill, chunks(len(column)))
     return codes
 
 
-def _positions(text: pl.Series, among: pl.Series) -> Codes:
-    known = among.to_frame("id").with_row_index("position")
-    found = text.to_frame("id").join(known, on="id", how="left", maintain_order="left")
+def positions(ids: pl.Series, among: pl.Series) -> Codes:
+    """Return where each id stands among others, compared as text, or -1."""
+    known = among.cast(pl.String).to_frame("id").with_row_index("position").unique("id", keep="last")
+    found = ids.cast(pl.String).to_frame("id").join(known, on="id", how="left", maintain_order="left")
     return found["position"].cast(pl.Int32).fill_null(-1).to_numpy()
 
 
 def _whole_numbers(column: pl.Series) -> pl.Series:
-    """Each cell's value in plain digits, where it is a whole number that has lost no digit."""
+    """Write each cell in plain digits, where it is a whole number that has lost no digit."""
     return whole_numbers(column).str.replace(r"^\+?0*([0-9]+)(?:[.,]0{0,2})?$", "$1")

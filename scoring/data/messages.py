@@ -4,7 +4,7 @@ A message is made once and spelt by whoever shows it. The terminal names a flag,
 field. Join messages with `Message(...)`: an f-string keeps only the Python spelling.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 
@@ -81,6 +81,10 @@ def as_keyword(setting: Setting) -> str:
     """Spell a setting for Python: `columns=`, or `task='topn'`."""
     if setting.value is None:
         return f"{setting.name}="
+    if isinstance(setting.value, float):
+        return f"{setting.name}={setting.value:g}"
+    if isinstance(setting.value, tuple):
+        return f"{setting.name}=({', '.join(map(value_text, setting.value))})"
     return f"{setting.name}={setting.value!r}"
 
 
@@ -94,6 +98,18 @@ def renamed(text: str, old: str, new: str) -> Message:
             part = Setting(new, part.value)
         parts.append(part)
     return Message(*parts)
+
+
+def joined(separator: str, texts: Iterable[Part]) -> Message:
+    """Join messages or settings, as `str.join` does text."""
+    return Message(*[part for text in texts for part in (separator, text)][1:])
+
+
+def as_sentence(text: str) -> Message:
+    """Give a message that begins with words a capital letter and a full stop."""
+    first, *rest = Message(text).parts
+    assert isinstance(first, str)
+    return Message(first[:1].upper() + first[1:], *rest, ".")
 
 
 def value_text(value: object) -> str:

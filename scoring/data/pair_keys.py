@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.data.parallel import BLOCK_ROWS, in_blocks
+from scoring.data.chunks import CHUNK_ROWS, chunks, in_parallel
 
 Keys = NDArray[np.int64]
 
 
 def pair_keys(user: NDArray[Any], item: NDArray[Any], items: int) -> Keys:
-    """Keys that sort as the pairs do, and are negative where the user or the item is."""
+    """Return keys that sort as the pairs do, and are negative where the user or the item is."""
     keys = np.multiply(user, items, dtype=np.int64)
     keys += item
     if item.min(initial=0) < 0:
@@ -22,14 +22,16 @@ def pair_keys(user: NDArray[Any], item: NDArray[Any], items: int) -> Keys:
 def values_in_order(
     ordered: Keys, user: NDArray[Any], item: NDArray[Any], items: int, values: NDArray[np.float64]
 ) -> NDArray[np.float64] | None:
-    """The pairs' values in the order of the sorted keys, or None unless they are exactly the same pairs."""
+    """Return the pairs' values in the order of the sorted keys, or None unless the pairs are the same."""
     rows = len(ordered)
     if len(values) != rows or user.min() < 0 or item.min() < 0:
         return None
     bits = rows.bit_length()
     if ((int(user.max()) + 1) * items).bit_length() + bits > 63:
         keys, order = sort_keys(pair_keys(user, item, items))
-        return (values if order is None else values[order]) if np.array_equal(keys, ordered) else None
+        if not np.array_equal(keys, ordered):
+            return None
+        return values if order is None else values[order]
     packed = np.empty(rows, np.int64)
 
     def pack(block: slice) -> None:
@@ -42,20 +44,20 @@ def values_in_order(
         packed.view(np.float64)[block] = values.take(packed[block] & ((1 << bits) - 1), mode="wrap")
         return same
 
-    in_blocks(rows, pack)
+    in_parallel(pack, chunks(rows))
     _sort(packed)
-    return packed.view(np.float64) if all(in_blocks(rows, unpack)) else None
+    return packed.view(np.float64) if all(in_parallel(unpack, chunks(rows))) else None
 
 
 def _sort(keys: Keys) -> None:
-    half = max(len(keys) // 2 + 1, BLOCK_ROWS)
+    half = max(len(keys) // 2 + 1, CHUNK_ROWS)
     if half < len(keys):
         keys.partition(half)
-    in_blocks(len(keys), lambda block: keys[block].sort(), size=half)
+    in_parallel(lambda block: keys[block].sort(), chunks(len(keys), half))
 
 
 def sort_keys(keys: Keys) -> tuple[Keys, NDArray[Any] | None]:
-    """The keys in order, and the row that each came from, or None if they were in order already."""
+    """Return the keys in order, and the row that each came from, or None if they were in order already."""
     if (keys[1:] >= keys[:-1]).all():
         return keys, None
     bits = len(keys).bit_length()
@@ -72,7 +74,7 @@ def sort_keys(keys: Keys) -> tuple[Keys, NDArray[Any] | None]:
 
 
 def search(ordered: Keys, wanted: Keys) -> NDArray[np.intp]:
-    """Where each wanted key stands among sorted keys, or -1."""
+    """Return where each wanted key stands among sorted keys, or -1."""
     if not len(ordered):
         return np.full(len(wanted), -1)
     # A search for keys in order stays in the processor's cache.

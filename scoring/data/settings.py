@@ -1,4 +1,7 @@
-"""What an organiser can set. Field names are the command line's flags; values survive a trip through JSON."""
+"""What an organiser can set.
+
+Each field is a flag, a keyword and a form's field, and survives a trip through JSON.
+"""
 
 from dataclasses import dataclass
 

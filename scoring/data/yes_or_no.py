@@ -1,36 +1,31 @@
-"""Ratings that only say yes or no."""
+"""Notes on ratings that say yes or no, in a ranking that counts every held-out row as relevant."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-
-def negative_label(ratings: NDArray[Any]) -> float | None:
-    """0 or -1, if the ratings are that and 1, and nothing else."""
-    low = float(ratings.min())
-    if low in (0, -1) and ratings.max() == 1 and np.isin(ratings, (low, 1)).all():
-        return low
-    return None
-
-
-def zero_notes(ratings: NDArray[Any]) -> list[str]:
-    """Warn that a count or grade of 0 in a truth counts as relevant, where there is no threshold."""
-    if ratings.min() != 0:
-        return []
-    above = ratings[ratings > 0]
-    return [
-        "every row of the truth counts as relevant, even those with the value 0. "
-        f"If they are negatives, give --relevant {above.min() if len(above) else 1:g}"
-    ]
+from scoring.data.messages import Message, Setting
 
 
 def label_notes(ratings: NDArray[Any], rows: str) -> list[str]:
-    """Warn that negatives count as relevant, as they do in a ranking task that has no threshold."""
-    label = negative_label(ratings)
-    if label is None:
+    """Warn that negatives count as relevant, if the ratings are 1 and either 0 or -1. `rows` names them."""
+    low = float(ratings.min())
+    if low not in (0, -1) or ratings.max() != 1 or not np.isin(ratings, (low, 1)).all():
         return []
+    return [_counted_as_relevant(f"{rows} counts as relevant, even those labelled {low:g}", 1)]
+
+
+def zero_notes(ratings: NDArray[Any]) -> list[str]:
+    """Warn that a count or a grade of 0 in a truth counts as relevant."""
+    if ratings.min() != 0:
+        return []
+    above = ratings[ratings > 0]
+    threshold = float(above.min()) if len(above) else 1
     return [
-        f"every {rows} counts as relevant, even those labelled {label:g}. "
-        "If they are negatives, give --relevant 1"
+        _counted_as_relevant("row of the truth counts as relevant, even those with the value 0", threshold)
     ]
+
+
+def _counted_as_relevant(what: str, threshold: float) -> Message:
+    return Message(f"every {what}. If they are negatives, give ", Setting("relevant", threshold))

@@ -1,4 +1,4 @@
-"""Fits the files that come with a truth (training, items and weights) to its columns and its ids."""
+"""Fitting the files that come with a truth (training, items and weights) to its columns and its ids."""
 
 from collections.abc import Callable
 from contextlib import closing
@@ -9,43 +9,47 @@ import numpy as np
 import polars as pl
 
 from scoring.data.errors import InputError
-from scoring.data.id_lookup import Ids
+from scoring.data.id_lookup import ZERO_LED, Ids
+from scoring.data.messages import Message, Setting
 from scoring.data.pair_keys import Keys, pair_keys
+from scoring.data.phrases import counted, id_text
 from scoring.data.ratings import Ratings
 from scoring.data.settings import ReadSettings
 from scoring.readers.ratings_file import stream_ratings
 from scoring.readers.roles import contradicts_header, find_roles, has_clear_header, parse_columns
-from scoring.readers.submissions.rows import counted, id_text
 from scoring.tables.cells import Table
 
 Note = Callable[[str], None]
 
-_ZERO_LED = r"^0[0-9]+$"
 _FEW = 0.25
 
 
 def own_settings(
     truth: Path, training: Path, read: ReadSettings, note: Note
 ) -> tuple[ReadSettings, ReadSettings]:
-    """How to read each. One --columns must not override the header of a file that is laid out otherwise."""
+    """Say how to read each file. One naming of columns must not override a header that is laid out otherwise."""
     if not read.columns:
         return read, read
     by_header = replace(read, columns=None)
+
+    def only(file: str, reason: str) -> None:
+        note(Message(Setting("columns"), f" was applied to {file} alone: {reason}"))
+
     try:
-        first, second = _top(truth, read), _top(training, read)
-        if second.width < len(parse_columns(read.columns)) <= first.width:
-            note("--columns was applied to the truth alone: the training ratings have fewer columns")
+        first, second, named = _top(truth, read), _top(training, read), len(parse_columns(read.columns))
+        if second.width < named <= first.width:
+            only("the truth", "the training ratings have fewer columns")
             return read, by_header
-        if first.width < len(parse_columns(read.columns)) <= second.width:
-            note("--columns was applied to the training ratings alone: the truth has fewer columns")
+        if first.width < named <= second.width:
+            only("the training ratings", "the truth has fewer columns")
             return by_header, read
         if first.header == second.header:
             return read, read
         if has_clear_header(second):
-            note("--columns was applied to the truth alone: the training ratings have a header of their own")
+            only("the truth", "the training ratings have a header of their own")
             return read, by_header
         if has_clear_header(first) and contradicts_header(first, find_roles(first, read.columns).columns):
-            note("--columns was applied to the training ratings alone: the truth has a header of its own")
+            only("the training ratings", "the truth has a header of its own")
             return by_header, read
     except InputError:
         pass  # Reading the file meets the fault again, and names the file.
@@ -58,7 +62,7 @@ def _top(path: Path, read: ReadSettings) -> Table:
 
 
 def fitted_training(training: Ratings, truth: Ratings, note: Note) -> Ratings:
-    """The training ratings under the truth's spelling of ids."""
+    """Give the training ratings the truth's spelling of ids."""
     name = "the training ratings"
     return replace(
         training,
@@ -67,7 +71,7 @@ def fitted_training(training: Ratings, truth: Ratings, note: Note) -> Ratings:
     )
 
 
-def overlap_notes(truth: Ratings, training: Ratings, task: str) -> list[str]:
+def overlap_notes(truth: Ratings, training: Ratings, *, free_lists: bool) -> list[str]:
     """Say how many pairs of the truth are in the training ratings too, which `fitted_training` has respelt."""
     users, items = Ids(truth.user_ids), Ids(truth.item_ids)
 
@@ -78,17 +82,18 @@ def overlap_notes(truth: Ratings, training: Ratings, task: str) -> list[str]:
     shared = int(pl.Series(keys(truth)).is_in(pl.Series(keys(training)).implode()).sum())
     if not shared:
         return []
+    verb = "is" if shared == 1 else "are"
     effect = "a model may have learnt their answers"
-    if task == "topn":
+    if free_lists:
         effect = "training items are dropped from the lists, so no list can reach them"
     return [
-        f"{shared:,} of the truth's {counted(len(truth), 'row')} {'is' if shared == 1 else 'are'} also in the "
+        f"{shared:,} of the truth's {counted(len(truth), 'row')} {verb} also in the "
         f"training ratings, which is a leak: {effect}. Remove them from one of the two"
     ]
 
 
 def fitted_table(table: pl.DataFrame, truth: Ratings, name: str, note: Note) -> pl.DataFrame:
-    """The same for a table whose first column is `user` or `item`."""
+    """Give the truth's spelling of ids to a table whose first column is `user` or `item`."""
     ids = table.to_series(0)
     return table.with_columns(_fitted_ids(ids, truth, ids.name, name, note).alias(ids.name))
 
@@ -96,7 +101,7 @@ def fitted_table(table: pl.DataFrame, truth: Ratings, name: str, note: Note) -> 
 def _fitted_ids(ids: pl.Series, truth: Ratings, role: str, name: str, note: Note) -> pl.Series:
     wanted, rows = (truth.user_ids, truth.user) if role == "user" else (truth.item_ids, truth.item)
     # Where both sides have leading zeros, neither lost them, and 007 is not 7.
-    if ids.str.contains(_ZERO_LED).any() != wanted.str.contains(_ZERO_LED).any():
+    if ids.str.contains(ZERO_LED).any() != wanted.str.contains(ZERO_LED).any():
         ids = _respelt(ids, Ids(wanted), f"{name}: ", role, note)
     share = np.average(
         wanted.is_in(ids.implode()).to_numpy(), weights=np.bincount(rows, minlength=len(wanted))

@@ -1,36 +1,43 @@
 """From a ratings file to a split folder."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from scoring.data.errors import InputError
+from scoring.data.messages import Message, Setting, as_sentence, spell
 from scoring.data.progress import Progress, part, silent
 from scoring.data.settings import MetricSettings, ReadSettings, SplitSettings
+from scoring.data.yes_or_no import label_notes
 from scoring.folder.manifest import Manifest
+from scoring.folder.side_tables import read_side_table
 from scoring.folder.writing import metadata, sets
-from scoring.folder.writing.columns import Columns
 from scoring.folder.writing.files import FolderWriter
 from scoring.folder.writing.parquet import write_parquet_copies
 from scoring.folder.writing.prize import check_prize_ids, write_prize_files
 from scoring.folder.writing.staging import staged_folder
-from scoring.metrics.checks import check_metric_settings
+from scoring.metrics.fitting import check_metric_settings
 from scoring.readers.items import read_items
 from scoring.readers.ratings_file import read_ratings
-from scoring.splits.division import Division, arrange, check_columns, divisions
+from scoring.readers.weights import read_weights
+from scoring.splits.division import Division, arrange, divisions
+from scoring.splits.draws import MIN_SEED_LENGTH, check_seed
 from scoring.splits.entries import Entries
-from scoring.splits.keys import MIN_SEED_LENGTH, check_seed
 from scoring.splits.labels import TRAINING
-from scoring.splits.public_rows import PublicRatings, label_warnings, public_ratings
+from scoring.splits.public_rows import PublicRatings, public_ratings
+from scoring.splits.published_columns import PublishedColumns
 from scoring.splits.report import Report, split_report
-from scoring.splits.settings import resolve
-from scoring.tasks import TASKS
+from scoring.tasks import TASKS, usual_task
+from scoring.tasks.base import Task
+from scoring.tasks.split_settings import check_columns, resolve
 
 _READ, _SPLIT, _METRICS = ReadSettings(), SplitSettings(), MetricSettings()
+_FURTHER_WRITERS = {"netflix": write_prize_files, "parquet": write_parquet_copies}
 
 
 @dataclass(frozen=True)
@@ -38,7 +45,7 @@ class SplitResult:
     """What was written. Under kfold, the manifest and the report are those of the first fold."""
 
     manifest: Manifest
-    report: Report
+    report: Report  # as in report.json
     # For the organiser: those of the report, which are public, and others that are not.
     warnings: list[str]
     # The SHA-256 of every file, by its path in the output folder, such as "secret/test.csv".
@@ -79,13 +86,13 @@ def make_split(
     extras = _Extras(
         seed,
         metric_settings,
-        _read(read_items, items, "--items", file_notes),
-        _read(metadata.read_weights, weights, "--weights", file_notes),
+        read_side_table(read_items, items, _in_file("items"), file_notes.append),
+        read_side_table(read_weights, weights, _in_file("weights"), file_notes.append),
     )
     _check_genres(extras)
     with staged_folder(out) as draft:
         ratings, reading = read_ratings(Path(source), read, progress=part(progress, 0, 0.35))
-        check_columns(ratings, settings)
+        check_columns(ratings, settings, from_file=True)
         entries = Entries(ratings, seed)
         del ratings
         _check_ids(entries, settings, extras)
@@ -94,7 +101,8 @@ def make_split(
         progress("Choosing the hold-out", 0.45)
         names = _folder_names(settings)
         results = []
-        for number, (name, division) in enumerate(zip(names, divisions(entries, settings), strict=True)):
+        divided = divisions(entries, settings, by_user=TASKS[settings.task].by_user)
+        for number, (name, division) in enumerate(zip(names, divided, strict=True)):
             stretch = part(part(progress, 0.55, 1), number / len(names), (number + 1) / len(names))
             results.append(_publish(draft / name, division, extras, stretch))
     progress("Done", 1)
@@ -102,7 +110,6 @@ def make_split(
     warnings = [
         *reading.warnings,
         *file_notes,
-        *first.report["warnings"],
         *first.warnings,
         *_cautions(settings, extras, entries),
     ]
@@ -116,15 +123,8 @@ def make_split(
     )
 
 
-def _read(
-    reader: Callable[..., pl.DataFrame], path: Path | None, flag: str, notes: list[str]
-) -> pl.DataFrame | None:
-    if path is None:
-        return None
-    try:
-        return reader(Path(path), note=lambda text: notes.append(f"in the {flag} file: {text}"))
-    except InputError as error:
-        raise InputError(f"in the {flag} file: {error}") from error
+def _in_file(setting: str) -> Message:
+    return Message("in the ", Setting(setting), " file")
 
 
 def _check_genres(extras: _Extras) -> None:
@@ -132,16 +132,19 @@ def _check_genres(extras: _Extras) -> None:
         extras.items is None or "genres" not in extras.items
     ):
         raise InputError(
-            "--diversity genres needs an --items file with genres. Give one, or use --diversity users"
+            Setting("diversity", "genres"),
+            " needs an ",
+            Setting("items"),
+            " file with genres. Give one, or use ",
+            Setting("diversity", "users"),
         )
 
 
 def _check_ids(entries: Entries, settings: SplitSettings, extras: _Extras) -> None:
-    for table, flag in ((extras.items, "--items"), (extras.weights, "--weights")):
+    for table, setting in ((extras.items, "items"), (extras.weights, "weights")):
         if table is not None:
-            metadata.check_overlap(
-                table, entries.user_ids if table.columns[0] == "user" else entries.item_ids, flag
-            )
+            ids = entries.user_ids if table.columns[0] == "user" else entries.item_ids
+            metadata.check_overlap(table, ids, Setting(setting))
     if settings.keep_ids and "netflix" in settings.also:
         check_prize_ids(entries.user_ids)
         check_prize_ids(entries.item_ids)
@@ -156,21 +159,19 @@ def _folder_names(settings: SplitSettings) -> list[str]:
 def _publish(root: Path, division: Division, extras: _Extras, progress: Progress) -> SplitResult:
     settings, ratings = division.settings, public_ratings(division)
     scale = _scale(settings, ratings)
-    columns = Columns(division, whole_ratings=ratings.whole)
+    columns = PublishedColumns(division, whole_ratings=ratings.whole)
     folder = FolderWriter(root, time_format=columns.time_format)
     catalogue = columns.items.of(np.flatnonzero(division.item_counts[TRAINING])) if division.by_user else None
     warnings = list(metadata.write_items(folder, columns, extras.items, catalogue))
     if extras.weights is not None:
         warnings += metadata.write_weights(folder, columns, extras.weights)
-    if settings.task == "rating" and scale[0] == scale[1]:
-        warnings.append(f"Every public rating is {scale[0]:g}. If these are interactions, use --task topn.")
-    if division.by_user and extras.metric_settings.relevant is None:
-        warnings += label_warnings(ratings)
-    _write_sets(folder, division, columns, ratings, progress)
+    warnings += _rating_warnings(TASKS[settings.task], ratings, scale, extras.metric_settings.relevant)
+    _write_sets(folder, columns, ratings.training_mean, progress)
     if not settings.keep_ids:
         metadata.write_id_maps(folder, columns)
     folder.write("secret/seed.txt", [extras.seed.encode(errors="backslashreplace"), b"\n"])
     report = split_report(division, ratings)
+    warnings, report = [*report["warnings"], *warnings], _as_stored(report)
     folder.write_json("public/report.json", report)
     manifest = Manifest(
         task=settings.task,
@@ -190,41 +191,63 @@ def _publish(root: Path, division: Division, extras: _Extras, progress: Progress
 
 
 def _write_sets(
-    folder: FolderWriter, division: Division, columns: Columns, ratings: PublicRatings, progress: Progress
+    folder: FolderWriter, columns: PublishedColumns, mean_rating: float, progress: Progress
 ) -> None:
-    sizes, also = division.sizes, division.settings.also
+    sizes, settings = columns.division.sizes, columns.division.settings
+    further = [write for form, write in _FURTHER_WRITERS.items() if form in settings.also]
     # The bar gives each step a stretch in proportion to the rows that it writes.
-    rows = [
-        sizes["training"],
-        3 * sizes["qualifying"],
-        *(sizes["training"] * (f in also) for f in ("netflix", "parquet")),
-    ]
+    rows = [sizes["training"], 3 * sizes["qualifying"], *[sizes["training"]] * len(further)]
     ends = (np.cumsum([0, *rows]) / sum(rows)).tolist()
-    sets.write_public_ratings(folder, division, columns, part(progress, *ends[0:2]))
-    sets.write_qualifying(folder, division, columns, ratings.training_mean, part(progress, *ends[1:3]))
-    sets.write_answer_keys(folder, division, columns)
-    if "netflix" in also:
-        write_prize_files(folder, division, columns, part(progress, *ends[2:4]))
-    if "parquet" in also:
-        write_parquet_copies(folder, columns, part(progress, *ends[3:5]))
+    for_ratings, for_task, *for_further = (part(progress, start, end) for start, end in pairwise(ends))
+    sets.write_public_ratings(folder, columns, for_ratings)
+    sets.write_public_tables(folder, TASKS[settings.task].public_tables(columns, mean_rating, for_task))
+    sets.write_answer_keys(folder, columns)
+    for write, stretch in zip(further, for_further, strict=True):
+        write(folder, columns, stretch)
+
+
+def _rating_warnings(
+    task: Task, ratings: PublicRatings, scale: tuple[float, float], relevant: float | None
+) -> list[str]:
+    """Warn of ratings that suit another task, or that need a threshold."""
+    if task.predicts_values and scale[0] == scale[1]:
+        ranking = Setting("task", usual_task(predicts_values=False).name)
+        return [
+            Message(f"Every public rating is {scale[0]:g}. If these are interactions, use ", ranking, ".")
+        ]
+    if task.predicts_values or relevant is not None:
+        return []
+    return list(
+        map(as_sentence, label_notes(np.array([value for value, _ in ratings.histogram]), "held-out row"))
+    )
+
+
+def _as_stored(report: Report) -> Report:
+    """Spell a report's warnings as version 1 of report.json does, since a seed must give the same bytes."""
+    return report | {
+        "warnings": [spell(text, lambda setting: f"--{setting.name}") for text in report["warnings"]]
+    }
 
 
 def _scale(settings: SplitSettings, ratings: PublicRatings) -> tuple[float, float]:
     low, high = settings.scale or (ratings.lowest, ratings.highest)
     if ratings.lowest < low or ratings.highest > high:
         raise InputError(
-            f"the ratings run from {ratings.lowest:g} to {ratings.highest:g}, outside "
-            f"--scale {low:g},{high:g}. Widen it, or leave it out"
+            f"the ratings run from {ratings.lowest:g} to {ratings.highest:g}, outside ",
+            Setting("scale", (low, high)),
+            ". Widen it, or leave it out",
         )
     return low, high
 
 
 def _cautions(settings: SplitSettings, extras: _Extras, entries: Entries) -> Iterator[str]:
-    """What the organiser's choices mean for secrecy."""
+    """Yield what the organiser's choices mean for secrecy."""
     if len(extras.seed) < MIN_SEED_LENGTH:
-        yield (
+        yield Message(
             f"The seed is short, under {MIN_SEED_LENGTH} characters. Anyone who guesses it can check the "
-            "guess against probe and learn which rows are quiz. For a competition, leave --seed out."
+            "guess against probe and learn which rows are quiz. For a competition, leave ",
+            Setting("seed"),
+            " out.",
         )
     if settings.keep_ids:
         yield "The ids are published as they are: anyone who has the source data can look the answers up."

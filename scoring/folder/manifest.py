@@ -21,19 +21,19 @@ class Manifest:
     settings: SplitSettings
     metric_settings: MetricSettings
     scale: tuple[float, float]
-    # `training`, `probe` and `qualifying` count the rows of those files. `quiz` and `test` count rows in the
-    # rating task and users in ranking tasks, where a count of rows would hint at which users are quiz.
+    # `training`, `probe` and `qualifying` count the rows of those files. `quiz` and `test` count queries: where
+    # those are users, a count of rows would hint at which users are quiz.
     counts: dict[str, int]
     # SHA-256 of every other public file, by its name, such as "training.csv".
     checksums: dict[str, str]
 
     def to_json(self) -> dict[str, Any]:
-        """Plain dictionaries and lists, as they come back from a JSON column."""
+        """Return plain dictionaries and lists, as they come back from a JSON column."""
         return json.loads(json.dumps(asdict(self)))
 
     @classmethod
     def from_json(cls, data: Any) -> "Manifest":
-        """The inverse of `to_json`. Refuses a newer format, and anything that is not a manifest."""
+        """Undo `to_json`, refusing a newer format, and anything that is not a manifest."""
         try:
             version = int(data["format_version"])
             if version > FORMAT_VERSION:
@@ -76,6 +76,6 @@ class Manifest:
 
 
 def _known(kind: type, values: dict[str, Any]) -> dict[str, Any]:
-    """The values that a settings class has a field for: one version of the format may gain settings."""
+    """Keep the values that a settings class has a field for: one version of the format may gain settings."""
     names = {field.name for field in fields(kind)}
     return {name: tuple(v) if isinstance(v, list) else v for name, v in values.items() if name in names}

@@ -1,46 +1,32 @@
 """A split folder, as validation and scoring see it."""
 
-import json
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import polars as pl
-from numpy.typing import NDArray
-
 from scoring.data.errors import InputError, require_choice
-from scoring.data.id_lookup import Ids
 from scoring.folder.manifest import Manifest
 from scoring.folder.stored_predictions import read_predictions, write_predictions
-from scoring.metrics import Context, Evaluation, Scores, Truth, check_metric_settings, parse_metric
-from scoring.readers.published import DamagedSplitError, PublishedFile, PublishedRatings
+from scoring.metrics import Evaluation, Scores, Truth
+from scoring.metrics.context import Context
+from scoring.metrics.fitting import check_metric_settings
+from scoring.readers.published import DamagedSplitError, PublicFiles, PublishedFile
 from scoring.readers.submissions import Rows, read_rows
 from scoring.tables.literal import LiteralReading
-from scoring.tasks import TASKS, Task, faults
-from scoring.tasks.lengths import short_list_notes
-from scoring.tasks.lists import Lists, list_limit
-from scoring.tasks.pairs import Pairs
+from scoring.tasks import find_task
+from scoring.tasks.base import Submission, Task
 from scoring.tasks.predictions import Predictions
+from scoring.tasks.questions.question import Question
 
 __all__ = ["DamagedSplitError", "Predictions", "SplitFolder", "submission_limit"]
 
 _ANSWERS = {"probe": "public/probe.csv", "quiz": "secret/quiz.csv", "test": "secret/test.csv"}
-# A plain row takes about 20 bytes; one with long ids, in UTF-16 or in a workbook's XML, about 200.
-_BYTES_PER_PAIR = 300
-_BYTES_PER_LISTED_ITEM = 100
-_BYTES_TO_SPARE = 1 << 20
 
 
 def submission_limit(manifest: Manifest) -> int:
-    """The most bytes that a submission may take, both as uploaded and once unpacked."""
-    return _byte_limit(manifest.task, manifest.counts["qualifying"])
-
-
-def _byte_limit(task: str, rows: int) -> int:
-    per_row = list_limit(rows) * _BYTES_PER_LISTED_ITEM if task == "topn" else _BYTES_PER_PAIR
-    return _BYTES_TO_SPARE + rows * per_row
+    """Return the most bytes that a submission may take, both as uploaded and once unpacked."""
+    return find_task(manifest.task).byte_limit(manifest.counts["qualifying"])
 
 
 class SplitFolder:
@@ -52,13 +38,12 @@ class SplitFolder:
 
     def __init__(self, root: str | Path | Callable[[str], Path]) -> None:
         self._locate = root if callable(root) else _locator(Path(root))
-        self._questions: dict[str, Pairs | Lists] = {}
-        self._keys: dict[str, tuple[Truth, NDArray[Any] | None]] = {}
+        self._questions: dict[str, Question] = {}
+        self._keys: dict[str, tuple[Truth, Callable[[Scores], Scores]]] = {}
         self._contexts: dict[str, Context] = {}
-        self._public: dict[str, PublishedRatings] = {}
 
     def path(self, name: str) -> Path:
-        """Where a file such as "public/training.csv" can be read."""
+        """Return where a file such as "public/training.csv" can be read."""
         return self._locate(name)
 
     @cached_property
@@ -66,20 +51,41 @@ class SplitFolder:
         try:
             manifest = Manifest.load(self.path("public/manifest.json"))
         except InputError as error:
-            raise DamagedSplitError(str(error)) from None
+            raise DamagedSplitError(error.message) from None
         if not _is_sound(manifest):
             raise DamagedSplitError("manifest.json is damaged: a count or a setting is wrong. Fetch it again")
         return manifest
 
     @cached_property
     def task(self) -> Task:
-        require_choice("task", self.manifest.task, TASKS)
-        return TASKS[self.manifest.task]
+        return find_task(self.manifest.task)
+
+    @cached_property
+    def public(self) -> PublicFiles:
+        manifest = self.manifest
+        return PublicFiles(
+            locate=self.path,
+            names=manifest.checksums,
+            counts=manifest.counts,
+            scale=manifest.scale,
+            clip=manifest.metric_settings.clip,
+            mapped_ids=not manifest.settings.keep_ids,
+        )
 
     @property
-    def list_length(self) -> int | None:
+    def list_length(self) -> int:
         """The longest list that a user can have, as far as public files tell."""
-        return self._question("qualifying").longest_list
+        return self.question("qualifying").longest_list
+
+    def question(self, on: str) -> Question:
+        """Return what a submission for "qualifying" or "probe" must answer."""
+        require_choice("set to predict", on, ("qualifying", "probe"))
+        if on not in self._questions:
+            question = self.task.question(self.public, on, lambda: self._other_question(on))
+            if on == "qualifying" and len(question) != self.manifest.counts[on]:
+                raise self.public.file(question.name).damaged()
+            self._questions[on] = question
+        return self._questions[on]
 
     def read_submission(
         self, path: str | Path, on: str = "qualifying", *, accepted: bool = False, metrics: Iterable[str] = ()
@@ -90,17 +96,11 @@ class SplitFolder:
         predictions as then, and is not refused for a doubt about its meaning. With `metrics`, a note says if
         lists are too short for them.
         """
-        require_choice("set to predict", on, ("qualifying", "probe"))
-        question = self._question(on)
-        asked = len(question) if isinstance(question, Pairs) else len(question.users)
-        limit = max(submission_limit(self.manifest), _byte_limit(self.task.name, asked) * (on == "probe"))
+        question = self.question(on)
+        limit = max(submission_limit(self.manifest), self.task.byte_limit(len(question)))
         rows, scores = _answer(question, Path(path), limit, accepted=accepted)
-        if self.task.name == "rating" and self._training_mean is not None:
-            faults.check_mean(rows, self.manifest.scale, self._training_mean)
-        notes = rows.table.notes
-        if isinstance(question, Lists):
-            notes += short_list_notes(scores, np.arange(len(question.users)), metrics)
-        return Predictions(on, notes, scores, isinstance(question, Lists))
+        self.task.review(Submission(rows, scores, question, self.public, metrics))
+        return Predictions(on, rows.table.notes, scores, self.task.free_lists)
 
     def save_predictions(self, predictions: Predictions, path: Path) -> None:
         """Write parsed predictions in the form that `load_predictions` reads in every later release."""
@@ -108,134 +108,67 @@ class SplitFolder:
 
     def load_predictions(self, path: Path) -> Predictions:
         """Read what `save_predictions` wrote for this split. A damaged file raises DamagedSplitError."""
-        on, columns = read_predictions(path)
-        question = self._question(on)
-        if isinstance(question, Lists):
-            return Predictions(
-                on, [], Scores(*(columns[n].to_numpy() for n in ("user", "item", "score"))), True
-            )
-        return Predictions(on, [], Scores(question.user, question.item, columns["score"].to_numpy()))
+        return read_predictions(path, self.question)
 
     def evaluation(self, predictions: Predictions, on: str) -> Evaluation:
-        """The predictions set against "probe", "quiz" or "test", ready for any metric."""
+        """Set predictions against "probe", "quiz" or "test", ready for any metric."""
         require_choice("set to score", on, _ANSWERS)
         if (predictions.on == "probe") != (on == "probe"):
             raise InputError(
                 f"these predictions were read for {predictions.on}, and cannot be scored on {on}"
             )
         if on not in self._keys:
-            self._keys[on] = self._read_key(on, self._question(predictions.on))
-        truth, rows = self._keys[on]
-        given = predictions.scores if rows is None else predictions.scores.score.take(rows)
+            self._keys[on] = self._read_key(on, self.question(predictions.on))
+        truth, pick = self._keys[on]
         context = self._context(predictions.on)
-        return Evaluation(self.task.name, truth, given, context, settings=self.manifest.metric_settings)
+        return self.task.evaluation(truth, pick(predictions.scores), context, self.manifest.metric_settings)
 
     def score(self, predictions: Predictions, on: str, metrics: Iterable[str] = ()) -> dict[str, float]:
-        """Values by the metrics' canonical names; the task's default metric if none is named."""
-        names = [parse_metric(name).name for name in metrics] or [self.task.default_metric]
-        evaluation = self.evaluation(predictions, on)
-        return {name: evaluation.value(name) for name in names}
+        """Return values by the metrics' canonical names; the task's default metric if none is named."""
+        names = self.task.metrics.chosen(metrics)
+        return self.evaluation(predictions, on).measure(names)[0]
 
     def report(self, predictions: Predictions, on: str) -> dict[str, Any]:
-        """Every metric that fits, ready for JSON: `metrics`, `left_out` and `curves`."""
+        """Return every metric that fits, ready for JSON: `metrics`, `left_out` and `curves`."""
         return self.evaluation(predictions, on).report()
 
-    @cached_property
-    def _training_mean(self) -> float | None:
-        if "report.json" not in self.manifest.checksums:
-            return None
+    def _other_question(self, on: str) -> Question | None:
+        """Read the other set's question for a better message. Its file may never have been downloaded."""
         try:
-            report = json.loads(self.path("public/report.json").read_bytes())
-            return float(report["drift"]["training_mean_rating"])
-        except Exception:  # It serves only a note, and a locator may raise anything for a file that it lacks.
-            return None
-
-    def _file(self, name: str) -> PublishedFile:
-        return PublishedFile(name, self.path, mapped_ids=not self.manifest.settings.keep_ids)
-
-    def _question(self, on: str) -> Pairs | Lists:
-        if on not in self._questions:
-            self._questions[on] = self._read_lists(on) if self.task.name == "topn" else self._read_pairs(on)
-        return self._questions[on]
-
-    def _other_question(self, on: str) -> Any:
-        """Only for a better message, so it does not matter if the file was never downloaded."""
-        try:
-            return self._question("probe" if on == "qualifying" else "qualifying")
+            return self.question("probe" if on == "qualifying" else "qualifying")
         except InputError:
             return None
 
-    def _read_pairs(self, on: str) -> Pairs:
-        sampled = self.task.name == "sampled"
-        file = self._file("public/probe_candidates.csv" if sampled and on == "probe" else f"public/{on}.csv")
-        user, item = file.columns("user", "item")
-        if on == "qualifying" and len(user) != self.manifest.counts["qualifying"]:
-            raise file.damaged()
-        return Pairs.of(
-            user,
-            item,
-            name=file.name,
-            scale=None if sampled else self.manifest.scale,
-            clip=self.manifest.metric_settings.clip,
-            other=lambda: self._other_question(on),
-        )
-
-    def _read_lists(self, on: str) -> Lists:
-        file = self._file(f"public/{on}.csv")
-        users = Ids(*file.columns("user"))
-        if on == "qualifying" and len(users) != self.manifest.counts["qualifying"]:
-            raise file.damaged()
-        known = ["training"] if on == "probe" else ["training", "probe"]
-        return Lists(
-            name=file.name,
-            users=users,
-            items=Ids(*self._file("public/items.csv").columns("item")),
-            max_length=list_limit(self.manifest.counts["qualifying"]),
-            public=lambda: map(self._ratings, known),
-            other=lambda: self._other_question(on),
-        )
-
-    def _read_key(self, on: str, question: Pairs | Lists) -> tuple[Truth, NDArray[Any] | None]:
-        """The answers and, in the rating task, their rows among the published pairs."""
-        file = self._file(_ANSWERS[on])
+    def _read_key(self, on: str, question: Question) -> tuple[Truth, Callable[[Scores], Scores]]:
+        """Return a set's answers, and the function that picks the predictions which they judge."""
+        file = PublishedFile(_ANSWERS[on], self.path, mapped_ids=self.public.mapped_ids)
         user, item, rating = file.columns("user", "item", "rating")
         truth = Truth(question.users.find(user), question.items.find(item), rating.to_numpy())
         if min(truth.user.min(), truth.item.min()) < 0:
             raise file.damaged()
-        if isinstance(question, Lists) or question.scale is None:
-            return truth, None
-        rows = question.find(np.asarray(truth.user, np.int32), np.asarray(truth.item, np.int32))
-        if rows.min() < 0:
-            raise file.damaged()
-        return truth, rows.astype(np.int32)
+        try:
+            return truth, question.picker(truth)
+        except KeyError:
+            raise file.damaged() from None
 
     def _context(self, on: str) -> Context:
         if on not in self._contexts:
-            question = self._question(on)
+            question, public = self.question(on), self.public
             self._contexts[on] = Context(
-                scale=self.manifest.scale,
+                scale=public.scale,
                 user_ids=question.users.text,
                 item_ids=question.items.text,
-                training=lambda: self._ratings("training"),
-                also_public=lambda: None if on == "probe" else self._ratings("probe"),
-                items=lambda: self._optional("items.csv"),
-                user_weights=lambda: self._optional("user_weights.csv"),
-                item_weights=lambda: self._optional("item_weights.csv"),
+                training=lambda: public.ratings("training"),
+                also_public=lambda: None if on == "probe" else public.ratings("probe"),
+                items=lambda: public.optional_table("items.csv"),
+                user_weights=lambda: public.optional_table("user_weights.csv"),
+                item_weights=lambda: public.optional_table("item_weights.csv"),
+                is_fixed=True,
             )
         return self._contexts[on]
 
-    def _ratings(self, name: str) -> PublishedRatings:
-        if name not in self._public:
-            self._public[name] = PublishedRatings(
-                self._file(f"public/{name}.csv"), self.manifest.counts[name]
-            )
-        return self._public[name]
 
-    def _optional(self, name: str) -> pl.DataFrame | None:
-        return self._file(f"public/{name}").text() if name in self.manifest.checksums else None
-
-
-def _answer(question: Pairs | Lists, path: Path, max_bytes: int, *, accepted: bool) -> tuple[Rows, Scores]:
+def _answer(question: Question, path: Path, max_bytes: int, *, accepted: bool) -> tuple[Rows, Scores]:
     """Read a file literally and, only if that fails, by the usual rules: no valid file ever changes its meaning."""
     literal = LiteralReading()
     try:
@@ -255,7 +188,7 @@ def _answer(question: Pairs | Lists, path: Path, max_bytes: int, *, accepted: bo
 
 
 def _is_sound(manifest: Manifest) -> bool:
-    """A manifest may come from a stranger's bundle."""
+    """Check the values of a manifest, which may come from a stranger's bundle."""
     try:
         check_metric_settings(manifest.metric_settings)
     except (InputError, OverflowError, TypeError):
@@ -270,6 +203,8 @@ def _locator(root: Path) -> Callable[[str], Path]:
     def locate(name: str) -> Path:
         if not flat:
             return root / name
-        return root / name.removeprefix("public/") if name.startswith("public/") else root / ".." / name
+        if name.startswith("public/"):
+            return root / name.removeprefix("public/")
+        return root / ".." / name
 
     return locate

@@ -4,6 +4,7 @@ Version 1 is Parquet. Its metadata gives the version and the set that was predic
 in the order of the published pairs; lists also have `user` and `item`, as places among the sorted published ids.
 """
 
+from collections.abc import Callable
 from pathlib import Path
 
 import polars as pl
@@ -11,13 +12,15 @@ import polars as pl
 from scoring.metrics import Scores
 from scoring.readers.published import DamagedSplitError
 from scoring.tasks.predictions import Predictions
+from scoring.tasks.questions.pairs import Pairs
+from scoring.tasks.questions.question import Question
 
 _VERSION_KEY, _VERSION = "holdout_predictions", "1"
 
 
 def write_predictions(predictions: Predictions, path: Path) -> None:
     """Write predictions, without the notes on the file that they came from."""
-    scores: Scores = predictions.scores
+    scores = predictions.scores
     columns = {"score": scores.score}
     if predictions.are_lists:
         columns |= {"user": scores.user, "item": scores.item}
@@ -26,8 +29,8 @@ def write_predictions(predictions: Predictions, path: Path) -> None:
         pl.DataFrame(columns).write_parquet(file, compression="lz4", statistics=False, metadata=metadata)
 
 
-def read_predictions(path: Path) -> tuple[str, pl.DataFrame]:
-    """Return the set that stored predictions are for, and their columns."""
+def read_predictions(path: Path, question_on: Callable[[str], Question]) -> Predictions:
+    """Read stored predictions, given the way to the question of the set that they are for."""
     try:
         with path.open("rb") as file:
             metadata = pl.read_parquet_metadata(file)
@@ -36,4 +39,7 @@ def read_predictions(path: Path) -> tuple[str, pl.DataFrame]:
         raise DamagedSplitError("the stored predictions are damaged") from None
     if metadata.get(_VERSION_KEY) != _VERSION:
         raise DamagedSplitError("the stored predictions are of a later version. Upgrade Holdout to use them")
-    return metadata["on"], columns
+    on, score = metadata["on"], columns["score"].to_numpy()
+    if isinstance(question := question_on(on), Pairs):
+        return Predictions(on, [], Scores(question.user, question.item, score))
+    return Predictions(on, [], Scores(columns["user"].to_numpy(), columns["item"].to_numpy(), score), True)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scoring.metrics.arrays import Flags, Floats, Integers, dense_ranks, divide, find, pack, places, sums
+from scoring.data.arrays import Flags, Floats, Integers, dense_ranks, divide, find, pack, places, sums
 from scoring.metrics.case import Case
 from scoring.metrics.similarity import cosines
 from scoring.metrics.terms import Terms
@@ -59,8 +59,8 @@ def serendipity(case: Case, k: int) -> Terms:
     """
     truth = case.truth
     hit = find(pack(*_top(case, k)), pack(truth.owner, truth.item)) >= 0
-    surprises = case.per_user(hit & case.relevant & ~_obvious(case, k))
-    size = np.full(case.users, k) if case.task == "topn" else np.minimum(case.placing.length, k)
+    surprises = case.per_user(hit & case.relevant & ~_most_popular(case, k))
+    size = np.full(case.users, k) if case.free_lists else np.minimum(case.placing.length, k)
     return Terms.of_users(divide(surprises, size), case.relevant_count > 0)
 
 
@@ -69,23 +69,23 @@ def _single(value: float) -> Terms:
 
 
 def _top(case: Case, k: int) -> tuple[Integers, Integers]:
-    """The owner and the item of each place in the top K lists, user by user."""
+    """Return the owner and the item of each place in the top K lists, user by user."""
     owner, item = case.ordered_lists
     kept = places(owner) < k
     return owner[kept], item[kept]
 
 
 def _exposures(case: Case, k: int) -> Floats:
-    """How many lists hold each item of the catalogue."""
+    """Count the lists that hold each item of the catalogue."""
     history = case.context.history
     place = history.popularity_place[_top(case, k)[1]]
     return np.bincount(place, minlength=history.catalogue_size)[: history.catalogue_size].astype(np.float64)
 
 
-def _obvious(case: Case, k: int) -> Flags:
-    """Which held-out entries are among their user's K most popular candidates."""
+def _most_popular(case: Case, k: int) -> Flags:
+    """Mark the held-out entries that are among their user's K most popular candidates."""
     history, truth = case.context.history, case.truth
-    if case.task == "topn":
+    if case.free_lists:
         place = history.popularity_place[truth.item]
         start = np.searchsorted(history.public_pairs, pack(truth.user, np.zeros_like(place)))
         public_above = np.searchsorted(history.public_pairs, pack(truth.user, place)) - start

@@ -2,29 +2,45 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from scoring.data.arrays import Flags, Floats, Integers, dense_ranks, pack, sums
+from scoring.data.errors import InputError
 from scoring.data.settings import MetricSettings
-from scoring.metrics.arrays import Flags, Floats, Integers, dense_ranks, pack, sums
-from scoring.metrics.context import Context
 from scoring.metrics.inputs import Scores, Truth
 from scoring.metrics.placing import Placing, Ties, place_entries, place_lists, relevant_ties
+
+if TYPE_CHECKING:
+    from scoring.metrics.context import Context
 
 _LARGEST_PROPENSITY_WEIGHT = 100
 
 
+class UnavailableError(InputError):
+    """A metric fits the task, but cannot be computed from the data at hand. `remedy` says what would help."""
+
+    def __init__(self, cause: str, remedy: str) -> None:
+        super().__init__(cause, ". ", remedy)
+        self.cause, self.remedy = cause, remedy
+
+
 @dataclass(frozen=True, eq=False)
 class Case:
-    """What a metric's function is given. Arrays of users follow `truth.users`."""
+    """What a metric's function is given: an order of each user's candidates, unless a subclass says otherwise.
 
-    task: str
+    Arrays of users follow `truth.users`.
+    """
+
+    graded: ClassVar[bool] = False  # an entry is worth its rating, and not just 1 if it is relevant
+    free_lists: ClassVar[bool] = False  # any item of the catalogue may be listed
+
     truth: Truth
     scores: Scores
     settings: MetricSettings
-    context: Context
+    context: "Context"
 
     @property
     def users(self) -> int:
@@ -38,11 +54,11 @@ class Case:
     def relevant(self) -> Flags:
         """Which held-out entries are relevant."""
         threshold = self.settings.relevant
-        if threshold is None:
-            low, high = self.context.scale
-            # Rounded, or 0.4 would miss the top quarter of a scale from 0.1 to 0.5 by one bit.
-            threshold = round(low + 0.75 * (high - low), 12) if self.task == "rating" else -np.inf
-        return self.truth.values >= threshold
+        return self.truth.values >= (self.default_threshold if threshold is None else threshold)
+
+    @property
+    def default_threshold(self) -> float:
+        return -np.inf
 
     @cached_property
     def relevant_count(self) -> Floats:
@@ -51,8 +67,6 @@ class Case:
 
     @cached_property
     def placing(self) -> Placing:
-        if self.task == "rating":
-            return place_entries(self.truth, self.scores.score)
         return place_lists(self.truth, self.scores)
 
     @cached_property
@@ -73,14 +87,7 @@ class Case:
     @cached_property
     def candidates(self) -> Integers:
         """|U| for each user: all that could have been listed, which always takes in the held-out items."""
-        known = self.placing.length + self.per_user(~self.placing.listed).astype(np.int64)
-        if self.task != "topn":
-            return known
-        history = self.context.history
-        users = self.truth.users.astype(np.int64)
-        start, end = np.searchsorted(history.public_pairs, [users << 32, (users + 1) << 32])
-        cold = self.per_user(~history.in_catalogue[self.truth.item]).astype(np.int64)
-        return np.maximum(history.catalogue_size - (end - start) + cold, known)
+        return self.placing.length + self.per_user(~self.placing.listed).astype(np.int64)
 
     @cached_property
     def in_head(self) -> Flags:
@@ -98,3 +105,33 @@ class Case:
     def per_user(self, values: NDArray[Any]) -> Floats:
         """Add up one value for each held-out entry into one for each user."""
         return sums(self.truth.owner, values, self.users)
+
+
+class ValuesCase(Case):
+    """A predicted value for each held-out entry, in the truth's order. A user's list is their own entries."""
+
+    graded = True
+
+    @property
+    def default_threshold(self) -> float:
+        low, high = self.context.scale
+        # Rounded, or 0.4 would miss the top quarter of a scale from 0.1 to 0.5 by one bit.
+        return round(low + 0.75 * (high - low), 12)
+
+    @cached_property
+    def placing(self) -> Placing:
+        return place_entries(self.truth, self.scores.score)
+
+
+class FreeListsCase(Case):
+    """Lists drawn from the whole catalogue, less what each user has in the public files."""
+
+    free_lists = True
+
+    @cached_property
+    def candidates(self) -> Integers:
+        history = self.context.history
+        users = self.truth.users.astype(np.int64)
+        start, end = np.searchsorted(history.public_pairs, [users << 32, (users + 1) << 32])
+        cold = self.per_user(~history.in_catalogue[self.truth.item]).astype(np.int64)
+        return np.maximum(history.catalogue_size - (end - start) + cold, super().candidates)

@@ -1,27 +1,18 @@
 """What metrics know besides the answers: public data, read only when a metric first asks for it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
+import polars as pl
 
-from scoring.data.errors import InputError
-from scoring.metrics.arrays import Flags, Floats, Integers, divide, pack, run_starts, sums
-
-if TYPE_CHECKING:
-    import polars as pl
-
-    from scoring.data.ratings import Ratings
-
-_CHUNK = 1 << 22  # bincount widens what it is given: 100 million rows at once would take 1.6 GB
-
-
-class UnavailableError(InputError):
-    """A metric fits the task, but cannot be computed from the data at hand."""
+from scoring.data.arrays import Flags, Floats, Integers, divide, pack, run_starts
+from scoring.data.chunks import tally
+from scoring.data.id_lookup import positions
+from scoring.data.messages import Message, Setting
+from scoring.data.ratings import Ratings
+from scoring.metrics.case import UnavailableError
 
 
 def _nothing() -> None:
@@ -40,20 +31,24 @@ class Context:
     user_ids: pl.Series
     item_ids: pl.Series
     training: Callable[[], Ratings | None] = _nothing
-    # Probe, when quiz or test is scored: in `topn` these are no candidates for their users either.
+    # Probe, when quiz or test is scored: free lists may not hold these either.
     also_public: Callable[[], Ratings | None] = _nothing
     # Columns `item` and `genres`, the genres joined by "|".
     items: Callable[[], pl.DataFrame | None] = _nothing
     # Two columns: the id as text, then the weight. An id that is not listed has weight 1.
     user_weights: Callable[[], pl.DataFrame | None] = _nothing
     item_weights: Callable[[], pl.DataFrame | None] = _nothing
+    # Whether a split has fixed the data and the settings, so that advice to change them is no use.
+    is_fixed: bool = False
 
     @cached_property
-    def history(self) -> History:
+    def history(self) -> "History":
         """The training set."""
         training = self.training()
         if training is None or not len(training):
-            raise UnavailableError("needs the training ratings. Give them with --training")
+            raise UnavailableError(
+                "needs the training ratings", Message("Give them with ", Setting("training"))
+            )
         return History(training, self)
 
     @cached_property
@@ -67,8 +62,6 @@ class Context:
     @cached_property
     def id_order(self) -> Integers:
         """Each item's place when ids are sorted: as numbers if all are plain integers, else as text."""
-        import polars as pl
-
         ids = self.item_ids.cast(pl.String)
         keys = [pl.col("id")]
         if ids.str.contains(r"^(0|[1-9][0-9]*)$").all():
@@ -78,20 +71,17 @@ class Context:
     @cached_property
     def genre_pairs(self) -> tuple[Integers, Integers]:
         """Distinct pairs of an item and the number of one of its genres."""
-        import polars as pl
-
         items = self.items()
         if items is None or "genres" not in items.columns:
-            raise UnavailableError(
-                "needs the items' genres. Give them with --items, or use --diversity users"
-            )
+            remedy = Message("Give them with ", Setting("items"), ", or use ", Setting("diversity", "users"))
+            raise UnavailableError("needs the items' genres", remedy)
         pairs = (
             items.select("item", pl.col("genres").str.split("|"))
             .explode("genres")
             .filter(~pl.col("genres").is_in(["", "(no genres listed)"]))
             .unique()
         )
-        item = _positions(pairs["item"], self.item_ids)
+        item = positions(pairs["item"], self.item_ids)
         genre = pairs["genres"].rank("dense").to_numpy().astype(np.int64) - 1
         return item[item >= 0], genre[item >= 0]
 
@@ -102,10 +92,10 @@ class History:
     def __init__(self, training: Ratings, context: Context) -> None:
         self._training = training
         self._context = context
-        self._counts = _tally(training.item, len(training.item_ids))
+        self._counts = tally(training.item, len(training.item_ids))
         # Ids are numbered in id order, so a stable sort breaks ties by id.
         self._places = np.argsort(np.argsort(-self._counts, kind="stable"))
-        self._item = _positions(context.item_ids, training.item_ids)
+        self._item = positions(context.item_ids, training.item_ids)
         self.catalogue_size = int(np.count_nonzero(self._counts))
         self.largest_count = int(self._counts.max())
         self.rows = len(training)
@@ -127,8 +117,8 @@ class History:
         training = self._training
         if training.rating is None:
             return np.ones(len(self._context.user_ids))
-        totals = _tally(training.user, len(training.user_ids), training.rating)
-        user = _positions(self._context.user_ids, training.user_ids)
+        totals = tally(training.user, len(training.user_ids), weights=training.rating)
+        user = positions(self._context.user_ids, training.user_ids)
         known = (user >= 0) & (self._user_counts[user] > 0)
         return np.where(known, divide(totals, self._user_counts)[user], totals.sum() / len(training))
 
@@ -138,10 +128,10 @@ class History:
         keys = []
         for ratings in (self._training, self._context.also_public()):
             if ratings is not None:
-                item = _positions(ratings.item_ids, self._training.item_ids)
+                item = positions(ratings.item_ids, self._training.item_ids)
                 place = np.where(item >= 0, self._places[item], self.catalogue_size).astype(np.int32)
                 place = place[ratings.item]
-                user = _positions(ratings.user_ids, self._context.user_ids)[ratings.user]
+                user = positions(ratings.user_ids, self._context.user_ids)[ratings.user]
                 kept = (user >= 0) & (place < self.catalogue_size)
                 keys.append(pack(user[kept], place[kept]))
         pairs = np.concatenate(keys)
@@ -149,38 +139,18 @@ class History:
         return pairs[run_starts(pairs)]
 
     def raters(self, wanted: Integers) -> tuple[Integers, Integers]:
-        """The training rows of the wanted items: the item, and a number that stands for the user."""
-        item = _positions(self._training.item_ids, self._context.item_ids)
+        """Return the training rows of the wanted items: the item, and a number that stands for the user."""
+        item = positions(self._training.item_ids, self._context.item_ids)
         rows = np.isin(item, wanted)[self._training.item]
         return item[self._training.item[rows]], self._training.user[rows]
 
     @cached_property
-    def _user_counts(self) -> Floats:
-        return _tally(self._training.user, len(self._training.user_ids))
-
-
-def _tally(index: Integers, size: int, values: np.ndarray | None = None) -> Floats:
-    totals = np.zeros(size)
-    for start in range(0, len(index), _CHUNK):
-        rows = slice(start, start + _CHUNK)
-        if values is None:
-            totals += np.bincount(index[rows], minlength=size)
-        else:
-            totals += sums(index[rows], values[rows], size)
-    return totals
-
-
-def _positions(ids: pl.Series, among: pl.Series) -> Integers:
-    """Where each id stands among the others, or -1."""
-    import polars as pl
-
-    known = among.cast(pl.String).to_frame("id").with_row_index("position").unique("id", keep="last")
-    found = ids.cast(pl.String).to_frame("id").join(known, on="id", how="left", maintain_order="left")
-    return found["position"].cast(pl.Int32).fill_null(-1).to_numpy()
+    def _user_counts(self) -> Integers:
+        return tally(self._training.user, len(self._training.user_ids))
 
 
 def _weights(ids: pl.Series, table: pl.DataFrame | None) -> Floats:
     if table is None or table.is_empty():
         return np.ones(len(ids))
-    row = _positions(ids, table.to_series(0))
+    row = positions(ids, table.to_series(0))
     return np.where(row >= 0, table.to_series(1).cast(float).to_numpy()[row], 1.0)

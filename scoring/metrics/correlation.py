@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scoring.metrics.arrays import Floats, Integers, dense_ranks, divide, pack, rank_within, runs, sums
+from scoring.data.arrays import Floats, Integers, dense_ranks, divide, pack, rank_within, runs, sums
 from scoring.metrics.case import Case
 from scoring.metrics.terms import Terms
 
@@ -68,7 +68,7 @@ def kendall_b(case: Case) -> Terms:
 
 
 def _share_below(level: Integers, values: Floats) -> Floats:
-    """For each row, the sum of the values at lower levels and half of those at its own, over all rows."""
+    """Add up for each row the values at lower levels and half of those at its own, over the number of rows."""
     totals = np.bincount(level, weights=values)
     return ((totals.cumsum() - totals / 2) / len(level))[level]
 
@@ -84,7 +84,7 @@ class _Pairs:
 
 
 def _count_pairs(case: Case) -> _Pairs:
-    """Knight's method: order by prediction, and count the inversions among the ratings."""
+    """Count pairs by Knight's method: order by prediction, and count the inversions among the ratings."""
     owner, sizes = case.truth.owner, case.truth.sizes
     lower, same = rank_within(owner, case.truth.values)
     group = (sizes.cumsum() - sizes)[owner] + case.placing.above  # one number for a user and a prediction
@@ -101,7 +101,7 @@ def _count_pairs(case: Case) -> _Pairs:
 
 
 def _inversions(owner: Integers, values: Integers, users: int) -> Floats:
-    """How often a larger value comes before a smaller one in each user's run, counted one bit at a time."""
+    """Count, one bit at a time, how often a larger value comes before a smaller one in each user's run."""
     counts = np.zeros(users)
     for bit in reversed(range(int(values.max(initial=0)).bit_length())):
         # Rows that agree in all higher bits stand together, still in order. This bit decides their pairs.

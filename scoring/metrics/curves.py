@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scoring.metrics.arrays import Flags, Floats, Integers, divide, sums
+from scoring.data.arrays import Flags, Floats, Integers, divide, sums
 from scoring.metrics.case import Case
 from scoring.metrics.terms import Terms
 
@@ -24,7 +24,7 @@ def auc(case: Case) -> Terms:
 
 
 def curves(case: Case) -> dict[str, dict[str, list[float]]]:
-    """Both curves, each point a mean over users at one K."""
+    """Return both curves, each point a mean over users at one K."""
     relevant = case.relevant_count
     irrelevant = case.candidates - relevant
     cutoffs = _cutoffs(int(case.candidates.max(initial=0)))
@@ -45,7 +45,7 @@ def curves(case: Case) -> dict[str, dict[str, list[float]]]:
 
 
 def _whole_ranking(case: Case) -> tuple[Integers, Integers]:
-    """`above` and `tied` for each held-out entry, when what is not listed ties for last."""
+    """Return `above` and `tied` for each held-out entry, when what is not listed ties for last."""
     placing, owner = case.placing, case.truth.owner
     return (
         np.where(placing.listed, placing.above, placing.length[owner]),
@@ -65,12 +65,12 @@ def _shares(users: Flags, sizes: Floats) -> Floats:
 
 
 def _hits(case: Case, cutoffs: Integers, worth: Floats) -> Floats:
-    """At each cut-off, the expected number of relevant items above it, each worth what its user's are."""
+    """Return the expected number of relevant items above each cut-off, each worth what its user's are."""
     return _ramps(cutoffs, *_whole_ranking(case), worth[case.truth.owner] * case.relevant)
 
 
 def _ramps(cutoffs: Integers, start: Integers, length: Integers, height: Floats) -> Floats:
-    """The sum of ramps, each rising evenly from 0 at `start` to `height` at `start` + `length`."""
+    """Add up ramps, each rising evenly from 0 at `start` to `height` at `start` + `length`."""
     size, slope = int(cutoffs[-1]) + 1, height / length
     bends = sums(start, slope, size) - sums(start + length, slope, size)
     return np.concatenate([[0.0], bends.cumsum().cumsum()])[cutoffs]

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from scoring.metrics.arrays import Floats, divide, rank_within, sums
-from scoring.metrics.case import Case
-from scoring.metrics.context import UnavailableError
+from scoring.data.arrays import Floats, divide, rank_within, sums
+from scoring.data.messages import Message, Setting
+from scoring.metrics.case import Case, UnavailableError
 from scoring.metrics.terms import Terms
 
 # The Ladder and the bootstrap square a DCG and add it up, which must stay below 2^1024.
@@ -19,7 +19,7 @@ def dcg(case: Case, k: int) -> Terms:
     ratings above 400. Users with nothing to gain are left out.
     """
     gains = _grades(case)
-    if case.task == "rating" and case.settings.gain == "exponential":
+    if case.graded and case.settings.gain == "exponential":
         require_small_exponent(case.context.scale)
         # A hidden rating may exceed the public scale, and an error would give that away.
         gains = np.exp2(np.minimum(gains, LARGEST_EXPONENT)) - 1
@@ -34,7 +34,7 @@ def ndcg(case: Case, k: int) -> Terms:
     gain are left out.
     """
     gains = _grades(case)
-    if case.task == "rating" and case.settings.gain == "exponential":
+    if case.graded and case.settings.gain == "exponential":
         # The ratio is unchanged by dividing a user's gains by their largest power, and cannot overflow.
         largest = np.zeros(case.users)
         np.maximum.at(largest, case.truth.owner, gains)
@@ -50,14 +50,15 @@ def rscore(case: Case, k: int) -> Terms:
     ranking tasks. α is the half-life, 5 by default. Ranking tasks leave out users with no relevant item.
     """
     neutral: float | Floats = case.settings.neutral or 0.0
-    if case.settings.neutral is None and case.task == "rating":
+    if case.settings.neutral is None and case.graded:
         try:
             neutral = case.context.history.user_mean[case.truth.user]
         except UnavailableError as error:
-            raise UnavailableError(f"{error}, or give a neutral rating with --neutral") from None
+            remedy = Message(error.remedy, ", or give a neutral rating with ", Setting("neutral"))
+            raise UnavailableError(error.cause, remedy) from None
     worth = np.exp2((1 - case.placing.ranks(k)) / case.settings.half_life)
     values = case.per_user(np.maximum(case.truth.values - neutral, 0) * case.placing.expected(worth))
-    return Terms.of_users(values, (case.relevant_count > 0) | (case.task == "rating"))
+    return Terms.of_users(values, (case.relevant_count > 0) | case.graded)
 
 
 def arhr(case: Case, k: int | None) -> Terms:
@@ -109,13 +110,13 @@ def require_small_exponent(scale: tuple[float, float]) -> None:
     """Refuse exponential gain on a scale, such as play counts, where it would overflow."""
     if scale[1] - min(scale[0], 0) > LARGEST_EXPONENT:
         raise UnavailableError(
-            f"would overflow, because it raises 2 to ratings as large as {scale[1]:g}. "
-            "Use --gain linear, or ndcg"
+            f"would overflow, because it raises 2 to ratings as large as {scale[1]:g}",
+            Message("Use ", Setting("gain", "linear"), ", or ndcg"),
         )
 
 
 def _grades(case: Case) -> Floats:
-    if case.task != "rating":
+    if not case.graded:
         return case.relevant.astype(np.float64)
     return np.maximum(case.truth.values - min(case.context.scale[0], 0), 0)
 
@@ -127,7 +128,7 @@ def _dcg(case: Case, gains: Floats, k: int) -> Floats:
 def _best_dcg(case: Case, gains: Floats, k: int) -> Floats:
     depth = min(k, int(case.truth.sizes.max(initial=0)))
     running = np.concatenate([[0.0], np.cumsum(1 / np.log2(np.arange(depth) + 2))])
-    if case.task != "rating":
+    if not case.graded:
         return running[np.minimum(case.relevant_count, depth).astype(np.int64)]
     above, tied = rank_within(case.truth.owner, -gains)
     worth = running[np.minimum(above + tied, depth)] - running[np.minimum(above, depth)]

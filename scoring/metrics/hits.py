@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scoring.metrics.arrays import Flags, Floats, divide
+from scoring.data.arrays import Flags, Floats, divide
 from scoring.metrics.case import Case
 from scoring.metrics.terms import Terms
 

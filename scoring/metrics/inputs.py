@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.metrics.arrays import Floats, Integers
+from scoring.data.arrays import Floats, Integers
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,7 @@ class Truth:
         return np.bincount(self.owner)
 
     def position_of(self, user: Integers) -> Integers:
-        """The position of each user in `users`, or -1."""
+        """Return the position of each user in `users`, or -1."""
         positions = np.full(max(user.max(initial=0), self.users.max(initial=0)) + 1, -1)
         positions[self.users] = np.arange(len(self.users))
         return positions[user]
@@ -53,9 +53,10 @@ class Truth:
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """The lists of a ranking task: distinct pairs in any order, with finite scores. Higher comes first.
+    """Predictions: distinct pairs with finite scores. Predicted values are in the order of the truth.
 
-    Give ranks as their negatives. Lists of users who are not in the truth are ignored.
+    Lists are in any order, and higher comes first: give ranks as their negatives. Lists of users who are not
+    in the truth are ignored.
     """
 
     user: Integers

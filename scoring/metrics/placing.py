@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.metrics.arrays import Flags, Floats, Integers, find, pack, places, rank_within, runs
+from scoring.data.arrays import Flags, Floats, Integers, find, pack, places, rank_within, runs
+from scoring.data.chunks import chunks
 from scoring.metrics.inputs import Scores, Truth
 
 _BLOCK_CELLS = 1 << 16  # a block of lists stays in the processor's cache for all its comparisons
@@ -27,19 +28,19 @@ class Placing:
     length: Integers  # of each user's list
 
     def ranks(self, k: int | None) -> Floats:
-        """The ranks from 1 to K, or to the end of the longest list if that comes first."""
+        """Return the ranks from 1 to K, or to the end of the longest list if that comes first."""
         longest = int(self.length.max(initial=0))
         return np.arange(1.0, (longest if k is None else min(k, longest)) + 1)
 
     def expected(self, worth: Floats) -> Floats:
-        """Each entry's mean worth over its ranks, given the worth of ranks 1, 2, … and 0 after them."""
+        """Return each entry's mean worth over its ranks, given the worth of ranks 1, 2, … and 0 after them."""
         running = np.concatenate([[0.0], np.cumsum(worth)])
         start = np.minimum(self.above, len(worth))
         end = np.minimum(self.above + self.tied, len(worth))
         return (running[end] - running[start]) / self.tied * self.listed
 
     def in_top(self, k: int) -> Floats:
-        """The chance that each entry is in the top K."""
+        """Return the chance that each entry is in the top K."""
         return self.expected(np.ones_like(self.ranks(k)))
 
 
@@ -64,14 +65,14 @@ def relevant_ties(owner: Integers, placing: Placing, relevant: Flags) -> Ties:
 
 
 def place_entries(truth: Truth, predictions: NDArray[Any]) -> Placing:
-    """For the rating task, where a user's list is their own held-out entries."""
+    """Place each held-out entry among its user's other ones, by their predicted values."""
     lower, tied = rank_within(truth.owner, predictions)
     above = truth.sizes[truth.owner] - lower - tied
     return Placing(above, tied, np.ones(len(truth), dtype=bool), truth.sizes)
 
 
 def place_lists(truth: Truth, scores: Scores) -> Placing:
-    """For the ranking tasks, where held-out entries must be looked for in the lists."""
+    """Look for each held-out entry in its user's list."""
     first, length = runs(scores.user)
     if np.bincount(scores.user[first]).max(initial=0) > 1:  # some list is in several pieces
         order = np.sort(pack(scores.user, np.arange(len(scores.user)))) & 0xFFFFFFFF
@@ -87,7 +88,7 @@ def place_lists(truth: Truth, scores: Scores) -> Placing:
 
 
 def _matrix(column: NDArray[Any], length: Integers, filler: float) -> NDArray[Any]:
-    """A row for each list. The filler is neither equal to nor greater than any real value."""
+    """Make a row of each list. The filler is neither equal to nor greater than any real value."""
     width = int(length.max())
     if len(column) == len(length) * width:
         return column.reshape(-1, width)
@@ -99,15 +100,13 @@ def _matrix(column: NDArray[Any], length: Integers, filler: float) -> NDArray[An
 def _by_counting(
     truth: Truth, users: Integers, length: Integers, items: Integers, scores: NDArray[Any]
 ) -> Placing:
-    """Lists of much the same length are the rows of a matrix, where ranks can be counted."""
+    """Count ranks in lists of much the same length, which are the rows of a matrix."""
     width = items.shape[1]
     list_of_user = find(users, truth.users)
     list_of_entry = list_of_user[truth.owner]
     above, tied = np.empty(len(truth), dtype=np.int64), np.empty(len(truth), dtype=np.int64)
     listed = list_of_entry >= 0
-    step = max(1, _BLOCK_CELLS // width)
-    for start in range(0, len(truth), step):
-        block = slice(start, start + step)
+    for block in chunks(len(truth), _BLOCK_CELLS // width):
         rows = list_of_entry[block]
         match = items.take(rows, axis=0) == truth.item[block, None]
         cell = np.arange(len(rows)), match.argmax(axis=1)

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from scoring.metrics.arrays import Floats, Integers, divide, pack
+from scoring.data.arrays import Floats, Integers, divide, pack
+from scoring.data.chunks import chunks
 
 _BLOCK_CELLS = 1 << 22
 _BITS_PER_BLOCK = 1 << 12
@@ -13,7 +14,7 @@ _WORDS_PER_PRODUCT = 8  # counting the bits of this many words costs about one s
 
 
 def cosines(item: Integers, feature: Integers, left: Integers, right: Integers) -> Floats:
-    """The cosine of each pair (left, right), given which item has which feature. No features, cosine 0."""
+    """Return the cosine of each pair (left, right), given which item has which feature; 0 with none."""
     from scipy import sparse
 
     if not len(item) or not len(left):
@@ -31,7 +32,7 @@ def cosines(item: Integers, feature: Integers, left: Integers, right: Integers) 
 
 
 def _by_product(matrix: Any, first: Integers, second: Integers) -> Floats:
-    """Shared features by multiplying blocks of rows. `first` is ascending."""
+    """Count shared features by multiplying blocks of rows. `first` is ascending."""
     matrix = matrix.astype(np.int32)
     transposed = matrix.T.tocsr()
     shared = np.zeros(len(first))
@@ -49,15 +50,13 @@ def _by_product(matrix: Any, first: Integers, second: Integers) -> Floats:
 
 
 def _by_bits(matrix: Any, first: Integers, second: Integers) -> Floats:
-    """Shared features by intersecting bit sets, a block of features at a time."""
+    """Count shared features by intersecting bit sets, a block of features at a time."""
     matrix = matrix.tocsc()
     shared = np.zeros(len(first))
     for start in range(0, matrix.shape[1], _BITS_PER_BLOCK):
         block = matrix[:, start : start + _BITS_PER_BLOCK].tocoo()
         bits = np.zeros((matrix.shape[0], -(-block.shape[1] // 64)), dtype=np.uint64)
         np.add.at(bits, (block.row, block.col >> 6), np.uint64(1) << (block.col & 63).astype(np.uint64))
-        step = (1 << 16) // bits.shape[1]
-        for offset in range(0, len(first), step):
-            pairs = slice(offset, offset + step)
+        for pairs in chunks(len(first), times=1 / bits.shape[1]):
             shared[pairs] += np.bitwise_count(bits[first[pairs]] & bits[second[pairs]]).sum(axis=1)
     return shared

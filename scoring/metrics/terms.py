@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from scoring.metrics.arrays import Flags, Floats, Integers, sums
+from scoring.data.arrays import Flags, Floats, Integers, sums
 
 # Resampling this many random groups of users gives intervals within about 1% of the width that
 # resampling users gives, and keeps an entry to 64 KiB however large the competition.
@@ -22,7 +22,7 @@ class UserTotals:
     root: bool = False
 
     def pooled(self) -> "UserTotals":
-        """The same score over at most `MAX_GROUPS` random groups of users, the same for every entry."""
+        """Return the same score over at most `MAX_GROUPS` random groups of users, the same for every entry."""
         if len(self.total) <= MAX_GROUPS:
             return self
         group = _groups(len(self.total))
@@ -49,12 +49,12 @@ class Terms:
 
     @classmethod
     def of_users(cls, values: Floats, qualifies: Flags) -> "Terms":
-        """From one value for every user, keeping those who qualify."""
+        """Make terms of one value for every user, keeping those who qualify."""
         owner = np.flatnonzero(qualifies)
         return cls(values[owner], owner, left_out=len(qualifies) - len(owner))
 
     def value(self) -> float:
-        """The metric, or NaN when there is nothing to average."""
+        """Return the metric, or NaN when there is nothing to average."""
         if not len(self.values) or (self.weights is not None and not self.weights.any()):
             return math.nan
         # Averaging around the first term makes the mean of equal terms exact: ten times 0.1 is not 1.
@@ -63,13 +63,13 @@ class Terms:
         return math.sqrt(max(mean, 0.0)) if self.root else mean
 
     def evenly_weighted(self) -> Floats:
-        """Terms whose plain mean is the weighted mean of these."""
+        """Return terms whose plain mean is the weighted mean of these."""
         if self.weights is None or not self.weights.any():
             return self.values
         return self.values * (self.weights / self.weights.mean())
 
     def by_user(self, users: int) -> UserTotals:
-        """The terms added up for each of `users` users."""
+        """Add the terms up for each of `users` users."""
         if self.weights is None:
             weight = np.bincount(self.owner, minlength=users).astype(np.float64)
             return UserTotals(sums(self.owner, self.values, users), weight, self.root)

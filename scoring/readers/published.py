@@ -1,6 +1,8 @@
 """Reading the CSV files of a split folder. Holdout wrote them, so nothing about them needs guessing."""
 
-from collections.abc import Callable, Iterator
+import json
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -31,10 +33,12 @@ class PublishedFile:
         self._id_type = pl.Int32() if mapped_ids else pl.String()
 
     def columns(self, *names: str) -> list[pl.Series]:
-        """Ids come as integers if all are plain integers, else as text. Other columns are numbers."""
+        """Read whole columns. Ids are integers if all are plain integers, else text; other columns are numbers."""
         frame = pl.concat(self.blocks(*names))
-        integers = {name: plain_integers(frame[name]) for name in names if frame[name].dtype == pl.String}
-        return [frame[name] if integers.get(name) is None else integers[name] for name in names]  # type: ignore[misc]
+        for index, column in enumerate(frame.get_columns()):
+            if column.dtype == pl.String and (integers := plain_integers(column)) is not None:
+                frame.replace_column(index, integers.alias(column.name))
+        return frame.get_columns()
 
     def size(self) -> int:
         try:
@@ -43,7 +47,7 @@ class PublishedFile:
             raise self._unreadable(error) from None
 
     def text(self) -> pl.DataFrame:
-        """The whole of a small file."""
+        """Read the whole of a small file as text."""
         try:
             return pl.read_csv(self._path().read_bytes(), infer_schema=False)
         except OSError as error:
@@ -52,6 +56,7 @@ class PublishedFile:
             raise self.damaged() from None
 
     def blocks(self, *names: str) -> Iterator[pl.DataFrame]:
+        """Yield some columns, a few megabytes of the file at a time."""
         types = {name: self._id_type if name in _IDS else pl.Float64() for name in names}
         empty = True
         try:
@@ -125,7 +130,7 @@ class PublishedRatings(Ratings):
         return self._numbered("item")
 
     def _numbered(self, name: str) -> tuple[Ids, NDArray[Any]]:
-        """Each block is numbered by its own ids, and again once all the ids are known."""
+        """Number each block by its own ids, and again once all the ids are known."""
         codes: NDArray[Any] = np.empty(self._rows, np.int16)
         blocks = []
         for rows, column in self._stream(name):
@@ -156,3 +161,41 @@ def _wide_enough(codes: NDArray[Any], count: int, filled: int) -> NDArray[Any]:
     wider = np.empty(len(codes), np.int32)
     wider[:filled] = codes[:filled]
     return wider
+
+
+@dataclass(kw_only=True)
+class PublicFiles:
+    """All that validating a submission may know of a split. It cannot open a secret file."""
+
+    locate: Callable[[str], Path]
+    names: Collection[str]
+    counts: Mapping[str, int]
+    scale: tuple[float, float]
+    clip: bool
+    mapped_ids: bool
+    _ratings: dict[str, PublishedRatings] = field(default_factory=dict)
+
+    def file(self, name: str) -> PublishedFile:
+        return PublishedFile(f"public/{name}", self.locate, mapped_ids=self.mapped_ids)
+
+    def ratings(self, name: str) -> PublishedRatings:
+        """Return "training" or "probe", whose columns are kept once they are read."""
+        if name not in self._ratings:
+            self._ratings[name] = PublishedRatings(self.file(f"{name}.csv"), self.counts[name])
+        return self._ratings[name]
+
+    def optional_table(self, name: str) -> pl.DataFrame | None:
+        """Read a small file as text, if the split has it."""
+        return self.file(name).text() if name in self.names else None
+
+    @cached_property
+    def training_mean(self) -> float | None:
+        """The mean training rating, if report.json is at hand."""
+        if "report.json" not in self.names:
+            return None
+        try:
+            return float(
+                json.loads(self.locate("public/report.json").read_bytes())["drift"]["training_mean_rating"]
+            )
+        except Exception:  # It serves only a note, and a locator may raise anything for a file that it lacks.
+            return None

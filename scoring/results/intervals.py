@@ -12,8 +12,8 @@ from statistics import NormalDist
 
 import numpy as np
 
+from scoring.data.arrays import Floats
 from scoring.metrics import UserTotals
-from scoring.metrics.arrays import Floats
 
 CONFIDENCE = 0.95
 _TAILS = ((1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2)

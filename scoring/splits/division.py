@@ -7,8 +7,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from scoring.data.arrays import Integers
+from scoring.data.chunks import gather, tally
 from scoring.data.errors import InputError
-from scoring.data.ratings import Ratings
+from scoring.data.messages import Message, Setting, joined
 from scoring.data.settings import SplitSettings
 from scoring.splits.entries import Entries
 from scoring.splits.labels import (
@@ -21,7 +23,6 @@ from scoring.splits.labels import (
     pick,
     places_in_history,
 )
-from scoring.splits.ordering import Integers, gather, tally
 from scoring.splits.protocols.registry import PROTOCOLS
 
 
@@ -35,17 +36,14 @@ class Division:
     entries: Entries
     labels: Labels
     settings: SplitSettings
+    # Whether a query is a user, who is then wholly quiz or wholly test. Otherwise it is an entry.
+    by_user: bool
     # Rows that `warm` gave back to training.
     returned_rows: int
     # Users who stay in training because too few items are left to be their negatives.
     saturated_users: int
     # Rows that are set aside because their pair occurs in an earlier period.
     later_repeats: int = 0
-
-    @property
-    def by_user(self) -> bool:
-        """Whether this is a ranking task, where a user is wholly quiz or wholly test."""
-        return self.settings.task != "rating"
 
     @property
     def cold_set_aside(self) -> int:
@@ -64,7 +62,7 @@ class Division:
 
     @cached_property
     def sizes(self) -> dict[str, int]:
-        """The rows of each public file; for quiz and test the rows, or in ranking tasks the users."""
+        """The rows of each public file; for quiz and test, the queries."""
         training, probe, hidden = self.user_counts.values()
         units = int(np.count_nonzero(hidden) if self.by_user else hidden.sum())
         return {
@@ -76,11 +74,11 @@ class Division:
         }
 
     def users_in(self, label: int) -> NDArray[np.int64]:
-        """The users who have a row in a set, in order."""
+        """Return the users who have a row in a set, in order."""
         return np.flatnonzero(self.user_counts[label])
 
     def quiz(self) -> NDArray[np.bool_]:
-        """Marks the quiz rows. The other qualifying rows are test."""
+        """Mark the quiz rows. The other qualifying rows are test."""
         hidden = self.labels == QUALIFYING
         if not self.by_user:
             return pick(hidden, self.sizes["quiz"], self.entries.pair_draws("quiz"))
@@ -92,24 +90,6 @@ class Division:
         return {label: tally(codes, size, self.labels == label) for label in (TRAINING, PROBE, QUALIFYING)}
 
 
-def check_columns(ratings: Ratings, settings: SplitSettings) -> None:
-    """Refuse ratings that lack a column which the resolved settings need."""
-    if not len(ratings):
-        raise InputError("there are no ratings to split")
-    if ratings.rating is None and settings.task == "rating":
-        raise InputError(
-            "the rating task needs ratings, and these rows have none. Use --task topn or --task sampled, "
-            "or name the rating column with --columns"
-        )
-    if ratings.time is None and PROTOCOLS[str(settings.protocol)].needs_times:
-        way_out = "--task topn --protocol random" if settings.task == "sampled" else "--protocol random"
-        raise InputError(
-            f"the {settings.protocol} protocol needs times, and these rows have none. Use {way_out}, "
-            "or name the time column with --columns. The order of the rows is not taken as time: "
-            "if it is the order of events, add a column named time that numbers them"
-        )
-
-
 def arrange(entries: Entries, settings: SplitSettings, *, keep_ids: bool) -> Integers:
     """Arrange entries for the protocol of resolved settings, and return their rows in the source."""
     return entries.arrange(
@@ -117,7 +97,7 @@ def arrange(entries: Entries, settings: SplitSettings, *, keep_ids: bool) -> Int
     )
 
 
-def divisions(entries: Entries, settings: SplitSettings) -> Iterator[Division]:
+def divisions(entries: Entries, settings: SplitSettings, *, by_user: bool) -> Iterator[Division]:
     """Apply resolved settings to arranged entries: one division, or one for each fold."""
     protocol = PROTOCOLS[str(settings.protocol)]
     for labels in protocol.label(entries, settings):
@@ -128,12 +108,12 @@ def divisions(entries: Entries, settings: SplitSettings) -> Iterator[Division]:
             cold = _cold(entries, labels)
             labels[cold], returned = TRAINING, int(np.count_nonzero(cold))
         saturated = _keep_saturated_users(entries, labels, settings.negatives) if settings.negatives else 0
-        if settings.task == "rating":
-            _divide_rows(entries, labels)
-        else:
+        if by_user:
             labels[~_in_catalogue(entries, labels)] = SET_ASIDE
             _divide_histories(entries, labels)
-        division = Division(entries, labels, settings, returned, saturated, later_repeats)
+        else:
+            _divide_rows(entries, labels)
+        division = Division(entries, labels, settings, by_user, returned, saturated, later_repeats)
         _refuse_empty_sets(division)
         yield division
 
@@ -143,7 +123,7 @@ def _in_catalogue(entries: Entries, labels: Labels) -> NDArray[np.bool_]:
 
 
 def _cold(entries: Entries, labels: Labels) -> NDArray[np.bool_]:
-    """Marks the rows with a user or an item that training lacks."""
+    """Mark the rows with a user or an item that training lacks."""
     known_user = gather(tally(entries.user, entries.n_users, labels == TRAINING) > 0, entries.user)
     return ~(known_user & _in_catalogue(entries, labels))
 
@@ -184,33 +164,23 @@ def _refuse_empty_sets(division: Division) -> None:
     if not empty:
         return
     settings = division.settings
-    causes = []
+    protocol = PROTOCOLS[str(settings.protocol)]
+    causes = [
+        f"the {protocol.name} protocol leaves {', '.join(empty)} empty on these {len(division.entries):,} entries"
+    ]
     if division.saturated_users:
-        causes.append(
-            f"{division.saturated_users:,} users have fewer than {settings.negatives} unseen items: "
-            "lower --negatives"
-        )
+        saturated = f"{division.saturated_users:,} users have fewer than {settings.negatives} unseen items"
+        causes.append(Message(saturated, ": lower ", Setting("negatives")))
     if division.returned_rows:
-        causes.append(f"--warm returned {division.returned_rows:,} rows to training")
+        causes.append(
+            Message(Setting("warm", True), f" returned {division.returned_rows:,} rows to training")
+        )
     if division.later_repeats:
         causes.append(
             f"{division.later_repeats:,} rows were set aside as repeats of an earlier period's pair"
         )
     if set_aside := division.cold_set_aside:
         causes.append(f"{set_aside:,} held-out rows were set aside for want of a training row")
-    if (
-        settings.task == "topn"
-        and empty == ["probe"]
-        and settings.protocol not in ("temporal", "leave-one-out")
-    ):
+    if division.by_user and empty == ["probe"] and not protocol.chooses_probe:
         causes.append("Only a user with three held-out entries gives one to probe")
-    raise InputError(
-        ". ".join(
-            [
-                f"the {settings.protocol} protocol leaves {', '.join(empty)} empty on these "
-                f"{len(division.entries):,} entries",
-                *causes,
-                PROTOCOLS[str(settings.protocol)].advice,
-            ]
-        )
-    )
+    raise InputError(joined(". ", [*causes, protocol.advice]))

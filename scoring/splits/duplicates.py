@@ -6,12 +6,14 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from scoring.data.arrays import Integers
+from scoring.data.chunks import gather
 from scoring.data.ratings import Ratings
-from scoring.splits.ordering import Integers, gather, sort_order
+from scoring.splits.ordering import sort_order
 
 
 def drop_repeats(ratings: Ratings) -> tuple[Ratings, int]:
-    """The ratings with one row for each pair, in their order, and the number of rows dropped."""
+    """Return the ratings with one row for each pair, in their order, and the number of rows dropped."""
     order = sort_order(ratings.user, ratings.item)
     stale = stale_rows(gather(ratings.user, order), gather(ratings.item, order), ratings.time, order)
     if not len(stale):
@@ -22,7 +24,7 @@ def drop_repeats(ratings: Ratings) -> tuple[Ratings, int]:
 
 
 def take_rows(ratings: Ratings, rows: Integers) -> Ratings:
-    """Some rows of a table. The ids stay whole, so codes mean the same in both."""
+    """Return some rows of a table. The ids stay whole, so codes mean the same in both."""
     return replace(
         ratings,
         user=ratings.user[rows],
@@ -33,7 +35,7 @@ def take_rows(ratings: Ratings, rows: Integers) -> Ratings:
 
 
 def stale_rows(user: Integers, item: Integers, time: Integers | None, order: Integers) -> NDArray[np.int64]:
-    """The places to drop from `user` and `item`, which `order` has sorted stably. `time` is unsorted."""
+    """Return the places to drop from `user` and `item`, which `order` has sorted. `time` is unsorted."""
     repeated = same_as_next(user, item)
     if time is None:
         return np.flatnonzero(repeated)
@@ -48,7 +50,7 @@ def stale_rows_by_period(
     order: Integers,
     find_cuts: Callable[[Integers], list[int]],
 ) -> tuple[NDArray[np.int64], list[int]]:
-    """As `stale_rows`, but a pair keeps its newest row in each period. Also returns the cuts between those.
+    """Return the places to drop so that a pair keeps its newest row in each period, and the cuts between those.
 
     The cuts are found from the first time of each pair. `order` is changed to put a pair's rows in time order.
     """
@@ -62,7 +64,7 @@ def stale_rows_by_period(
 
 
 def same_as_next(user: Integers, item: Integers) -> NDArray[np.bool_]:
-    """Marks the rows whose pair is also that of the next row."""
+    """Mark the rows whose pair is also that of the next row."""
     repeated = np.zeros(len(user), bool)
     np.equal(user[:-1], user[1:], out=repeated[:-1])
     repeated[:-1] &= item[:-1] == item[1:]
@@ -72,7 +74,7 @@ def same_as_next(user: Integers, item: Integers) -> NDArray[np.bool_]:
 def _repeats_by_time(
     repeated: NDArray[np.bool_], time: Integers, order: Integers
 ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """The places of all rows of repeated pairs: as they stand, and with each pair's in time order."""
+    """Return the places of all rows of repeated pairs: as they stand, and with each pair's in time order."""
     involved = repeated.copy()
     involved[1:] |= repeated[:-1]
     places = np.flatnonzero(involved)

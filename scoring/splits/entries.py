@@ -7,11 +7,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from scoring.data.arrays import Integers
+from scoring.data.chunks import chunks, gather, tally
 from scoring.data.ratings import Ratings
-from scoring.splits import ordering
+from scoring.splits.draws import Draws, derive_key, id_draws, scramble
 from scoring.splits.duplicates import stale_rows, stale_rows_by_period
-from scoring.splits.keys import Draws, derive_key, id_draws, scramble
-from scoring.splits.ordering import Integers, gather, sort_order, tally
+from scoring.splits.ordering import sort_order
 
 Rows = slice | Integers
 # From times, and the ticks that make a second, to the first tick of each later period.
@@ -73,32 +74,32 @@ class Entries:
         return order
 
     def blocks(self) -> Iterator[slice]:
-        """Consecutive slices of about one chunk of rows, each with whole users."""
-        edges = self.starts[self.user[:: ordering.CHUNK_ROWS]]
+        """Yield consecutive slices of about one chunk of rows, each with whole users."""
+        edges = self.starts[self.user[[chunk.start for chunk in chunks(len(self))]]]
         return (slice(start, end) for start, end in pairwise([*np.unique(edges).tolist(), len(self)]))
 
     def rows_of(self, users: Integers) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        """All the rows of some users, and for each row its user's place in `users`."""
+        """Return all the rows of some users, and for each row its user's place in `users`."""
         sizes = self.starts[users + 1] - self.starts[users]
         owner = np.repeat(np.arange(len(users)), sizes)
         return np.arange(len(owner)) + (self.starts[users] - np.cumsum(sizes) + sizes)[owner], owner
 
     def user_draws(self, decision: str, *, words: int = 1) -> Draws:
-        """Numbers for each user, of shape (words, users)."""
+        """Draw numbers for each user, of shape (words, users)."""
         return id_draws(derive_key(self._seed, f"{decision}/user"), self.user_ids, words=words)
 
     def item_draws(self, decision: str) -> Draws:
-        """A number for each item."""
+        """Draw a number for each item."""
         return id_draws(derive_key(self._seed, f"{decision}/item"), self.item_ids)[0]
 
     def pair_draws(self, decision: str) -> Callable[[Rows], Draws]:
-        """A function that gives a number for each of some rows, always the same for the same pair."""
+        """Return a function that draws a number for each of some rows, always the same for the same pair."""
         users, items = self.user_draws(decision)[0], self.item_draws(decision)
         return lambda rows: scramble(users.take(self.user[rows]) + items.take(self.item[rows]))
 
 
 def _recode(codes: NDArray[np.int32], ids: pl.Series, draws: Draws) -> tuple[NDArray[np.int32], pl.Series]:
-    """The same column with its ids put in the order of their draws."""
+    """Return the same column with its ids put in the order of their draws."""
     order = np.argsort(draws, kind="stable")
     new_codes = np.empty(len(ids), np.int32)
     new_codes[order] = np.arange(len(ids))

@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from scoring.data.arrays import Integers, places
+from scoring.data.chunks import chunks, in_parallel
+from scoring.splits.draws import Draws
 from scoring.splits.entries import Entries, Rows
-from scoring.splits.keys import Draws
-from scoring.splits.ordering import Integers, chunks, places_in_runs, side_by_side, sort_order
+from scoring.splits.ordering import sort_order
 
 Labels = NDArray[np.int8]
 
@@ -19,22 +21,22 @@ HELD_OUT = 4
 
 
 def all_training(entries: Entries) -> Labels:
-    """Where every protocol starts."""
+    """Label every entry as training, which is where every protocol starts."""
     return np.full(len(entries), TRAINING, np.int8)
 
 
 def share_of(rows: int, share: float) -> int:
-    """A share of some rows, rounded half up."""
+    """Return a share of some rows, rounded half up."""
     return int(rows * share + 0.5)
 
 
 def deal(
     among: NDArray[np.bool_], cuts: Sequence[int], draw: Callable[[Rows], NDArray[Any]]
 ) -> NDArray[np.int16]:
-    """Line the marked rows up by their draws, cut the line after the given numbers of rows, and number the
-    pieces from 0. Unmarked rows get −1.
+    """Line the marked rows up by their draws, cut the line after the given numbers of rows, and number the pieces.
 
-    Each draw is made twice, to find the cuts and to compare with them: keeping them would double the memory.
+    Unmarked rows get −1. Each draw is made twice, to find the cuts and to compare with them:
+    keeping them would double the memory.
     """
     bounds = _draws_at(among, cuts, draw)
     pieces = np.full(len(among), -1, np.int16)
@@ -45,12 +47,12 @@ def deal(
 
 
 def pick(among: NDArray[np.bool_], count: int, draw: Callable[[Rows], NDArray[Any]]) -> NDArray[np.bool_]:
-    """The `count` marked rows with the least draws."""
+    """Choose the `count` marked rows with the least draws."""
     return deal(among, [count], draw) == 0
 
 
 def _draws_at(
-    among: NDArray[np.bool_], places: Sequence[int], draw: Callable[[Rows], NDArray[Any]]
+    among: NDArray[np.bool_], cuts: Sequence[int], draw: Callable[[Rows], NDArray[Any]]
 ) -> NDArray[Any]:
     line = np.empty(np.count_nonzero(among), draw(slice(0, 0)).dtype)
     filled = 0
@@ -59,19 +61,19 @@ def _draws_at(
         line[filled : filled + len(draws)] = draws
         filled += len(draws)
     line.sort()
-    return line[[place for place in places if place < len(line)]]
+    return line[[cut for cut in cuts if cut < len(line)]]
 
 
 def places_in_history(
     entries: Entries, rows: Rows, draw: Callable[[Rows], Draws], time: Integers | None
 ) -> NDArray[np.int64]:
-    """Each row's place among the given rows of its user, from 0: by time if given, and then by its draw."""
+    """Return each row's place among the given rows of its user: by time if given, and then by its draw."""
     user = entries.user[rows]
     ties = (draw(rows) >> np.uint64(32)).astype(np.uint32)
     order = sort_order(user, ties) if time is None else sort_order(user, time[rows], ties)
-    places = np.empty(len(user), np.int64)
-    places[order] = places_in_runs(user)
-    return places
+    found = np.empty(len(user), np.int64)
+    found[order] = places(user)
+    return found
 
 
 def hold_out_last(entries: Entries, counts: NDArray[np.int64], time: Integers | None) -> Labels:
@@ -84,5 +86,5 @@ def hold_out_last(entries: Entries, counts: NDArray[np.int64], time: Integers | 
         held = places_in_history(entries, block, draw, time) >= first_held.take(entries.user[block])
         labels[block][held] = HELD_OUT
 
-    side_by_side(mark, entries.blocks())
+    in_parallel(mark, entries.blocks())
     return labels

@@ -1,15 +1,14 @@
-"""The candidates of the sampled task: a user's held-out item among items that they have not seen."""
+"""Drawing candidates: a user's held-out item among items that they have not seen."""
 
 from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.splits import ordering
+from scoring.data.chunks import chunks
 from scoring.splits.division import Division
-from scoring.splits.keys import Draws, below, scramble, streams, waiting_times
+from scoring.splits.draws import Draws, below, scramble, streams, waiting_times
 from scoring.splits.labels import PROBE, TRAINING
-from scoring.splits.ordering import chunks
 
 Codes = NDArray[np.int64]
 
@@ -18,14 +17,14 @@ _LEAST_ACCEPTANCE = 1 / 16
 
 
 def candidates(division: Division, label: int) -> Iterator[tuple[Codes, Codes]]:
-    """The users and items of the probe or qualifying candidates, in blocks, sorted by user and item."""
+    """Yield the users and items of the probe or qualifying candidates, in blocks, sorted by user and item."""
     entries = division.entries
     decision = "probe-negatives" if label == PROBE else "negatives"
     catalogue = _Catalogue(division, decision)
     # Two words a user: a 64-bit state could be searched for, and would single out the positive.
     states = entries.user_draws(decision, words=2)
     everyone = division.users_in(label)
-    for chunk in chunks(len(everyone), max(1, ordering.CHUNK_ROWS // catalogue.wanted)):
+    for chunk in chunks(len(everyone), times=1 / catalogue.wanted):
         users = everyone[chunk]
         rows, owner = entries.rows_of(users)
         labels, items = division.labels[rows], entries.item[rows]
@@ -56,13 +55,13 @@ class _Catalogue:
         self._heaviest = np.sort(self._weights)[-self.wanted :].sum()
 
     def draw(self, states: Draws, owner: Codes, seen: Codes) -> Codes:
-        """One row of unseen places for each state. User `owner[i]` has seen `seen[i]`."""
+        """Draw one row of unseen places for each state. User `owner[i]` has seen `seen[i]`."""
         n_users = states.shape[1]
         drawn = np.empty((n_users, self.wanted), np.int64)
         spare = self._total - self._heaviest - np.bincount(owner, self._weights[seen], n_users)
         crowded = spare < self._total * _LEAST_ACCEPTANCE
         racing = np.flatnonzero(crowded)
-        for chunk in chunks(len(racing), max(1, ordering.CHUNK_ROWS // len(self.items))):
+        for chunk in chunks(len(racing), times=1 / len(self.items)):
             drawn[racing[chunk]] = self._race(*_subset(racing[chunk], states, owner, seen))
         waiting, length = np.flatnonzero(~crowded), self.wanted * 5 // 4 + 8
         while len(waiting):
@@ -79,7 +78,7 @@ class _Catalogue:
     def _reject(
         self, length: int, states: Draws, owner: Codes, seen: Codes
     ) -> tuple[NDArray[np.bool_], Codes]:
-        """The first distinct unseen places in `length` draws, for the users who got enough of them."""
+        """Return the first distinct unseen places in `length` draws, for the users who got enough of them."""
         places = below(_draws(states, length), self._total)
         if not self._uniform:
             places = np.searchsorted(self._edges, places, side="right")
@@ -103,7 +102,7 @@ def _draws(states: Draws, length: int) -> Draws:
 
 
 def _subset(users: Codes, states: Draws, owner: Codes, seen: Codes) -> tuple[Draws, Codes, Codes]:
-    """The states and seen places of some users, who are numbered afresh."""
+    """Return the states and seen places of some users, who are numbered afresh."""
     if len(users) == states.shape[1]:
         return states, owner, seen
     number = np.full(states.shape[1], -1)

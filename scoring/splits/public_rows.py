@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.data.yes_or_no import label_notes
+from scoring.data.chunks import chunks
 from scoring.splits.division import Division
 from scoring.splits.labels import PROBE, TRAINING
-from scoring.splits.ordering import chunks
 
 _MOST_BARS = 40
 _RATING_BINS = 20
@@ -30,12 +29,6 @@ class PublicRatings:
     deviation: float
     # Each rating and its count, or for many different ratings the middles of equal bins.
     histogram: list[tuple[float, int]]
-
-
-def label_warnings(ratings: PublicRatings) -> list[str]:
-    """For a ranking task without a threshold, a warning if the public ratings are yes and no."""
-    notes = label_notes(np.array([value for value, _ in ratings.histogram]), "held-out row")
-    return [f"{note[0].upper()}{note[1:]}." for note in notes]
 
 
 def _values(division: Division, column: NDArray[Any], label: int) -> Iterator[NDArray[Any]]:
@@ -83,7 +76,7 @@ def public_ratings(division: Division) -> PublicRatings:
 
 
 def are_whole(values: NDArray[np.floating[Any]]) -> bool:
-    """Whether the values can be written as integers."""
+    """Say whether the values can be written as integers."""
     return bool(((values == np.rint(values)) & (np.abs(values) < 2**53)).all())
 
 
@@ -97,12 +90,12 @@ def _bins(division: Division, column: NDArray[Any], low: float, high: float) -> 
 
 
 def days_since_1970(ticks: NDArray[Any], ticks_per_second: int) -> NDArray[np.int64]:
-    """The UTC day of each time."""
+    """Return the UTC day of each time."""
     return ticks.astype(np.int64) // (_SECONDS_A_DAY * ticks_per_second)
 
 
 def time_histogram(division: Division) -> list[dict[str, Any]]:
-    """Training and probe rows in equal runs of whole days. Empty unless times are published."""
+    """Count training and probe rows in equal runs of whole days. Empty unless times are published."""
     column, ticks = division.entries.time, division.entries.ticks_per_second
     if column is None or division.settings.publish_times == "none":
         return []

@@ -9,7 +9,7 @@ import numpy as np
 from scoring.splits.division import Division
 from scoring.splits.labels import PROBE, QUALIFYING, TRAINING
 from scoring.splits.public_rows import PublicRatings, public_ratings, time_histogram
-from scoring.splits.wording import report_text, report_warnings
+from scoring.splits.report_words import report_text, report_warnings
 
 __all__ = ["Report", "report_text", "split_report"]
 
@@ -19,7 +19,7 @@ _CURVE_POINTS = 100
 
 
 def split_report(division: Division, ratings: PublicRatings | None = None) -> Report:
-    """The contents of report.json: figures that describe the split, its warnings and points for plots."""
+    """Return the contents of report.json: figures that describe the split, warnings and points for plots."""
     ratings = ratings or public_ratings(division)
     report = {
         "task": division.settings.task,
@@ -36,7 +36,7 @@ def split_report(division: Division, ratings: PublicRatings | None = None) -> Re
 
 
 def _short(value: float) -> float | None:
-    """Eight digits: the last ones of a long sum depend on the order of its terms."""
+    """Keep eight digits: the last ones of a long sum depend on the order of its terms."""
     return float(f"{value:.8g}") if math.isfinite(value) else None
 
 
@@ -58,7 +58,7 @@ def _sizes(division: Division) -> dict[str, Any]:
 
 
 def _cold(division: Division, label: int) -> dict[str, Any]:
-    """The users and items of a set that training lacks, and the share of the set that they touch."""
+    """Count the users and items of a set that training lacks, and the share of the set that they touch."""
     new_user, new_item = division.user_counts[TRAINING] == 0, division.item_counts[TRAINING] == 0
     users = int(np.count_nonzero(division.user_counts[label][new_user]))
     items = int(np.count_nonzero(division.item_counts[label][new_item]))
@@ -84,7 +84,7 @@ def _long_tail(division: Division) -> dict[str, Any]:
 
 
 def _drift(division: Division, ratings: PublicRatings) -> dict[str, Any]:
-    """Popularity is the training count of a row's item. A training row does not count itself."""
+    """Compare training with probe. A row's popularity is its item's number of other training rows."""
     training, probe = division.item_counts[TRAINING], division.item_counts[PROBE]
     return {
         "training_mean_rating": _short(ratings.training_mean),
@@ -96,7 +96,7 @@ def _drift(division: Division, ratings: PublicRatings) -> dict[str, Any]:
 
 
 def _popularity_curve(division: Division) -> Iterator[dict[str, int]]:
-    """Training counts by rank, with points enough at the steep end for a linear or a logarithmic axis."""
+    """Yield training counts by rank, with enough points at the steep end for a linear or a logarithmic axis."""
     counts = division.item_counts[TRAINING]
     ranked = np.sort(counts[counts > 0])[::-1]
     spread = [space(1, len(ranked), _CURVE_POINTS // 2) for space in (np.geomspace, np.linspace)]

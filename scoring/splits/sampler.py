@@ -5,9 +5,10 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from scoring.data.arrays import Integers
+from scoring.data.chunks import chunks
 from scoring.data.errors import InputError, as_typed
-from scoring.splits.keys import below, derive_key, scramble, seed_text, streams
-from scoring.splits.ordering import Integers, chunks
+from scoring.splits.draws import below, derive_key, scramble, seed_text, streams
 
 
 class Unseen:
@@ -25,7 +26,7 @@ class Unseen:
         self.counts = np.diff(self._before_user)
 
     def nth(self, user: Integers, n: Integers) -> NDArray[np.int64]:
-        """Each user's n-th unseen item, counting from 0. `n` must be below `counts[user]`."""
+        """Return each user's n-th unseen item, counting from 0. `n` must be below `counts[user]`."""
         overall = self._before_user[user] + n
         pair = overall + np.searchsorted(self._before_pair, overall, side="right")
         return pair - user.astype(np.int64) * self._n_items
@@ -34,7 +35,7 @@ class Unseen:
 def training_negatives(
     user: ArrayLike, item: ArrayLike, n_items: int, *, ratio: int = 4, seed: str | int, epoch: int
 ) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-    """For each positive, `ratio` items drawn uniformly from those of 0 to `n_items` − 1 that its user lacks.
+    """Draw `ratio` items for each positive, uniformly from those of 0 to `n_items` − 1 that its user lacks.
 
     Users and items are codes from 0. The negatives come in the order of their positives, and an item can be
     drawn twice. A user who has every item gets none. Draws depend on the seed, the epoch and the pairs alone.

@@ -1,78 +1,53 @@
-"""What a team can be asked to predict. Importing this loads no array library."""
+"""What a team can be asked to predict. Only this package knows one task from another by its name.
 
-from dataclasses import dataclass
+A task is loaded when it is first used, so that listing the names loads no array library.
+"""
 
-__all__ = ["TASKS", "Task"]
+from collections.abc import Iterator, Mapping
+from importlib import import_module
+from typing import TYPE_CHECKING
 
+from scoring.data.errors import require_choice
 
-@dataclass(frozen=True)
-class Task:
-    """All that pages and commands need to know of a task, so that they never branch on its name."""
+if TYPE_CHECKING:
+    from scoring.tasks.base import Task
 
-    name: str
-    title: str
-    summary: str
-    default_protocol: str
-    default_metric: str
-    protocols: tuple[str, ...]  # those that a competition may use
-    reference: str  # the model that improvements are measured against
-    submission_columns: tuple[str, ...]
-    submission_help: str
-    unit: str  # what quiz and test are divided by: "ratings" or "users"
-    caveat: str = ""
+# Each of these modules defines `TASK`.
+_registered: dict[str, "Task | str"] = {
+    "rating": "scoring.tasks.rating",
+    "sampled": "scoring.tasks.sampled",
+    "topn": "scoring.tasks.topn",
+}
 
 
-_HOLD_OUTS = ("netflix", "random", "temporal", "leave-one-out", "debiased")
+class _Tasks(Mapping[str, "Task"]):
+    def __getitem__(self, name: str) -> "Task":
+        task = _registered[name]
+        return import_module(task).TASK if isinstance(task, str) else task
 
-_RATING = Task(
-    name="rating",
-    title="Rating prediction",
-    summary="Predict the rating that a user gave an item, as in the Netflix Prize.",
-    default_protocol="netflix",
-    default_metric="rmse",
-    protocols=_HOLD_OUTS,
-    reference="bias",
-    submission_columns=("user", "item", "prediction"),
-    submission_help="One row for every pair in qualifying.csv, in any order, with the predicted rating.",
-    unit="ratings",
-)
+    def __iter__(self) -> Iterator[str]:
+        return iter(_registered)
 
-_SAMPLED = Task(
-    name="sampled",
-    title="Ranking of sampled candidates",
-    summary="Find each user's latest item among a sample of items that the user has never seen.",
-    default_protocol="leave-one-out",
-    default_metric="ndcg@10",
-    protocols=("leave-one-out",),
-    reference="popular",
-    submission_columns=("user", "item", "prediction"),
-    submission_help=(
-        "One row for every candidate in qualifying.csv, in any order, with a score. "
-        "A higher score ranks first, and only the order within a user counts."
-    ),
-    unit="users",
-    caveat=(
-        "Sampled metrics can order models differently from a ranking of the full catalogue: beating a few "
-        "sampled negatives is an easier job. Choose the topn task to find the best full ranking."
-    ),
-)
+    def __len__(self) -> int:
+        return len(_registered)
 
-_TOPN = Task(
-    name="topn",
-    title="Top-N recommendation",
-    summary="Recommend a ranked list to each user, from the whole catalogue.",
-    default_protocol="netflix",
-    default_metric="ndcg@10",
-    protocols=_HOLD_OUTS,
-    reference="popular",
-    submission_columns=("user", "item", "rank"),
-    submission_help=(
-        "A list for every user in qualifying.csv: one row for each recommended item of items.csv, rank 1 "
-        "being the best. Items that the user has in training.csv or probe.csv are dropped, and places left "
-        "empty count as wrong, so list at least as many items as the metric's K, such as 10 for nDCG@10. "
-        "A list may hold 1,000 items, or as few as 100 when there are more than 50,000 users."
-    ),
-    unit="users",
-)
 
-TASKS: dict[str, Task] = {task.name: task for task in (_RATING, _SAMPLED, _TOPN)}
+TASKS = _Tasks()
+
+
+def register(task: "Task") -> None:
+    """Offer a task that is defined outside this package, under its name."""
+    if task.name in _registered:
+        raise ValueError(f"there is a task named {task.name} already")
+    _registered[task.name] = task
+
+
+def find_task(name: str) -> "Task":
+    """Return the named task, or refuse a name that no task has."""
+    require_choice("task", name, TASKS)
+    return TASKS[name]
+
+
+def usual_task(*, predicts_values: bool) -> "Task":
+    """Return the task to use when nobody has chosen one: for predicting values, or else for ranking."""
+    return TASKS["rating" if predicts_values else "topn"]

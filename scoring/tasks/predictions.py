@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from scoring.data.chunks import chunks
 from scoring.metrics import Scores
 
 
@@ -34,7 +35,7 @@ class Predictions:
             for column in (scores.user, scores.item, lists["score"].explode().to_numpy()):
                 digest.update(column.astype("<u4").data)
         else:
-            for start in range(0, len(self), 1 << 16):
+            for chunk in chunks(len(self)):
                 # Adding zero turns -0.0 into 0.0.
-                digest.update(np.add(scores.score[start : start + (1 << 16)], 0.0, dtype="<f8").data)
+                digest.update(np.add(scores.score[chunk], 0.0, dtype="<f8").data)
         return digest.hexdigest()

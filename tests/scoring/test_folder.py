@@ -12,10 +12,10 @@ from scoring.data.errors import InputError
 from scoring.data.settings import SplitSettings
 from scoring.folder.making import make_split
 from scoring.folder.split_folder import DamagedSplitError, SplitFolder
-from scoring.metrics import metric_names
 from scoring.readers import published
 from scoring.synthetic import write_ratings
-from scoring.tasks import TASKS, lists
+from scoring.tasks import TASKS
+from scoring.tasks.questions import ranked_lists
 from tests.scoring.tasks.folders import ROWS, csv, rated, rating_folder, refusal, submit, write_folder
 
 CLEAN = csv("user,item,prediction", ROWS)
@@ -74,7 +74,7 @@ def test_sampled_ndcg_equals_scikit_learns(splits, tmp_path, on):
 
 
 def test_topn_ndcg_equals_scikit_learns_on_the_unseen_catalogue(splits, tmp_path, monkeypatch):
-    monkeypatch.setattr(lists, "_CHUNK", 100)
+    monkeypatch.setattr(ranked_lists, "_CHUNK", 100)
     root = splits / "topn"
     public = {name: pd.read_csv(root / "public" / f"{name}.csv") for name in ("qualifying", "items")}
     given = public["qualifying"].merge(public["items"][["item"]], how="cross")
@@ -118,7 +118,7 @@ def test_each_secret_is_touched_only_by_scoring_on_it(splits, tmp_path, task):
     assert {name for name in asked if not name.startswith("public/")} == set()
     report = folder.report(predictions, "quiz")
     assert {name for name in asked if not name.startswith("public/")} == {"secret/quiz.csv"}
-    assert list(json.loads(json.dumps(report, allow_nan=False))["metrics"]) == metric_names(task)
+    assert list(json.loads(json.dumps(report, allow_nan=False))["metrics"]) == TASKS[task].metrics.names()
     folder.score(predictions, "test")
     assert "secret/test.csv" in asked
 

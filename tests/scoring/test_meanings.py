@@ -191,7 +191,7 @@ def test_lists_shorter_than_the_cut_off_bring_a_note(evaluate):
 def test_a_ranking_metric_without_a_task_says_what_was_ranked(evaluate):
     truth, text = "user,item,rating\n1,5,4\n1,6,2\n", "user,item,prediction\n1,5,3\n1,6,2\n"
     (note,) = evaluate(text, truth, task=None, metric="ndcg@10")[1]
-    assert "only each user's held-out items" in note and "--task topn" in note
+    assert "only each user's held-out items" in note and "task='topn'" in note
     assert not evaluate(text, truth, task="rating", metric="ndcg@10")[1]
     assert not evaluate(text, truth, task=None, metric="rmse")[1]
 
@@ -219,8 +219,8 @@ def test_the_truth_and_the_training_ratings_can_each_be_described(evaluate, trut
     assert evaluate(lists_file(list), truth, training=training, **options)[0] == (1 + 1 / 2) / 2
 
 
-def test_a_refusal_of_the_training_ratings_names_their_own_flag(evaluate):
-    with pytest.raises(InputError, match=r"the training ratings: .*--training-columns user,item "):
+def test_a_refusal_of_the_training_ratings_names_their_own_setting(evaluate):
+    with pytest.raises(InputError, match=r"the training ratings: .*training_columns='user,item' "):
         evaluate(lists_file(list), training="who,what\n1,2\n")
 
 
@@ -263,5 +263,5 @@ def test_an_id_that_stands_alone_is_taken_as_it_is(evaluate, content):
 def test_a_count_of_zero_in_the_truth_brings_a_note(evaluate):
     text, truth = lists_file(list), "user,item,clicks\n1,5,0\n1,6,3\n1,9,2\n"
     value, notes = evaluate(text, truth)
-    assert value == 1 and notes[-1].endswith("give --relevant 2")
+    assert value == 1 and notes[-1].endswith("give relevant=2")
     assert evaluate(text, truth, settings=MetricSettings(relevant=2))[0] == 1 / 2

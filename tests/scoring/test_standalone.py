@@ -1,12 +1,14 @@
 import math
+from functools import partial
 
 import polars as pl
 import pytest
 
 from scoring.data.errors import InputError
 from scoring.data.settings import MetricSettings, ReadSettings
-from scoring.evaluation.two_files import evaluate_files, evaluate_tables
+from scoring.evaluation.two_files import SideTables, evaluate_files, evaluate_ratings
 from scoring.readers.ratings_file import ratings_from_columns
+from scoring.readers.submissions import rows_of_frame
 
 TRUTH = "user,item,rating\n1,e,5\n1,b,3\n1,c,4\n1,d,1\n1,a,3\n"
 PREDICTIONS = "user,item,prediction\n1,a,3\n1,b,4\n1,c,3\n1,d,2\n1,e,4.5\n"
@@ -59,7 +61,7 @@ def test_topn_drops_training_items_and_ignores_users_without_answers(evaluate):
 def test_lists_that_share_no_item_with_the_truth_score_zero_with_a_note(evaluate):
     result = evaluate("user,item\n1,a\n", "user,items\n1,0 1\n", task="topn")
     assert result.metrics == {"ndcg@10": 0}
-    assert "same item ids?" in result.notes[-1]
+    assert "same item ids?" in result.notes[0]
 
 
 def test_sampled_takes_its_candidates_from_the_predictions(evaluate):
@@ -75,9 +77,9 @@ def test_sampled_takes_its_candidates_from_the_predictions(evaluate):
         (TRUTH, PREDICTIONS[:-8], {}, "the predictions: 1 pair of the truth is missing: user 1, item e"),
         (TRUTH + "1,f,good\n", PREDICTIONS, {}, "the truth: line 7"),
         ("user,item\n1,a\n", PREDICTIONS, {}, "the truth has no ratings"),
-        (TRUTH, PREDICTIONS, {"metrics": ["head_mae"]}, "--training"),
+        (TRUTH, PREDICTIONS, {"metrics": ["head_mae"]}, "training="),
         (TRUTH, PREDICTIONS, {"task": "rank"}, "Choose from: rating, sampled, topn"),
-        (TRUTH, PREDICTIONS, {"scale": (5, 1)}, "not from 5 to 1"),
+        (TRUTH, PREDICTIONS, {"scale": (5, 1)}, "and then the highest, such as 1,5, not '5,1'"),
         ("user,item\n1,a\n2,a\n", PREDICTIONS, {"task": "topn"}, "1 user of the truth is missing: user 2"),
         ("user,item\n1,z\n", PREDICTIONS, {"task": "sampled"}, "missing: user 1, item z"),
         ("user,item\n1,a\n", "user,item\n1,a\n1,b\n", {"task": "sampled"}, "no column of scores"),
@@ -93,9 +95,13 @@ def test_a_fault_names_the_file_and_the_cause(evaluate, truth, predictions, opti
 def test_frames_are_scored_as_files_are():
     truth = ratings_from_columns(pl.Series([1, 2]), pl.Series([10, 20]), pl.Series([4.0, 2.0]))
     frame = pl.DataFrame({"item": [20.0, 10.0], "user": ["2", "1"], "prediction": [3, 4]})
-    assert evaluate_tables(truth, frame, metrics=["mae"]).metrics == {"mae": 0.5}
+    assert evaluate_ratings(truth, partial(rows_of_frame, frame), SideTables(), metrics=["mae"]).metrics == {
+        "mae": 0.5
+    }
     lists = pl.DataFrame({"user": [1, 2], "items": [[30, 10], [20]]})
-    assert evaluate_tables(truth, lists, task="topn", metrics=["mrr@2"]).metrics == {"mrr@2": 0.75}
+    assert evaluate_ratings(
+        truth, partial(rows_of_frame, lists), SideTables(), task="topn", metrics=["mrr@2"]
+    ).metrics == {"mrr@2": 0.75}
 
 
 @pytest.mark.parametrize(
@@ -134,11 +140,11 @@ def test_predictions_for_the_positives_alone_bring_a_note(evaluate, task):
 
 def test_labels_of_zero_need_a_threshold(evaluate):
     files = "user,item,rating\n1,a,1\n1,b,0\n", "user,item,score\n1,a,0\n1,b,0\n"
-    assert "--relevant 1" in evaluate(*files, task="sampled").notes[0]
+    assert "relevant=1" in evaluate(*files, task="sampled").notes[0]
     result = evaluate(*files, task="sampled", metrics=["hr@1"], settings=MetricSettings(relevant=1))
     assert (result.metrics, result.notes) == ({"hr@1": 0.5}, [])
 
 
 def test_candidates_under_the_rating_task_are_pointed_to_sampled(evaluate):
-    with pytest.raises(InputError, match="give --task sampled"):
+    with pytest.raises(InputError, match="give task='sampled'"):
         evaluate("user,item,rating\n1,a,3\n", PREDICTIONS, metrics=["hr@10"])

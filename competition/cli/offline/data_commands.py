@@ -33,7 +33,7 @@ def inspect(options: Namespace) -> None:
 
 def split(options: Namespace) -> None:
     from scoring.folder.making import make_split
-    from scoring.splits.keys import new_seed
+    from scoring.splits.draws import new_seed
     from scoring.splits.report import report_text
 
     given = vars(options)

@@ -27,25 +27,17 @@ def check(options: Namespace) -> None:
 
 
 def score(options: Namespace) -> None:
-    from scoring.metrics.checks import fitting_metric
-    from scoring.metrics.context import UnavailableError
-    from scoring.metrics.registry import ALL, asked_names
-
     folder = open_folder(options.folder)
     if options.on != "probe" and not folder.path(f"secret/{options.on}.csv").exists():
         raise InputError(
             f"{options.folder} has no secret/{options.on}.csv. Public files can score --on probe"
         )
-    asked = asked_names(options.metric) or [folder.task.default_metric]
-    names = [name if name == ALL else fitting_metric(folder.task.name, name).name for name in asked]
+    names = folder.task.metrics.chosen(options.metric)
     predictions = folder.read_submission(
         options.submission, "probe" if options.on == "probe" else "qualifying", metrics=names
     )
     evaluation = folder.evaluation(predictions, options.on)
-    try:
-        metrics, left_out = evaluation.measure(names)
-    except UnavailableError as error:
-        raise _fixed_by_split(error) from None
+    metrics, left_out = evaluation.measure(names)
     _print_metrics(
         options, metrics, left_out, predictions.notes, evaluation.curves() if options.curves else {}
     )
@@ -95,13 +87,12 @@ def _print_metrics(
 
 
 def compare(options: Namespace) -> None:
-    from scoring.metrics.checks import fitting_metric
     from scoring.results import intervals
 
     folder = open_folder(options.folder)
     if options.metric and (options.metric.lower() == "all" or "," in options.metric):
         raise InputError("compare tests one metric. Run it once for each, or see them all with `score`")
-    metric = fitting_metric(folder.task.name, options.metric or folder.task.default_metric)
+    metric = folder.task.metrics.find(options.metric or folder.task.default_metric)
     a, b = (_probe_totals(folder, path, metric.name) for path in (options.a, options.b))
     test = intervals.compare(a, b, metric.higher_is_better, seed="compare")
     if options.json:
@@ -121,25 +112,12 @@ def compare(options: Namespace) -> None:
 
 
 def _probe_totals(folder: "SplitFolder", path: Path, metric: str) -> "UserTotals":
-    from scoring.metrics.context import UnavailableError
-
     try:
         predictions = folder.read_submission(path, "probe", metrics=[metric])
     except InputError as error:
         raise InputError(str(error) if str(path) in str(error) else f"{path}: {error}") from error
     remark(f"note on {path}", predictions.notes)
-    try:
-        return folder.evaluation(predictions, "probe").by_user(metric)
-    except UnavailableError as error:
-        raise _fixed_by_split(error) from None
-
-
-def _fixed_by_split(error: InputError) -> InputError:
-    """The error without its advice, if that names a flag which only the maker of the split could give."""
-    if "--" not in str(error):
-        return error
-    cause = str(error).partition(". ")[0]
-    return InputError(f"{cause}. The split's settings are fixed: choose another --metric")
+    return folder.evaluation(predictions, "probe").by_user(metric)
 
 
 def crossval(options: Namespace) -> None:

@@ -17,7 +17,7 @@ from competition.services.setup.splitting import Sources
 from competition.services.workers import work
 from holdout_client.output import for_terminal
 from holdout_client.progress_bars import progress_bar
-from scoring.splits.keys import MIN_SEED_LENGTH
+from scoring.splits.draws import MIN_SEED_LENGTH
 from scoring.splits.report import report_text
 
 _SETTINGS = ("title", "entry", "daily_limit", "total_limit", "max_team_size", "max_finals", "auto_reveal")

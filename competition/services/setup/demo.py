@@ -18,6 +18,7 @@ from scoring.data.progress import Progress
 from scoring.data.settings import ReadSettings, SplitSettings
 from scoring.readers.inspection import preview_ratings
 from scoring.synthetic import write_ratings
+from scoring.tasks import usual_task
 
 _SYNTHETIC = """\
 Predict how each user will rate the items they have not rated yet. These ratings are **synthetic**: a program
@@ -87,10 +88,10 @@ def _own(ratings: Path, read: ReadSettings, progress: Progress) -> Competition:
     if found := Competition.objects.filter(slug=slug).first():
         return found
     columns = preview_ratings(ratings, read)["columns"]
-    task = "topn" if "item" in columns and "rating" not in columns else "rating"
-    split = SplitSettings(task=task, protocol=None if "time" in columns else "random")
+    task = usual_task(predicts_values="rating" in columns or "item" not in columns)
+    split = SplitSettings(task=task.name, protocol=None if "time" in columns else "random")
     small = ratings.is_file() and ratings.stat().st_size < _SMALL_FILE_BYTES
-    plan = Plan(read=read, split=split, references=("knn", "mf") if small and task == "rating" else ())
+    plan = Plan(read=read, split=split, references=("knn", "mf") if small and task.predicts_values else ())
     return _open(
         slug, ratings, plan, progress, title="Demo prize (your ratings)", description=_OWN, daily_limit=20
     )

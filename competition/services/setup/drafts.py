@@ -23,7 +23,7 @@ from competition.services.setup.setting_labels import findings_for_page, for_pag
 from scoring.data.progress import Progress
 from scoring.data.settings import MetricSettings, ReadSettings, SplitSettings
 from scoring.readers.inspection import inspect_ratings, preview_ratings
-from scoring.splits.keys import new_seed
+from scoring.splits.draws import new_seed
 
 FILES = ("source", "items", "weights")
 

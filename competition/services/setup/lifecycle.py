@@ -16,7 +16,7 @@ from competition.services.queue import jobs
 from competition.services.setup import drafts, plans, rules, splitting
 from scoring.data.progress import Progress, silent
 from scoring.results.commitment import Rules, commit, new_salt
-from scoring.splits.keys import new_seed
+from scoring.splits.draws import new_seed
 
 
 def judging_rules(competition: Competition) -> Rules:

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field, replace
 
 from competition.models import Leaderboard
-from scoring.baselines import MODELS
+from scoring.baselines import models_for
 from scoring.data.errors import InputError, require_choice
 from scoring.data.settings import MetricSettings, ReadSettings, SplitSettings
-from scoring.metrics import check_metrics, parse_metric
-from scoring.splits.settings import resolve
-from scoring.tasks import TASKS
+from scoring.metrics import parse_metric
+from scoring.tasks import find_task
+from scoring.tasks.split_settings import resolve
 
 # The simplest model of each kind stands beside the task's reference, to give the board a floor.
 _FLOORS = ("mean", "random")
@@ -26,8 +26,7 @@ class Plan:
 
     def check_metrics(self, list_length: int | None = None, scale: tuple[float, float] | None = None) -> None:
         """Some headlines can be refused only once the split shows how long a user's list is."""
-        check_metrics(
-            self.split.task,
+        find_task(self.split.task).metrics.check(
             self.metric,
             self.extra_metrics,
             list_length=list_length,
@@ -39,16 +38,15 @@ class Plan:
 
 def checked(plan: Plan) -> Plan:
     """Fill in the defaults, and refuse what can be refused without reading the data."""
-    require_choice("task", plan.split.task, TASKS)
+    task = find_task(plan.split.task)
     require_choice("leaderboard", plan.leaderboard, Leaderboard.values)
-    task = TASKS[plan.split.task]
     protocol = resolve(plan.split).protocol
     if protocol not in task.protocols:
         raise InputError(
             f"a {task.name} competition cannot use the {protocol} protocol. "
             f"Choose from: {', '.join(task.protocols)}"
         )
-    fitting = [name for name, model in MODELS.items() if task.name in model.tasks]
+    fitting = models_for(task)
     for name in plan.references:
         require_choice(f"reference model for the {task.name} task", name, fitting)
     floor = next(name for name in _FLOORS if name in fitting and name != task.reference)

@@ -21,7 +21,7 @@ from competition.models import Competition, Split, Submission, Team
 from competition.services.files import uploads
 from competition.services.guards.storable import storable
 from competition.services.setup.plans import Plan
-from scoring.baselines import MODELS, write_baseline
+from scoring.baselines import models_for, write_baseline
 from scoring.data.progress import Progress, part
 from scoring.folder.making import make_split
 from scoring.folder.split_folder import SplitFolder, submission_limit
@@ -113,13 +113,13 @@ def _resolution(
     # The floor model differs from the reference far more than entries do from each other, and so overstates it.
     rival = plan.references[-1]
     if counts["training"] <= _QUICK_TO_FIT:
-        rival = next(name for name in ("mf", "knn") if folder.task.name in MODELS[name].tasks)
+        rival = next(name for name in ("mf", "knn") if name in models_for(folder.task))
     for index, model in enumerate((plan.references[0], rival)):
         progress(f"Trying the {model} model on probe", index / 2)
         write_baseline(folder, model, scratch / "probe.csv", on="probe")
         evaluation = folder.evaluation(folder.read_submission(scratch / "probe.csv", on="probe"), "probe")
         totals.append(evaluation.by_user(plan.metric))
-    by_user = folder.task.unit == "users"
+    by_user = folder.task.by_user
     probe_size = report["sizes"]["probe_users"] if by_user else counts["probe"]
     found = resolution(totals[0], totals[1], size_ratio=counts["test"] / max(probe_size, 1))
     return found if math.isfinite(found) else None

@@ -9,16 +9,16 @@ from django.http import QueryDict
 from competition.models import Leaderboard
 from competition.services.setup.plans import Plan
 from competition.web.organiser import presets
-from scoring.baselines import MODELS
+from scoring.baselines import MODELS, models_for
 from scoring.data.settings import MetricSettings, ReadSettings, SplitSettings
-from scoring.metrics import metric_names, parse_metric
+from scoring.metrics import parse_metric
 from scoring.splits import PROTOCOLS
-from scoring.splits.settings import resolve
 from scoring.tasks import TASKS
+from scoring.tasks.split_settings import resolve
 
 _UNSET: tuple[Any, ...] = (None, "", (), [])
 _OF_PROTOCOLS = {name for protocol in PROTOCOLS.values() for name in protocol.defaults}
-_OF_TASKS = {"sampled": {"negatives", "negative_sampling"}, "rating": {"scale", "clip"}}
+_FORMATS = {"parquet": "Parquet", "netflix": "The Netflix Prize's own"}
 _GROUPS = {
     "Hold-out": ("last", "share", "per_user", "cuts", "power", "negatives", "negative_sampling", "warm"),
     "Publishing": ("publish_times", "keep_ids", "also", "scale"),
@@ -114,8 +114,8 @@ class PlanForm(forms.Form):
         self._offer("task", {name: TASKS[name].title for name in tasks}, task.summary)
         self._offer("protocol", {name: name.capitalize() for name in protocols}, protocol.summary)
         self._offer_for_task()
-        applying = {*protocol.defaults, *_OF_TASKS.get(task.name, ())}
-        for name in _OF_PROTOCOLS.union(*_OF_TASKS.values()) - applying:
+        applying = {*protocol.defaults, *task.own_settings}
+        for name in _OF_PROTOCOLS.union(*(other.own_settings for other in TASKS.values())) - applying:
             self.fields.pop(name, None)
         if not presets.has_times(inspection):
             # Kept, unseen, in case a column is marked as the time later.
@@ -132,18 +132,17 @@ class PlanForm(forms.Form):
     def _offer_for_task(self) -> None:
         task = self.chosen_task
         for name, headline_only in (("metric", True), ("extra_metrics", False)):
-            metrics = map(parse_metric, metric_names(task.name, headline_only=headline_only))
+            metrics = map(parse_metric, task.metrics.names(headline_only=headline_only))
             self._offer(name, {m.family: m.label.replace(f"@{m.k}", "@K") for m in metrics})
         self.initial.setdefault("metric", parse_metric(task.default_metric).family)
         self.initial["cutoff"] = self.initial.get("cutoff") or _usual_cutoff(task.name)
         models = {
-            name: f"{name}: {model.summary}"
-            for name, model in MODELS.items()
-            if task.name in model.tasks and name not in (task.reference, "mean", "random")
+            name: f"{name}: {MODELS[name].summary}"
+            for name in models_for(task)
+            if name not in (task.reference, "mean", "random")
         }
         self._offer("references", models, f"Improvements are measured against {task.reference}.")
-        prize = {"netflix": "The Netflix Prize's own"} if task.name == "rating" else {}
-        self._offer("also", {"parquet": "Parquet", **prize})
+        self._offer("also", {name: _FORMATS[name] for name in task.formats})
 
     def groups(self) -> dict[str, list[forms.BoundField]]:
         """The advanced settings, by heading."""
@@ -156,7 +155,7 @@ class PlanForm(forms.Form):
     def plan(self, read: ReadSettings) -> Plan:
         given = {name: value for name, value in self.cleaned_data.items() if value not in _UNSET}
         cutoff = given.get("cutoff") or _usual_cutoff(self.chosen_task.name)
-        with_cutoff = {name.partition("@")[0] for name in metric_names(given["task"]) if "@" in name}
+        with_cutoff = {name.partition("@")[0] for name in self.chosen_task.metrics.names() if "@" in name}
 
         def named(family: str) -> str:
             return f"{family}@{cutoff}" if family in with_cutoff else family
@@ -180,7 +179,7 @@ def _among(choices: list[str], *wanted: Any) -> str:
 
 
 def _usual_cutoff(task: str) -> int:
-    return min(k for name in metric_names(task) if (k := parse_metric(name).k))
+    return min(k for name in TASKS[task].metrics.names() if (k := parse_metric(name).k))
 
 
 def values_of(plan: Plan) -> dict[str, Any]:

@@ -36,7 +36,7 @@ def usable_protocols(task: str, inspection: Inspection) -> list[str]:
 
 def obstacle(task: str, inspection: Inspection) -> str:
     """Why the file cannot make this task; empty if it can."""
-    if task == "rating" and not has_ratings(inspection):
+    if TASKS[task].predicts_values and not has_ratings(inspection):
         return "Needs a column of ratings."
     return "" if usable_protocols(task, inspection) else "Needs a column of times."
 

@@ -12,7 +12,8 @@ from competition.services.queue import jobs
 from competition.services.results import bundles
 from competition.web.participant.result_charts import report_charts
 from competition.web.responses.pages import CompetitionRequest, competition_view, paginate, render_page
-from scoring.metrics import Metric, metric_names, parse_metric
+from scoring.metrics import Metric, parse_metric
+from scoring.tasks import TASKS
 
 
 @competition_view("GET")
@@ -40,7 +41,7 @@ def _figures(task: str, report: dict[str, Any]) -> list[tuple[Metric, float | No
     """Return each metric, its value and how many users it leaves out."""
     values, left_out = report["metrics"], report["left_out"]
     # PostgreSQL does not keep the order of keys.
-    names = [name for name in dict.fromkeys([*metric_names(task), *values]) if name in values]
+    names = [name for name in dict.fromkeys([*TASKS[task].metrics.names(), *values]) if name in values]
     return [(parse_metric(name), values[name], left_out.get(name, 0)) for name in names]
 
 

@@ -8,31 +8,28 @@ import json
 from importlib.resources import files
 from string import Template
 
-from scoring.baselines import bias, submission
-from scoring.data.errors import require_choice
-from scoring.tasks import TASKS
-
-__all__ = ["starter_script"]
+from scoring.baselines import baseline_file, bias
+from scoring.tasks import find_task
 
 
 def starter_script(*, task: str, metric: str, slug: str, url: str) -> str:
-    """The source of a script for the competition `slug` on the server at `url`. It holds no token."""
-    require_choice("task", task, TASKS)
+    """Write a script for the competition `slug` on the server at `url`. It holds no token."""
     cutoff = metric.partition("@")[2]
     values = {
         "url": json.dumps(url.rstrip("/")),
         "slug": json.dumps(slug),
         "metric": json.dumps(metric),
         "k": int(cutoff or 10),
-        "decimals": submission.DECIMALS,
-        "long_list": submission.LONG_LIST,
-        "short_list": submission.SHORT_LIST,
-        "many_users": f"{submission.MANY_USERS:_}",
+        "decimals": baseline_file.DECIMALS,
+        "long_list": baseline_file.LONG_LIST,
+        "short_list": baseline_file.SHORT_LIST,
+        "many_users": f"{baseline_file.MANY_USERS:_}",
         "rounds": bias.ROUNDS,
         "item_damping": bias.ITEM_DAMPING,
         "user_damping": bias.USER_DAMPING,
     }
-    return _template("script").substitute(values, task_part=_template(task).substitute(values).rstrip())
+    task_part = _template(find_task(task).starter).substitute(values).rstrip()
+    return _template("script").substitute(values, task_part=task_part)
 
 
 def _template(name: str) -> Template:

@@ -1,1 +1,1 @@
-"""Writing a split folder: its columns, its files, and the step that makes it appear."""
+"""Writing a split folder: its files, and the step that makes it appear."""

@@ -11,6 +11,8 @@ from typing import Any
 
 import polars as pl
 
+from scoring.data.checksums import file_sha256
+
 
 class FolderWriter:
     """Writes files such as "public/probe.csv" under a root, and keeps their SHA-256 by that name."""
@@ -40,12 +42,11 @@ class FolderWriter:
 
     def adopt(self, name: str) -> None:
         """Record a public file that a library has written."""
-        with (self.root / name).open("rb") as file:
-            self.checksums[name] = hashlib.file_digest(file, "sha256").hexdigest()
+        self.checksums[name] = file_sha256(self.root / name)
 
     @contextmanager
     def csv(self, name: str) -> Iterator[Callable[[pl.DataFrame], None]]:
-        """A function that appends a frame to a CSV file. The first frame gives the header."""
+        """Give a function that appends a frame to a CSV file. The first frame gives the header."""
         first = True
 
         def append_frame(frame: pl.DataFrame) -> None:

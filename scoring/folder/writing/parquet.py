@@ -3,21 +3,20 @@
 import polars as pl
 
 from scoring.data.progress import Progress
-from scoring.folder.writing.columns import Columns
 from scoring.folder.writing.files import FolderWriter
+from scoring.splits.published_columns import PublishedColumns
 
-_COPIED = ("training", "probe", "qualifying", "probe_candidates", "items")
 _ROW_GROUP = 1 << 20
 
 
-def write_parquet_copies(folder: FolderWriter, columns: Columns, progress: Progress) -> None:
-    """A typed copy beside each table of the data."""
+def write_parquet_copies(folder: FolderWriter, columns: PublishedColumns, progress: Progress) -> None:
+    """Write a typed copy beside each table of the data. The sample and the weights get none."""
     types = {"user": columns.users.dtype, "item": columns.items.dtype}
-    for number, name in enumerate(_COPIED):
-        if f"public/{name}.csv" not in folder.checksums:
-            continue
-        progress("Writing Parquet", number / len(_COPIED))
-        source = folder.root / "public" / f"{name}.csv"
+    tables = sorted((folder.root / "public").glob("*.csv"))
+    tables = [path for path in tables if not path.stem.endswith(("_submission", "_weights"))]
+    for number, source in enumerate(tables):
+        progress("Writing Parquet", number / len(tables))
+        name = source.stem
         header = pl.scan_csv(source, infer_schema=False, glob=False).collect_schema().names()
         # Item metadata is text, whatever its columns are called.
         known = types if name == "items" else types | {"rating": pl.Float64()}
@@ -30,7 +29,7 @@ def write_parquet_copies(folder: FolderWriter, columns: Columns, progress: Progr
         folder.adopt(f"public/{name}.parquet")
 
 
-def _typed_time(columns: Columns) -> pl.Expr:
+def _typed_time(columns: PublishedColumns) -> pl.Expr:
     text, kind = pl.col("time").str, columns.time_type
     if isinstance(kind, pl.Datetime):
         return text.to_datetime(columns.time_format, time_unit=kind.time_unit).dt.replace_time_zone("UTC")

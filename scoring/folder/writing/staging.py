@@ -8,13 +8,14 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from scoring.data.errors import InputError
+from scoring.data.messages import Setting
 
 _UNFINISHED = ".unfinished"
 
 
 @contextmanager
 def staged_folder(out: Path) -> Iterator[Path]:
-    """An empty folder to fill. It becomes `out` at the end, and is removed after an error.
+    """Give an empty folder to fill. It becomes `out` at the end, and is removed after an error.
 
     What a killed run left behind is cleared by the next run for the same `out`.
     """
@@ -35,11 +36,13 @@ def staged_folder(out: Path) -> Iterator[Path]:
 
 def _refuse_occupied(out: Path) -> None:
     if blocker := next((path for path in (out, *out.parents) if path.exists() and not path.is_dir()), None):
-        raise InputError(f"{blocker} is a file. Give --out a new or empty folder")
+        raise InputError(f"{blocker} is a file. Give ", Setting("out"), " a new or empty folder")
     if out.is_dir() and any(path.name != _UNFINISHED for path in out.iterdir()):
         raise InputError(
             f"{out} is not empty, and a split never overwrites files: they may be the only answer keys. "
-            "Give --out a new or empty folder"
+            "Give ",
+            Setting("out"),
+            " a new or empty folder",
         )
 
 
@@ -50,7 +53,9 @@ def _claimed(workplace: Path, out: Path) -> Iterator[Path]:
     try:
         lock.acquire(blocking=False)
     except Timeout:
-        raise InputError(f"another split is being written to {out}. Give --out a different folder") from None
+        raise InputError(
+            f"another split is being written to {out}. Give ", Setting("out"), " a different folder"
+        ) from None
     draft = workplace / "split"
     try:
         shutil.rmtree(draft, ignore_errors=True)

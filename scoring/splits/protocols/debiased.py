@@ -5,17 +5,18 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from scoring.data.chunks import chunks, tally
 from scoring.data.errors import InputError
+from scoring.data.messages import Message, Setting
 from scoring.data.settings import SplitSettings
+from scoring.splits.draws import waiting_times
 from scoring.splits.entries import Entries
-from scoring.splits.keys import waiting_times
 from scoring.splits.labels import HELD_OUT, Labels, all_training, pick, share_of
-from scoring.splits.ordering import chunks, tally
 from scoring.splits.protocols.protocol import Protocol
 
 
 def _anchors(entries: Entries) -> NDArray[np.bool_]:
-    """One random entry of each item, which stays in training."""
+    """Mark one random entry of each item, which stays in training."""
     draw = entries.pair_draws("anchor")
     greatest = np.zeros(entries.n_items, np.uint64)
     for chunk in chunks(len(entries)):
@@ -32,8 +33,10 @@ def _label(entries: Entries, settings: SplitSettings) -> Iterator[Labels]:
     count, available = share_of(len(entries), settings.share), np.count_nonzero(free)
     if count > available:
         raise InputError(
-            f"--share {settings.share:g} asks for {count:,} entries, but only {available:,} can be held out "
-            "while every item keeps a training row. Lower --share, or use --protocol random"
+            Setting("share", settings.share),
+            f" asks for {count:,} entries, but only {available:,} can be held out while every item keeps a "
+            "training row. Lower it, or use ",
+            Setting("protocol", "random"),
         )
     weights = np.maximum(tally(entries.item, entries.n_items), 1).astype(np.float64) ** settings.power
     draw = entries.pair_draws("hold-out")
@@ -46,6 +49,6 @@ DEBIASED = Protocol(
     name="debiased",
     summary="A random 10% that favours rarely rated items, to offset the bias towards popular ones.",
     label=_label,
-    advice="Try a higher --share, or more ratings",
+    advice=Message("Try a higher ", Setting("share"), ", or more ratings"),
     defaults={"share": 0.1, "power": -0.5},
 )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from scoring.data.errors import InputError
+from scoring.data.messages import Message, Setting
 from scoring.data.settings import SplitSettings
 from scoring.splits.entries import Entries
 from scoring.splits.labels import HELD_OUT, PROBE, QUALIFYING, Labels, all_training, deal, pick, share_of
@@ -15,7 +16,7 @@ def _label(entries: Entries, settings: SplitSettings) -> Iterator[Labels]:
     folds = settings.folds
     assert folds is not None
     if len(entries) < folds:
-        raise InputError(f"{len(entries):,} entries cannot fill {folds} folds. Lower --folds")
+        raise InputError(f"{len(entries):,} entries cannot fill {folds} folds. Lower ", Setting("folds"))
     cuts = [len(entries) * number // folds for number in range(1, folds)]
     fold_of = deal(np.ones(len(entries), bool), cuts, entries.pair_draws("hold-out"))
     for number in range(folds):
@@ -32,6 +33,6 @@ KFOLD = Protocol(
     name="kfold",
     summary="Disjoint folds for cross-validation, each in its own folder. Offline only.",
     label=_label,
-    advice="Try fewer --folds, or another --validation share",
+    advice=Message("Lower ", Setting("folds"), ", or change ", Setting("validation")),
     defaults={"folds": 10, "validation": None},
 )

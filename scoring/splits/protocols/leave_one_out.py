@@ -24,4 +24,5 @@ LEAVE_ONE_OUT = Protocol(
     label=_label,
     advice="It takes at least two users with three entries or more",
     needs_times=True,
+    chooses_probe=True,
 )

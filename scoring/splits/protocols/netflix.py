@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from scoring.data.messages import Message, Setting
 from scoring.data.settings import SplitSettings
 from scoring.splits.entries import Entries
 from scoring.splits.labels import Labels, hold_out_last
@@ -19,7 +20,9 @@ NETFLIX = Protocol(
     name="netflix",
     summary="Each user's latest nine ratings, and never more than half of them, as in the Netflix Prize.",
     label=_label,
-    advice="Users need more ratings each: try a higher --last, or --protocol random",
+    advice=Message(
+        "Users need more ratings each: try a higher ", Setting("last"), ", or ", Setting("protocol", "random")
+    ),
     defaults={"last": 9},
     needs_times=True,
 )

@@ -22,6 +22,8 @@ class Protocol:
     # The settings that the rule reads, with their defaults.
     defaults: Mapping[str, Any] = field(default_factory=dict)
     needs_times: bool = False
+    # Whether the rule itself says which held-out entries are probe.
+    chooses_probe: bool = False
     # Whether `warm` must set cold rows aside, because in training they would be later than hidden ones.
     keeps_time_order: bool = False
     # For a rule that cuts time into periods, what `Entries.arrange` needs to keep them apart.

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from scoring.data.messages import Message, Setting
 from scoring.data.settings import SplitSettings
 from scoring.splits.entries import Entries
 from scoring.splits.labels import HELD_OUT, TRAINING, Labels, all_training, hold_out_last, pick, share_of
@@ -27,6 +28,6 @@ RANDOM = Protocol(
     name="random",
     summary="A random share of the ratings, 30% by default. It needs no times.",
     label=_label,
-    advice="Try another --share, or more ratings",
+    advice=Message("Try another ", Setting("share"), ", or more ratings"),
     defaults={"share": 0.3, "per_user": False},
 )

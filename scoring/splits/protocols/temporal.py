@@ -5,27 +5,29 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
+from scoring.data.arrays import Integers
 from scoring.data.errors import InputError
+from scoring.data.messages import Message, Setting
 from scoring.data.settings import SplitSettings
 from scoring.splits.duplicates import same_as_next
 from scoring.splits.entries import Entries, FindCuts
 from scoring.splits.labels import PROBE, QUALIFYING, SET_ASIDE, Labels, all_training, share_of
-from scoring.splits.ordering import Integers
 from scoring.splits.protocols.protocol import Protocol
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def parse_cuts(cuts: Sequence[str]) -> tuple[float, float] | tuple[datetime, datetime]:
-    """Two rising shares of the entries, or two rising moments. A moment without an offset is in UTC."""
+    """Read two rising shares of the entries, or two rising moments. One without an offset is in UTC."""
     match [_parse_cut(cut) for cut in cuts]:
         case [float(first), float(second)] if 0 < first < second < 1:
             return first, second
         case [datetime() as start, datetime() as end] if start < end:
             return start, end
     raise InputError(
-        f"--cuts {','.join(cuts)} cannot be used. Give two rising shares between 0 and 1, such as 0.8,0.9, "
-        "or two rising dates, such as 2017-01-01,2018-01-01"
+        Setting("cuts", ",".join(cuts)),
+        " cannot be used. Give two rising shares between 0 and 1, such as 0.8,0.9, "
+        "or two rising dates, such as 2017-01-01,2018-01-01",
     )
 
 
@@ -41,7 +43,7 @@ def _parse_cut(cut: str) -> float | datetime | None:
 
 
 def _first_tick_after(cut: float | datetime, times: Integers, ticks_per_second: int) -> int:
-    """The earliest time on the later side of a cut. `times` is sorted."""
+    """Return the earliest time on the later side of a cut. `times` is sorted."""
     if isinstance(cut, datetime):
         return -((_EPOCH - cut) // timedelta(microseconds=1) * ticks_per_second // 1_000_000)
     place = min(share_of(len(times), cut), len(times) - 1)
@@ -72,9 +74,10 @@ TEMPORAL = Protocol(
     name="temporal",
     summary="Two cuts in time for everybody: the past is training, then comes probe, then qualifying.",
     label=_label,
-    advice="Move the --cuts so that each period has ratings; `holdout inspect` shows the range of times",
+    advice=Message("Change ", Setting("cuts"), " so that each period has ratings"),
     defaults={"cuts": ("0.8", "0.9")},
     needs_times=True,
+    chooses_probe=True,
     keeps_time_order=True,
     cut_finder=_cut_finder,
 )

@@ -5,7 +5,8 @@ import pytest
 
 from competition.models import Standing
 from competition.services.results import bundles
-from scoring.metrics import metric_names, parse_metric
+from scoring.metrics import parse_metric
+from scoring.tasks import TASKS
 from tests import cast
 from tests.competition.web.pages import rows, words
 
@@ -48,7 +49,7 @@ def test_a_report_has_every_metric_and_the_curves_but_only_after_the_reveal(clie
     assert client.get(report_path(contest, ann)).status_code == 409
     cast.close_and_reveal(contest)
     page = words(client.get(report_path(contest, ann)))
-    assert [name for name in metric_names(task) if parse_metric(name).label not in page] == []
+    assert [name for name in TASKS[task].metrics.names() if parse_metric(name).label not in page] == []
     assert "ROC curve" in page
     assert "Precision against recall" in page
     assert "Head against tail" in page

@@ -98,7 +98,7 @@ def test_any_shape_of_predictions_gives_the_worked_values(predictions):
         (lambda: scoring.evaluate(WORKED, [1, 2]), "each of 5 rows"),
         (lambda: scoring.evaluate(WORKED, [1, 2, np.nan, 4, 5]), "user u, item c is nan"),
         (lambda: scoring.evaluate(WORKED, PREDICTED, metrics="rsme"), "rmse"),
-        (lambda: scoring.evaluate(WORKED, PREDICTED, relevent=4), "Choose from: relevant"),
+        (lambda: scoring.evaluate(WORKED, PREDICTED, relevent=4), "Choose from: .*relevant"),
         (lambda: scoring.split(WORKED.drop(columns="user")), "no user column"),
         (lambda: scoring.split(WORKED.assign(rating=[1, None, 3, 4, 5])), "index 7 has no rating"),
         (lambda: scoring.split(WORKED), "random"),

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.linear_model import Ridge
 
-from scoring.baselines import MODELS, bias, factors, knn, lists, model
+from scoring.baselines import MODELS, bias, factors, knn, model, top_lists
 from scoring.baselines.model import Training
 
 
@@ -91,7 +91,7 @@ def test_a_single_rating_is_enough_to_fit(name):
 @pytest.mark.parametrize("name", MODELS)
 @pytest.mark.parametrize(("seed", "length"), [(1, 1), (2, 3), (3, 5), (4, 50)])
 def test_lists_are_a_plain_sort_of_the_unseen_items(name, seed, length, monkeypatch):
-    for module in (lists, knn, model, factors):
+    for module in (top_lists, knn, model, factors):
         monkeypatch.setattr(module, "BLOCK_CELLS", 30)
     data = training(seed, density=0.2 * seed, ranking=True)
     fitted = MODELS[name](data)
@@ -103,5 +103,5 @@ def test_lists_are_a_plain_sort_of_the_unseen_items(name, seed, length, monkeypa
         scores = fitted.predict(np.full(data.n_items, user), np.arange(data.n_items))
         unseen = sorted((item for item in catalogue if (user, item) not in seen), key=lambda i: -scores[i])
         expected += [(user, item, rank) for rank, item in enumerate(unseen[:length], start=1)]
-    found = lists.top_lists(fitted, users, catalogue, length)
+    found = top_lists.top_lists(fitted, users, catalogue, length)
     assert [row for block in found for row in zip(*block, strict=True)] == expected

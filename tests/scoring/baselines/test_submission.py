@@ -48,7 +48,7 @@ def test_every_model_writes_a_valid_submission_from_public_files(public, tmp_pat
         assert tuple(frame(tmp_path / "p.csv").columns) == TASKS[task].submission_columns
         notes = folder.read_submission(tmp_path / "p.csv", on).notes
         # A model that is meant for ranking may predict ratings far from their mean.
-        assert all("rating" not in MODELS[model].tasks and "predictions average" in note for note in notes)
+        assert all(not MODELS[model].suits_values and "predictions average" in note for note in notes)
 
 
 def test_probe_is_learned_from_only_when_qualifying_is_predicted(public, tmp_path):

@@ -7,7 +7,9 @@ import polars as pl
 
 from scoring.data.ratings import Ratings
 from scoring.data.settings import MetricSettings
-from scoring.metrics import Context, Evaluation, Scores, Truth
+from scoring.metrics import Scores, Truth
+from scoring.metrics.context import Context
+from scoring.tasks import TASKS
 
 
 @dataclass
@@ -34,12 +36,13 @@ class Example:
             | (loaders or {}),
         )
         held_out = rows(self.truth, shuffle)
+        truth = Truth(*columns(held_out, users, items))
         if self.task == "rating":
-            predictions = np.array([self.scores[user][item] for user, item, _ in held_out])
+            values = np.array([self.scores[user][item] for user, item, _ in held_out])
+            predictions = Scores(truth.user, truth.item, values)
         else:
             predictions = Scores(*columns(rows(self.scores, shuffle), users, items))
-        truth = Truth(*columns(held_out, users, items))
-        return Evaluation(self.task, truth, predictions, context, settings=MetricSettings(**settings))
+        return TASKS[self.task].evaluation(truth, predictions, context, MetricSettings(**settings))
 
 
 def rows(table, shuffle=None):

@@ -63,7 +63,7 @@ def test_diversity_by_genre_needs_no_training_set():
 
 
 def test_diversity_by_genre_says_when_there_are_no_genres():
-    with pytest.raises(UnavailableError, match=r"diversity@3 needs the items' genres.*--items"):
+    with pytest.raises(UnavailableError, match=r"diversity@3 needs the items' genres.*items="):
         random_example("topn", 0).evaluation(diversity="genres").value("diversity@3")
 
 

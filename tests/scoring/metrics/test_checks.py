@@ -6,7 +6,9 @@ import pytest
 
 from scoring.data.errors import InputError
 from scoring.data.settings import MetricSettings
-from scoring.metrics import check_metric_settings, check_metrics, metric_names, parse_metric
+from scoring.metrics import parse_metric
+from scoring.metrics.fitting import check_metric_settings
+from scoring.tasks import TASKS
 
 
 def test_names_ignore_case_and_spaces():
@@ -19,8 +21,8 @@ def test_arhr_may_go_without_a_cutoff():
 
 
 def test_errors_fpr_and_gini_are_the_metrics_where_less_is_better():
-    less = [name for name in metric_names("rating") if not parse_metric(name).higher_is_better]
-    assert less == [name for name in metric_names("rating") if re.search("mse|mae|fpr|gini", name)]
+    less = [name for name in TASKS["rating"].metrics.names() if not parse_metric(name).higher_is_better]
+    assert less == [name for name in TASKS["rating"].metrics.names() if re.search("mse|mae|fpr|gini", name)]
 
 
 def test_an_unknown_metric_gets_the_nearest_name_and_the_list():
@@ -41,10 +43,12 @@ def test_a_cutoff_on_an_error_is_refused():
 
 @pytest.mark.parametrize(("task", "length"), [("rating", 6), ("sampled", 100), ("topn", 5000)])
 def test_every_name_on_the_menu_is_accepted(task, length):
-    headlines = metric_names(task, headline_only=True)
+    headlines = TASKS[task].metrics.names(headline_only=True)
     for name in headlines:
-        check_metrics(task, name, metric_names(task), list_length=length, ladder=False, scale=(1, 5))
-    extras = {parse_metric(name).family for name in set(metric_names(task)) - set(headlines)}
+        TASKS[task].metrics.check(
+            name, TASKS[task].metrics.names(), list_length=length, ladder=False, scale=(1, 5)
+        )
+    extras = {parse_metric(name).family for name in set(TASKS[task].metrics.names()) - set(headlines)}
     assert extras == {"fpr", "coverage", "gini", "novelty", "diversity", "serendipity"}
 
 
@@ -66,7 +70,7 @@ def test_every_name_on_the_menu_is_accepted(task, length):
 )
 def test_a_metric_that_cannot_judge_the_competition_is_refused(task, headline, options, message):
     with pytest.raises(InputError, match=message):
-        check_metrics(task, headline, **options)
+        TASKS[task].metrics.check(headline, **options)
 
 
 @pytest.mark.parametrize(
@@ -76,8 +80,8 @@ def test_a_metric_that_cannot_judge_the_competition_is_refused(task, headline, o
         ({"diversity": "tags"}, "users, genres"),
         ({"half_life": 0}, "above 0"),
         ({"half_life": math.nan}, "above 0"),
-        ({"relevant": math.inf}, "--relevant must be a rating"),
-        ({"neutral": math.nan}, "--neutral must be a rating"),
+        ({"relevant": math.inf}, "relevant= must be a rating"),
+        ({"neutral": math.nan}, "neutral= must be a rating"),
     ],
 )
 def test_a_bad_setting_is_told_what_would_work(setting, message):
@@ -87,6 +91,6 @@ def test_a_bad_setting_is_told_what_would_work(setting, message):
 
 def test_every_metric_has_help_and_a_place_in_the_manual():
     manual = (Path(__file__).parents[3] / "docs" / "metrics.md").read_text(encoding="utf-8")
-    for metric in map(parse_metric, metric_names("rating") + metric_names("topn")):
+    for metric in map(parse_metric, TASKS["rating"].metrics.names() + TASKS["topn"].metrics.names()):
         assert len(metric.help) > 40, metric.name
         assert f"`{metric.family}{'@K' if metric.k else ''}`" in manual

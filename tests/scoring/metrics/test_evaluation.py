@@ -5,16 +5,15 @@ import numpy as np
 import pytest
 
 from scoring.data.errors import InputError
-from scoring.metrics import UnavailableError, metric_names, parse_metric
+from scoring.metrics import UnavailableError, parse_metric
+from scoring.tasks import TASKS
 from tests.scoring.metrics.examples import Example, one_user, random_example, ratings
-
-TASKS = ["rating", "sampled", "topn"]
 
 
 @pytest.mark.parametrize("task", TASKS)
 def test_losses_and_user_totals_give_back_the_value_of_every_headline(task):
     evaluation = random_example(task, 0, users=30).evaluation(relevant=3)
-    for name in metric_names(task, headline_only=True):
+    for name in TASKS[task].metrics.names(headline_only=True):
         metric, totals = parse_metric(name), evaluation.by_user(name)
         mean = evaluation.value(name) ** (2 if totals.root else 1)
         assert totals.total.sum() / totals.weight.sum() == pytest.approx(mean), name
@@ -31,7 +30,7 @@ def test_only_the_truth_decides_who_counts_and_how_much(task):
         user: dict.fromkeys(list(scores)[:kept], 2.0) for user, scores in example.scores.items()
     }
     second = example.evaluation(relevant=4)
-    for name in metric_names(task, headline_only=True):
+    for name in TASKS[task].metrics.names(headline_only=True):
         assert second.by_user(name).weight.tolist() == first.by_user(name).weight.tolist(), name
 
 
@@ -49,7 +48,7 @@ def test_the_training_set_is_read_once_and_only_for_a_metric_that_needs_it():
 
 def test_without_a_training_set_a_metric_says_what_it_needs_and_the_report_leaves_a_gap():
     evaluation = one_user([5, 1], [4, 2]).evaluation()
-    with pytest.raises(UnavailableError, match=r"rscore@3 needs the training ratings.*--training.*--neutral"):
+    with pytest.raises(UnavailableError, match=r"rscore@3 needs the training ratings.*training=.*neutral="):
         evaluation.value("rscore@3")
     report = evaluation.report()["metrics"]
     assert (report["rmse"], report["tail_rmse"]) == (1, None)
@@ -77,7 +76,7 @@ def test_a_metric_is_nan_when_nobody_qualifies():
 )
 def test_the_report_of_a_degenerate_case_is_valid_json(example):
     report = json.loads(json.dumps(example.evaluation().report(), allow_nan=False))
-    assert list(report["metrics"]) == metric_names(example.task)
+    assert list(report["metrics"]) == TASKS[example.task].metrics.names()
 
 
 @pytest.mark.parametrize("name", ["spearman", "global_spearman", "kendall", "kendall_b"])
@@ -108,7 +107,7 @@ def test_play_counts_do_not_overflow():
     third = 1 / math.log2(3)
     assert example.evaluation().value("ndcg@3") == pytest.approx((0.5 + third) / (1 + third / 2))
     assert example.evaluation(gain="linear").value("dcg@1") == 349_999
-    with pytest.raises(UnavailableError, match=r"dcg@3 would overflow.*--gain linear"):
+    with pytest.raises(UnavailableError, match=r"dcg@3 would overflow.*gain='linear'"):
         example.evaluation().value("dcg@3")
     assert (
         Example("topn", example.truth, example.scores, scale=example.scale).evaluation().value("dcg@1") == 1

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import polars as pl
 
 from scoring.data.settings import SplitSettings
+from scoring.folder.in_memory import split_ratings
 from scoring.folder.making import make_split
 from scoring.readers.ratings_file import ratings_from_columns
-from scoring.splits import split_ratings
 
 SEED = "a seed that is long enough to draw no warning"
 START = 1_600_000_000

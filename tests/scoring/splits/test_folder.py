@@ -115,13 +115,13 @@ def test_the_folder_holds_the_manifest_the_report_and_the_seed(out):
 
 def test_the_organisers_scale_is_used_and_must_hold_the_ratings(tmp_path):
     assert split_into(tmp_path / "wide", ROWS, scale=(0, 10)).manifest.scale == (0, 10)
-    with pytest.raises(InputError, match="from 1 to 5, outside --scale 2,5"):
+    with pytest.raises(InputError, match="from 1 to 5, outside scale=\\(2, 5\\)"):
         split_into(tmp_path / "narrow", ROWS, scale=(2, 5))
 
 
 def test_pairs_without_ratings_suit_a_ranking_task_only(out):
     pairs = [row[:2] for row in ROWS]
-    with pytest.raises(InputError, match=r"needs ratings.*--task topn"):
+    with pytest.raises(InputError, match=r"needs ratings.*task='topn'"):
         split_into(out, pairs, protocol="random")
     assert split_into(out, pairs, task="topn", protocol="random").manifest.scale == (1, 1)
     assert {row["rating"] for row in read_csv(out / "public/training.csv")} == {"1"}

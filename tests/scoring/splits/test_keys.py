@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from scoring.data.errors import InputError
-from scoring.splits.keys import MIN_SEED_LENGTH, below, new_seed, streams
+from scoring.splits.draws import MIN_SEED_LENGTH, below, new_seed, streams
 from tests.scoring.splits.cases import SEED, read_csv, sets_of, some_rows, split_into
 
 

@@ -4,7 +4,8 @@ import pytest
 
 from scoring.data.errors import InputError
 from scoring.data.settings import SplitSettings
-from scoring.splits import negatives, split_ratings
+from scoring.folder.in_memory import split_ratings
+from scoring.splits import negatives
 from tests.scoring.splits.cases import SEED, START, Row, as_ratings, by_user, sets_of, some_rows
 
 
@@ -71,6 +72,6 @@ def test_a_user_with_too_few_unseen_items_stays_in_training_and_is_counted():
     assert split.report()["sizes"]["users_without_negatives"] == 1
 
 
-def test_a_catalogue_too_small_for_anyone_names_the_flag():
-    with pytest.raises(InputError, match="10 users have fewer than 99 unseen items: lower --negatives"):
+def test_a_catalogue_too_small_for_anyone_names_the_setting():
+    with pytest.raises(InputError, match="10 users have fewer than 99 unseen items: lower negatives="):
         sets_of(alike_users(10), task="sampled")

@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 
+from scoring.data import chunks
 from scoring.splits import ordering
 
 
 @pytest.mark.parametrize("length", [0, 1, 2, 257])
 def test_the_packed_sort_agrees_with_lexsort_for_columns_of_any_width(length, monkeypatch):
-    monkeypatch.setattr(ordering, "CHUNK_ROWS", 100)
+    monkeypatch.setattr(chunks, "CHUNK_ROWS", 100)
     rng = np.random.default_rng(length)
     for _ in range(50):
         columns = []

@@ -6,7 +6,8 @@ import pytest
 
 from scoring.data.errors import InputError
 from scoring.data.settings import SplitSettings
-from scoring.splits import PROTOCOLS, k_folds, split_ratings
+from scoring.folder.in_memory import k_folds, split_ratings
+from scoring.splits import PROTOCOLS
 from tests.scoring.splits.cases import (
     CONTESTS,
     DAY,
@@ -139,7 +140,7 @@ def test_temporal_puts_a_tie_on_the_side_that_is_nearer_to_the_share():
 
 @pytest.mark.parametrize("cuts", [("1900-01-01", "2020-10-01"), ("2020-10-01", "2200-01-01")])
 def test_a_cut_outside_the_data_is_refused(cuts):
-    with pytest.raises(InputError, match=r"leaves (training|quiz, test) empty.*--cuts"):
+    with pytest.raises(InputError, match=r"leaves (training|quiz, test) empty.*cuts="):
         sets_of(DAILY, protocol="temporal", cuts=cuts)
 
 
@@ -211,7 +212,7 @@ def test_topn_gives_probe_the_earliest_third_of_each_users_hold_out(protocol, ti
 
 @pytest.mark.parametrize("protocol", [name for name, protocol in PROTOCOLS.items() if protocol.needs_times])
 def test_a_protocol_that_needs_times_names_random(protocol):
-    with pytest.raises(InputError, match=r"needs times.*--protocol random"):
+    with pytest.raises(InputError, match=r"needs times.*protocol='random'"):
         sets_of(some_rows(), protocol=protocol, times=False)
 
 

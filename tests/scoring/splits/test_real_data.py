@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from scoring.data.settings import SplitSettings
+from scoring.folder.in_memory import split_ratings
 from scoring.folder.making import make_split
 from scoring.readers.ratings_file import read_ratings
-from scoring.splits import split_ratings
 from tests.scoring.splits.cases import SEED
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from scoring.data.settings import SplitSettings
-from scoring.splits import split_ratings
+from scoring.folder.in_memory import split_ratings
 from scoring.splits.report import report_text
 from tests.scoring.splits.cases import DAY, SEED, START, Row, as_ratings, some_rows
 

@@ -6,7 +6,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from scoring.splits import entries, ordering
+from scoring.data import chunks
+from scoring.splits import entries
 from tests.scoring.splits.cases import (
     CONTESTS,
     SEED,
@@ -43,7 +44,7 @@ def test_the_order_of_the_input_changes_no_byte(tmp_path, settings):
 @pytest.mark.parametrize("settings", [CONTESTS[0], CONTESTS[4], CONTESTS[5], CONTESTS[-1]], ids=label)
 def test_the_size_of_the_blocks_changes_no_byte(tmp_path, settings, monkeypatch):
     first = split_files(tmp_path / "a", ROWS, **settings)
-    monkeypatch.setattr(ordering, "CHUNK_ROWS", 17)
+    monkeypatch.setattr(chunks, "CHUNK_ROWS", 17)
     assert differing(first, split_files(tmp_path / "b", ROWS, **settings)) == set()
 
 

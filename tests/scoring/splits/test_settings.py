@@ -5,7 +5,7 @@ import pytest
 
 from scoring.data.errors import InputError
 from scoring.data.settings import SplitSettings
-from scoring.splits.settings import resolve
+from scoring.tasks.split_settings import resolve
 from tests.scoring.splits.cases import CONTESTS, label
 
 
@@ -34,13 +34,13 @@ def test_resolved_settings_survive_json_and_resolving_again(settings):
         ({"task": "sampled", "protocol": "kfold"}, "Choose from: leave-one-out$"),
         ({"publish_times": "hour"}, "day, exact, none"),
         ({"also": ["xml"]}, "parquet, netflix"),
-        ({"task": "topn", "also": ["netflix"]}, "--also parquet"),
-        ({"share": 0.2}, "--protocol random or --protocol debiased"),
-        ({"per_user": True}, "--per-user does not apply.*--protocol random"),
-        ({"negatives": 5}, "--task sampled"),
+        ({"task": "topn", "also": ["netflix"]}, "also='parquet'"),
+        ({"share": 0.2}, "protocol='random' or protocol='debiased'"),
+        ({"per_user": True}, "per_user= does not apply.*protocol='random'"),
+        ({"negatives": 5}, "task='sampled'"),
         ({"task": "sampled", "negative_sampling": "hard"}, "uniform, popularity"),
         ({"task": "sampled", "negatives": 0}, "from 1 to 10,000"),
-        ({"last": 0}, "--last must be"),
+        ({"last": 0}, "last= must be"),
         ({"last": 2.5}, "whole number"),
         ({"protocol": "random", "share": 30}, "between 0 and 1"),
         ({"protocol": "random", "share": float("nan")}, "between 0 and 1"),

@@ -7,7 +7,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from scoring.tasks.lists import list_limit
+from scoring.tasks import TASKS
 from tests.scoring.tasks.folders import csv, refusal, submit, topn_folder
 from tests.scoring.tasks.test_forms import written
 
@@ -137,7 +137,12 @@ def test_a_list_may_reach_the_limit_but_not_pass_it(tmp_path):
 
 
 def test_the_limit_on_lists_falls_to_100_for_many_users():
-    assert [list_limit(users) for users in (50_000, 100_000, 480_000, 5_000_000)] == [1000, 500, 104, 100]
+    assert [TASKS["topn"].list_limit(users) for users in (50_000, 100_000, 480_000, 5_000_000)] == [
+        1000,
+        500,
+        104,
+        100,
+    ]
 
 
 def test_an_item_that_lost_its_zeros_is_never_taken_for_another(tmp_path):

@@ -3,8 +3,8 @@
 import polars as pl
 import pytest
 
+from scoring.data import chunks
 from scoring.data.errors import InputError
-from scoring.splits import ordering
 from tests.scoring.splits.cases import read_csv, some_rows, split_into
 
 ROWS = some_rows()
@@ -21,7 +21,7 @@ def blocks(rows, fields):
 
 @pytest.mark.parametrize("times", ["day", "exact", "none"])
 def test_the_prizes_files_list_each_item_once_and_training_includes_probe(tmp_path, monkeypatch, times):
-    monkeypatch.setattr(ordering, "CHUNK_ROWS", 20)
+    monkeypatch.setattr(chunks, "CHUNK_ROWS", 20)
     split_into(tmp_path / "out", ROWS, also=("netflix",), publish_times=times)
     public = tmp_path / "out" / "public"
     training, probe, hidden = (

@@ -26,12 +26,12 @@ def test_details_follow_the_id_mapping_and_list_published_items_only(tmp_path, t
 
 def test_details_of_other_items_are_refused(tmp_path):
     items = write_csv(tmp_path / "movies.csv", [("tt01", "A"), ("tt02", "B")], ("item", "title"))
-    with pytest.raises(InputError, match=r"no item of the --items file is in the ratings.*'tt01'"):
+    with pytest.raises(InputError, match=r"no item of the items= file is in the ratings.*'tt01'"):
         split_into(tmp_path / "out", ROWS, extras={"items": items})
 
 
 def test_diversity_by_genre_needs_genres(tmp_path):
-    with pytest.raises(InputError, match="needs an --items file with genres"):
+    with pytest.raises(InputError, match="needs an items= file with genres"):
         split_into(tmp_path / "out", ROWS, extras={"metric_settings": MetricSettings(diversity="genres")})
 
 

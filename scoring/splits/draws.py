@@ -23,12 +23,12 @@ _GOLDEN_GAMMA = np.uint64(0x9E3779B97F4A7C15)
 
 
 def new_seed() -> str:
-    """256 random bits, as text."""
+    """Return 256 random bits, as text."""
     return secrets.token_hex(32)
 
 
 def seed_text(seed: object) -> str:
-    """The text that stands for a seed. A NumPy generator is drawn from, since its text is always the same."""
+    """Return the text that stands for a seed. A NumPy generator is drawn from, as its text never differs."""
     if isinstance(seed, np.random.BitGenerator):
         seed = np.random.Generator(seed)
     if isinstance(seed, np.random.Generator | np.random.RandomState):
@@ -45,12 +45,12 @@ def check_seed(seed: str) -> None:
 
 
 def derive_key(seed: str, decision: str) -> bytes:
-    """The key of one decision: HMAC-SHA-256 of its name under the seed."""
+    """Return the key of one decision: HMAC-SHA-256 of its name under the seed."""
     return hmac.digest(seed.encode(errors="surrogatepass"), f"holdout/{decision}".encode(), "sha256")
 
 
 def id_draws(key: bytes, ids: pl.Series, *, words: int = 1) -> Draws:
-    """For each id, `words` independent 64-bit numbers, as an array of shape (words, ids)."""
+    """Draw `words` independent 64-bit numbers for each id, as an array of shape (words, ids)."""
     draws = np.empty((words, len(ids)), np.uint64)
     for start in range(0, len(ids), _IDS_AT_ONCE):
         texts = ids.slice(start, _IDS_AT_ONCE).cast(pl.Binary).to_list()
@@ -61,7 +61,7 @@ def id_draws(key: bytes, ids: pl.Series, *, words: int = 1) -> Draws:
 
 
 def scramble(values: Draws) -> Draws:
-    """SplitMix64's output function (Steele, Lea and Flood, 2014), in place."""
+    """Apply SplitMix64's output function (Steele, Lea and Flood, 2014), in place."""
     values ^= values >> np.uint64(30)
     values *= np.uint64(0xBF58476D1CE4E5B9)
     values ^= values >> np.uint64(27)
@@ -71,15 +71,15 @@ def scramble(values: Draws) -> Draws:
 
 
 def streams(states: Draws, length: int) -> Draws:
-    """The first `length` draws from each state, one row a state."""
+    """Return the first `length` draws from each state, one row a state."""
     return scramble(states[:, None] + np.arange(1, length + 1, dtype=np.uint64) * _GOLDEN_GAMMA)
 
 
 def below(draws: Draws, limit: int | NDArray[np.int64]) -> NDArray[np.int64]:
-    """Draws as whole numbers from 0 to `limit` − 1."""
+    """Turn draws into whole numbers from 0 to `limit` − 1."""
     return ((draws >> np.uint64(11)) * (np.asarray(limit) * 2.0**-53)).astype(np.int64)
 
 
 def waiting_times(draws: Draws, weights: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Exponential times at the given rates. The k shortest are a weighted sample without replacement."""
+    """Turn draws into exponential times. The k shortest are a weighted sample without replacement."""
     return -np.log(((draws >> np.uint64(12)) + 0.5) * 2.0**-52) / weights

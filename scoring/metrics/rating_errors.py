@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from scoring.metrics.arrays import Floats, Integers, divide, sums
-from scoring.metrics.case import Case
-from scoring.metrics.context import UnavailableError
+from scoring.data.arrays import Floats, Integers, divide, sums
+from scoring.metrics.case import Case, UnavailableError
 from scoring.metrics.terms import Terms
 
 
@@ -64,22 +63,22 @@ def user_mae(case: Case) -> Terms:
 
 def head_rmse(case: Case) -> Terms:
     """RMSE on the head: the most rated fifth of the training items, rounded up, with ties settled by id."""
-    return _part(case, rmse(case), head=True)
+    return _head_or_tail(case, rmse(case), head=True)
 
 
 def tail_rmse(case: Case) -> Terms:
     """RMSE on the long tail: every item outside the most rated fifth, even one with no training row."""
-    return _part(case, rmse(case), head=False)
+    return _head_or_tail(case, rmse(case), head=False)
 
 
 def head_mae(case: Case) -> Terms:
     """MAE on the head: the most rated fifth of the training items, rounded up, with ties settled by id."""
-    return _part(case, mae(case), head=True)
+    return _head_or_tail(case, mae(case), head=True)
 
 
 def tail_mae(case: Case) -> Terms:
     """MAE on the long tail: every item outside the most rated fifth, even one with no training row."""
-    return _part(case, mae(case), head=False)
+    return _head_or_tail(case, mae(case), head=False)
 
 
 def ips_rmse(case: Case) -> Terms:
@@ -101,17 +100,17 @@ def ips_mae(case: Case) -> Terms:
 def _scale_width(case: Case) -> float:
     low, high = case.context.scale
     if high <= low:
-        raise UnavailableError(f"needs a rating scale, but the only rating is {low:g}. Use rmse or mae")
+        raise UnavailableError(f"needs a rating scale, but the only rating is {low:g}", "Use rmse or mae")
     return high - low
 
 
-def _part(case: Case, whole: Terms, *, head: bool) -> Terms:
+def _head_or_tail(case: Case, whole: Terms, *, head: bool) -> Terms:
     rows = case.in_head == head
     return Terms(whole.values[rows], whole.owner[rows], root=whole.root)
 
 
 def _grouped(case: Case, group: Integers, weights: Floats, *, squared: bool) -> Terms:
-    """A mean over groups, written as a weighted mean of rows so that its users can be resampled."""
+    """Write a mean over groups as a weighted mean of rows so that its users can be resampled."""
     size = np.bincount(group, minlength=len(weights))
     if squared:
         # The tangent of the square root at each group's MSE: these terms average to the group's RMSE.

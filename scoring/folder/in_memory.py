@@ -6,21 +6,19 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from scoring.data.arrays import Integers
 from scoring.data.errors import InputError, require_choice
 from scoring.data.ratings import Ratings
 from scoring.data.settings import SplitSettings
-from scoring.splits.division import Division, arrange, check_columns, divisions
-from scoring.splits.duplicates import take_rows
+from scoring.splits.division import Division, arrange, divisions
+from scoring.splits.draws import check_seed
 from scoring.splits.entries import Entries
-from scoring.splits.keys import check_seed
 from scoring.splits.labels import PROBE, QUALIFYING, SET_ASIDE, TRAINING
 from scoring.splits.negatives import candidates
-from scoring.splits.ordering import Integers
 from scoring.splits.protocols.kfold import KFOLD
 from scoring.splits.report import Report, split_report
-from scoring.splits.settings import resolve
-
-__all__ = ["Fold", "Split", "k_folds", "split_ratings", "take_rows"]
+from scoring.tasks import TASKS
+from scoring.tasks.split_settings import check_columns, resolve
 
 
 @dataclass(frozen=True)
@@ -41,15 +39,16 @@ class Split:
         return np.sort(np.concatenate([self.quiz, self.test]))
 
     def report(self) -> Report:
-        """What the split folder's report.json would hold."""
+        """Return the split's report."""
         return split_report(self._division)
 
     def candidates(self, on: str = "qualifying") -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-        """In the sampled task, the user and item codes of the candidates, sorted by both."""
+        """Return the user and item codes of the candidates, sorted by both."""
         require_choice("set", on, ("probe", "qualifying"))
-        if self.settings.task != "sampled":
+        if self.settings.negatives is None:
+            having = " or ".join(name for name, task in TASKS.items() if "negatives" in task.split_defaults)
             raise InputError(
-                f"only the sampled task has candidates, and this split is for {self.settings.task}"
+                f"only the {having} task has candidates, and this split is for {self.settings.task}"
             )
         blocks = candidates(self._division, PROBE if on == "probe" else QUALIFYING)
         users, items = zip(*blocks, strict=True)
@@ -66,13 +65,13 @@ class Fold:
 
 
 def split_ratings(ratings: Ratings, settings: SplitSettings, seed: str) -> Split:
-    """The sets that a split folder with the same settings and seed would hold."""
+    """Return the sets that a split folder with the same settings and seed would hold."""
     settings = resolve(settings)
     if settings.protocol == KFOLD.name:
         raise InputError("the kfold protocol gives several splits. Ask for folds, or choose another protocol")
-    check_columns(ratings, settings)
+    check_columns(ratings, settings, from_file=False)
     entries, rows = _arranged(ratings, settings, seed)
-    division = next(divisions(entries, settings))
+    division = next(divisions(entries, settings, by_user=TASKS[settings.task].by_user))
     labels, quiz = division.labels, division.quiz()
     sets = labels == TRAINING, labels == PROBE, quiz, (labels == QUALIFYING) & ~quiz, labels == SET_ASIDE
     training, probe, quiz_rows, test, set_aside = (np.sort(rows[marked]) for marked in sets)
@@ -82,7 +81,7 @@ def split_ratings(ratings: Ratings, settings: SplitSettings, seed: str) -> Split
 def k_folds(
     ratings: Ratings, folds: int = 10, *, seed: str, validation: float | None = None
 ) -> Iterator[Fold]:
-    """Folds whose test rows hold every entry once. `validation` is a share taken out of each training set."""
+    """Yield folds whose test rows hold every entry once. `validation` is a share taken out of training."""
     settings = resolve(SplitSettings(protocol=KFOLD.name, folds=folds, validation=validation))
     entries, rows = _arranged(ratings, settings, seed)
     return (

@@ -1,12 +1,12 @@
-"""Judges the listed items that are in neither the truth nor the training ratings."""
+"""Judging the listed items that are in neither the truth nor the training ratings."""
 
 import numpy as np
 import polars as pl
 
 from scoring.data.id_lookup import Ids
 from scoring.data.ids import WORDS_FOR_NOTHING, whole_numbers
+from scoring.data.phrases import shown
 from scoring.readers.submissions import Rows
-from scoring.tables.cells import shown
 from scoring.tables.printed import RESIDUES
 
 _QUOTED_ENTRIES = r"""[\[({]\s*b?['"]"""

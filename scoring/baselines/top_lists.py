@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from scoring.baselines.model import BLOCK_CELLS, Codes, Model, blocks
+from scoring.baselines.model import BLOCK_CELLS, Codes, Model
+from scoring.data.chunks import chunks
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -21,7 +22,7 @@ def top_lists(
     if shared is not None:
         catalogue = catalogue[np.argsort(-shared[catalogue], kind="stable")]
     width = model.data.n_items if shared is None else length + len(model.data) // model.data.n_users
-    for block in blocks(len(users), BLOCK_CELLS // width):
+    for block in chunks(len(users), BLOCK_CELLS // width):
         had = seen[users[block]][:, catalogue]
         if shared is None:
             places = _best_unseen(model.table(users[block])[:, catalogue], had, length)
@@ -32,7 +33,7 @@ def top_lists(
 
 
 def _best_unseen(scores: np.ndarray, had: "csr_array", length: int) -> Codes:
-    """The columns of each row's highest scores, best first; past the last column where too few are unseen."""
+    """Return the columns of each row's best scores, in order; past the last column where too few are unseen."""
     scores[had.nonzero()] = -np.inf
     least = np.partition(scores, -length, axis=1)[:, [-length]]
     above, level = scores > least, scores == least
@@ -44,7 +45,7 @@ def _best_unseen(scores: np.ndarray, had: "csr_array", length: int) -> Codes:
 
 
 def _first_unseen(had: "csr_array", length: int) -> Codes:
-    """Each row's first empty columns, without a table of users by items.
+    """Return each row's first empty columns, without a table of users by items.
 
     A row's kth full column s has s − k empty ones before it, and so moves all later ones along by one.
     """

@@ -12,14 +12,15 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from scoring.baselines.lists import top_lists
-from scoring.baselines.model import BLOCK_CELLS, Codes, Model, Training, blocks
+from scoring.baselines.model import BLOCK_CELLS, Codes, Model, Training
 from scoring.baselines.registry import find_model
+from scoring.baselines.top_lists import top_lists
+from scoring.data.chunks import chunks
 from scoring.data.errors import InputError, require_choice
-from scoring.data.id_lookup import Ids
+from scoring.data.id_lookup import Ids, positions
 from scoring.data.progress import Progress, part, silent
 from scoring.folder.split_folder import SplitFolder
-from scoring.readers.published import PublishedFile, PublishedRatings
+from scoring.readers.published import PublishedRatings
 
 # The starter script is given these too.
 DECIMALS = 6
@@ -40,24 +41,26 @@ def write_baseline(
     kind = find_model(model)
     require_choice("set to predict", on, ("probe", "qualifying"))
     with _whole_or_not_at_all(out) as file:
-        public = _PublicFiles(folder)
-        known = [public.rated("training", part(progress, 0, 0.35))]
+        users, items = _Numbering(), _Numbering()
+        known = [_numbered(folder, "training", users, items, part(progress, 0, 0.35))]
         if on == "qualifying":
-            known.append(public.rated("probe", silent))
-        user, item = public.asked(on)
-        data = public.training(known)
-        fitted = kind(data, progress=part(progress, 0.4, 0.85))
-        answer = _lists if folder.task.name == "topn" else _predictions
+            known.append(_numbered(folder, "probe", users, items, silent))
+        asked_users, asked_items = folder.task.asked(folder.public, on)
+        user, item = users.of(asked_users), items.of(asked_items)
+        fitted = kind(_training(folder, known, users, items), progress=part(progress, 0.4, 0.85))
+        answer = _lists if folder.task.free_lists else _predictions
         frames = (
             pl.DataFrame(
-                [public.users.ids.gather(users), public.items.ids.gather(items), pl.Series(values)],
+                [users.ids.gather(user), items.ids.gather(item), pl.Series(values)],
                 schema=list(folder.task.submission_columns),
             )
-            for users, items, values in answer(fitted, user, item, part(progress, 0.85, 1))
+            for user, item, values in answer(fitted, user, item, part(progress, 0.85, 1))
         )
         if out.suffix.lower() == ".parquet":
-            ids = pl.col("user", "item").cast(pl.String if folder.manifest.settings.keep_ids else pl.Int32)
-            pl.concat(frame.with_columns(ids) for frame in frames).write_parquet(file)
+            id_type = pl.Int32 if folder.public.mapped_ids else pl.String
+            pl.concat(
+                frame.with_columns(pl.col("user", "item").cast(id_type)) for frame in frames
+            ).write_parquet(file)
             return
         file.write(f"{','.join(folder.task.submission_columns)}\n".encode())
         for frame in frames:
@@ -66,7 +69,7 @@ def write_baseline(
 
 
 def _predictions(model: Model, user: Codes, item: Codes, progress: Progress) -> Iterator[tuple[Any, ...]]:
-    for rows in blocks(len(user), BLOCK_CELLS // 4):
+    for rows in chunks(len(user), BLOCK_CELLS // 4):
         progress("Predicting", rows.start / len(user))
         yield user[rows], item[rows], model.predict(user[rows], item[rows]).round(DECIMALS)
 
@@ -88,51 +91,34 @@ class _Numbering:
 
     def codes(self, distinct: pl.Series) -> NDArray[np.int32]:
         self.ids = pl.concat([self.ids, distinct]).unique(maintain_order=True)
-        return distinct.cast(pl.Enum(self.ids)).to_physical().to_numpy().astype(np.int32)
+        return positions(distinct, self.ids)
 
     def of(self, column: pl.Series) -> NDArray[np.int32]:
         distinct = Ids(column)
         return self.codes(distinct.text)[distinct.find(column)]
 
 
-class _PublicFiles:
-    """Reads public files under one numbering of users and items."""
+def _numbered(
+    folder: SplitFolder, name: str, users: _Numbering, items: _Numbering, progress: Progress
+) -> list[Any]:
+    """Read the users, items and ratings of training or probe, past the folder's cache, which would keep them."""
+    rows = PublishedRatings(folder.public.file(f"{name}.csv"), folder.manifest.counts[name])
+    progress(f"Reading {name}", 0)
+    user = users.codes(rows.user_ids)[rows.user]
+    progress(f"Reading {name}", 1 / 3)
+    item = items.codes(rows.item_ids)[rows.item]
+    progress(f"Reading {name}", 2 / 3)
+    return [user, item, rows.rating]
 
-    def __init__(self, folder: SplitFolder) -> None:
-        self._folder = folder
-        self.users, self.items = _Numbering(), _Numbering()
 
-    def rated(self, name: str, progress: Progress) -> list[Any]:
-        """The users, items and ratings of training or probe."""
-        rows = PublishedRatings(self._file(name), self._folder.manifest.counts[name])
-        progress(f"Reading {name}", 0)
-        user = self.users.codes(rows.user_ids)[rows.user]
-        progress(f"Reading {name}", 1 / 3)
-        item = self.items.codes(rows.item_ids)[rows.item]
-        progress(f"Reading {name}", 2 / 3)
-        return [user, item, rows.rating]
-
-    def asked(self, on: str) -> tuple[Codes, Codes]:
-        """The pairs to predict; for topn, the users and the catalogue."""
-        task = self._folder.task.name
-        if task == "topn":
-            (users,), (items,) = self._file(on).columns("user"), self._file("items").columns("item")
-            return self.users.of(users.unique(maintain_order=True)), self.items.of(items)
-        name = "probe_candidates" if (task, on) == ("sampled", "probe") else on
-        users, items = self._file(name).columns("user", "item")
-        return self.users.of(users), self.items.of(items)
-
-    def training(self, known: list[list[Any]]) -> Training:
-        """Join the parts, emptying them as it goes: two copies of 100 million rows would be too many."""
-        probe_rows = sum(len(rows[0]) for rows in known[1:])
-        user, item, rating = (np.concatenate([rows.pop(0) for rows in known]) for _ in range(3))
-        sizes = len(self.users.ids), len(self.items.ids)
-        ranking = self._folder.task.name != "rating"
-        return Training(user, item, rating, *sizes, self._folder.manifest.scale, ranking, probe_rows)
-
-    def _file(self, name: str) -> PublishedFile:
-        mapped = not self._folder.manifest.settings.keep_ids
-        return PublishedFile(f"public/{name}.csv", self._folder.path, mapped_ids=mapped)
+def _training(folder: SplitFolder, known: list[list[Any]], users: _Numbering, items: _Numbering) -> Training:
+    """Join the parts, emptying them as it goes: two copies of 100 million rows would be too many."""
+    probe_rows = sum(len(rows[0]) for rows in known[1:])
+    user, item, rating = (np.concatenate([rows.pop(0) for rows in known]) for _ in range(3))
+    ranking = not folder.task.predicts_values
+    return Training(
+        user, item, rating, len(users.ids), len(items.ids), folder.manifest.scale, ranking, probe_rows
+    )
 
 
 @contextmanager

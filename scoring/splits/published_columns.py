@@ -1,14 +1,17 @@
 """How ids, ratings and times are spelled. Every choice of spelling is made from published rows alone."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from scoring.data.arrays import Flags, Integers
+from scoring.data.chunks import chunks
+from scoring.data.progress import Progress, silent
 from scoring.splits.division import Division
 from scoring.splits.labels import PROBE, QUALIFYING
-from scoring.splits.ordering import Integers, chunks
 from scoring.splits.public_rows import days_since_1970
 
 
@@ -23,7 +26,7 @@ class PublishedIds:
         self._texts = source_ids if keep else None
 
     def of(self, codes: Integers) -> pl.Series:
-        """The published ids of some codes."""
+        """Return the published ids of some codes."""
         if self._texts is None:
             return pl.Series(self.name, self._numbers.take(codes))
         return self._texts.gather(codes).alias(self.name)
@@ -35,15 +38,15 @@ class PublishedIds:
         return pl.Int64() if self._texts is None or numbers.equals(self.source) else pl.String()
 
 
-class Columns:
+class PublishedColumns:
     """Turns entries into the frames that are written."""
 
     def __init__(self, division: Division, *, whole_ratings: bool) -> None:
-        self._division = division
+        self.division = division
         self._entries = entries = division.entries
         settings = division.settings
         users, items = (sum(counts.values()) > 0 for counts in (division.user_counts, division.item_counts))
-        if settings.protocol == "kfold":
+        if settings.folds is not None:
             # All folds share one mapping, and what one fold hides the others publish.
             users, items = np.ones(entries.n_users, bool), np.ones(entries.n_items, bool)
         self.users = PublishedIds("user", entries.user_ids, np.asarray(users), keep=settings.keep_ids)
@@ -51,29 +54,37 @@ class Columns:
         self.whole_ratings = whole_ratings
         self.times = "none" if entries.time is None else settings.publish_times
 
+    def marked_rows(self, marked: Flags, progress: Progress = silent, stage: str = "") -> Iterator[Integers]:
+        """Yield the numbers of the marked entries, in pieces of a size that is good to write."""
+        for chunk in chunks(len(marked), times=8):
+            progress(stage, chunk.start / len(marked))
+            yield chunk.start + np.flatnonzero(marked[chunk])
+
     def pairs(self, user: Integers, item: Integers) -> pl.DataFrame:
-        """`user,item`."""
+        """Return `user,item`."""
         return pl.DataFrame([self.users.of(user), self.items.of(item)])
 
     def questions(self, rows: Integers) -> pl.DataFrame:
-        """`user,item[,time]`."""
+        """Return `user,item[,time]`."""
         pairs = self.pairs(self._entries.user.take(rows), self._entries.item.take(rows))
         if self.times == "none":
             return pairs
         return pairs.hstack([self.days(rows) if self.times == "day" else self._moments(rows)])
 
     def answers(self, rows: Integers, *, whole: bool | None = None) -> pl.DataFrame:
-        """`user,item,rating[,time]`. Ratings are all like 4 or all like 4.0, for type guessers."""
+        """Return `user,item,rating[,time]`. Ratings are all like 4 or all like 4.0, for type guessers."""
+        if whole is None:
+            whole = self.whole_ratings
         if self._entries.rating is None:
             ratings: NDArray[np.number] = np.ones(len(rows), np.int64)
-        elif self.whole_ratings if whole is None else whole:
+        elif whole:
             ratings = self._entries.rating.take(rows).astype(np.int64)
         else:
             ratings = self._entries.rating.take(rows).astype(np.float64) + 0.0
         return self.questions(rows).insert_column(2, pl.Series("rating", ratings))
 
     def days(self, rows: Integers) -> pl.Series:
-        """The UTC dates of some entries, as text."""
+        """Return the UTC dates of some entries, as text."""
         assert self._entries.time is not None
         days = days_since_1970(self._entries.time.take(rows), self._entries.ticks_per_second)
         first, last = (int(days.min()), int(days.max())) if len(days) else (0, 0)
@@ -102,7 +113,8 @@ class Columns:
     @property
     def time_format(self) -> str:
         """The format of exact times."""
-        return "%Y-%m-%dT%H:%M:%S" + (f"%.{self._second_digits}fZ" if self._second_digits else "Z")
+        fraction = f"%.{self._second_digits}f" if self._second_digits else ""
+        return f"%Y-%m-%dT%H:%M:%S{fraction}Z"
 
     @cached_property
     def _second_digits(self) -> int:
@@ -110,9 +122,9 @@ class Columns:
         time, ticks = self._entries.time, self._entries.ticks_per_second
         if time is None or self.times != "exact" or ticks == 1:
             return 0
-        last_public = PROBE if self._division.by_user else QUALIFYING
+        last_public = PROBE if self.division.by_user else QUALIFYING
         step = 10**9
         for chunk in chunks(len(time)):
-            public = time[chunk][self._division.labels[chunk] <= last_public].astype(np.int64)
+            public = time[chunk][self.division.labels[chunk] <= last_public].astype(np.int64)
             step = int(np.gcd.reduce(public % ticks * 10**9 // ticks, initial=step))
         return next(digits for digits in (0, 3, 6, 9) if step % 10 ** (9 - digits) == 0)

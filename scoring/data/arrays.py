@@ -1,4 +1,4 @@
-"""Operations on runs of rows, which stand in for loops over users."""
+"""Types of arrays, and operations on runs of rows that stand in for loops over users."""
 
 from typing import Any
 
@@ -20,13 +20,13 @@ def run_starts(*columns: NDArray[Any]) -> Flags:
 
 
 def runs(*columns: NDArray[Any]) -> tuple[Integers, Integers]:
-    """The first row and the length of each run of equal rows."""
+    """Return the first row and the length of each run of equal rows."""
     first = np.flatnonzero(run_starts(*columns))
     return first, np.diff(first, append=len(columns[0]))
 
 
 def places(group: Integers) -> Integers:
-    """Each row's place in its run, from 0."""
+    """Return each row's place in its run, from 0."""
     first, length = runs(group)
     return np.arange(len(group)) - np.repeat(first, length)
 
@@ -37,12 +37,12 @@ def dense_ranks(values: NDArray[Any]) -> Integers:
 
 
 def pack(major: Integers, minor: Integers) -> Integers:
-    """One key that sorts as the pair does. Both parts are from 0 to 2³¹."""
+    """Return one key that sorts as the pair does. Both parts are from 0 to 2³¹."""
     return major.astype(np.int64) << 32 | minor.astype(np.int64, copy=False)
 
 
 def rank_within(group: Integers, values: NDArray[Any]) -> tuple[Integers, Integers]:
-    """For each row, how many of its group have a smaller value, and how many the same (itself included)."""
+    """Count for each row those of its group with a smaller value, and those with the same (itself too)."""
     key = pack(group, dense_ranks(values))
     order = np.argsort(key)
     key = key[order]
@@ -54,7 +54,7 @@ def rank_within(group: Integers, values: NDArray[Any]) -> tuple[Integers, Intege
 
 
 def find(keys: Integers, wanted: Integers) -> Integers:
-    """The row of `keys` that holds each wanted key, or -1."""
+    """Return the row of `keys` that holds each wanted key, or -1."""
     if not len(keys):
         return np.full(len(wanted), -1)
     order = np.argsort(keys)
@@ -63,10 +63,10 @@ def find(keys: Integers, wanted: Integers) -> Integers:
 
 
 def sums(group: Integers, values: NDArray[Any], size: int) -> Floats:
-    """The sum of the values of each of `size` groups."""
+    """Add up the values of each of `size` groups."""
     return np.bincount(group, weights=values, minlength=size).astype(np.float64, copy=False)
 
 
 def divide(numerator: NDArray[Any], denominator: NDArray[Any]) -> Floats:
-    """A quotient that is 0 where the denominator is."""
+    """Divide, giving 0 where the denominator is 0."""
     return np.divide(numerator, denominator, out=np.zeros(len(numerator)), where=denominator != 0)

@@ -12,7 +12,7 @@ _ROWS, _USERS = 1000, 5
 
 
 def note_direction(rows: Rows, user: Codes, values: NDArray[np.float64]) -> None:
-    """`values` are as written, and `user` has the owner of each."""
+    """Note values that look like the other kind. They are as written, and `user` has the owner of each."""
     if rows.value_column is None or rows.is_distance:
         return
     top = values[:_ROWS]
@@ -23,14 +23,14 @@ def note_direction(rows: Rows, user: Codes, values: NDArray[np.float64]) -> None
             f"the ranks include {top[odd][0]:g}, which looks like a score, but the lowest was taken as the "
             "best. If the highest is the best, head the column score"
         )
-    elif not rows.is_rank and not odd.any() and _number_places(user, values):
+    elif not rows.is_rank and not odd.any() and _are_places(user, values):
         rows.note(
             "the scores run 1, 2, 3… for each user, as ranks do, but the highest was taken as the best. "
             "If the lowest is the best, write the header user,item,rank"
         )
 
 
-def _number_places(user: Codes, values: NDArray[np.float64]) -> bool:
+def _are_places(user: Codes, values: NDArray[np.float64]) -> bool:
     chosen = np.zeros(len(user), bool)
     for code in pl.Series(user[:_ROWS]).unique(maintain_order=True).head(_USERS):
         chosen |= user == code

@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+from scoring.data.messages import Message, Setting
+
 _SMALL_QUALIFYING = {"ratings": 1000, "users": 200}
 _MOSTLY = 0.5
 # As a share of probe, which is a third of most hold-outs. Ranking tasks do not publish the size of the rest.
@@ -14,7 +16,7 @@ _POPULARITY_DRIFT = 1.5
 
 
 def report_warnings(report: dict[str, Any]) -> Iterator[str]:
-    """What makes the split a poor judge of models."""
+    """Yield what makes the split a poor judge of models."""
     sizes, cold = report["sizes"], report["cold"]["qualifying"]
     qualifying = sizes["quiz"] + sizes["test"]
     if qualifying < _SMALL_QUALIFYING[sizes["unit"]]:
@@ -23,14 +25,18 @@ def report_warnings(report: dict[str, Any]) -> Iterator[str]:
             "chance will decide between models of similar quality."
         )
     if cold["share"] > _MOSTLY:
-        yield (
+        yield Message(
             f"The qualifying set is mostly cold: {cold['share']:.0%} of it has a new user or item, with no "
-            "training row, so it says little about personalisation. --warm leaves such rows out of it."
+            "training row, so it says little about personalisation. ",
+            Setting("warm", True),
+            " leaves such rows out of it.",
         )
     elif cold["users"] > _MOSTLY * sizes["qualifying_users"]:
-        yield (
+        yield Message(
             f"Most qualifying users are new: {cold['users']:,} of {sizes['qualifying_users']:,} are cold, "
-            "with no training row. --warm leaves them out."
+            "with no training row. ",
+            Setting("warm", True),
+            " leaves them out.",
         )
     if sizes["set_aside"] > _MUCH_SET_ASIDE * sizes["probe"]:
         yield (
@@ -43,9 +49,11 @@ def report_warnings(report: dict[str, Any]) -> Iterator[str]:
             "period. Scores speak only of new pairs."
         )
     if sizes["users_without_negatives"]:
-        yield (
+        yield Message(
             f"{sizes['users_without_negatives']:,} users have too few unseen items to draw negatives from, "
-            "and stay in training. A lower --negatives would bring them in."
+            "and stay in training. A lower ",
+            Setting("negatives"),
+            " would bring them in.",
         )
     yield from _drift_warnings(report)
 
@@ -72,7 +80,7 @@ def _drift_warnings(report: dict[str, Any]) -> Iterator[str]:
 
 
 def report_text(report: dict[str, Any], *, warnings: bool = True) -> str:
-    """The report for a terminal, with or without its warnings."""
+    """Write the report for a terminal, with or without its warnings."""
     sections = {
         f"Split for the {report['task']} task, by the {report['protocol']} protocol": _size_lines(
             report["sizes"]

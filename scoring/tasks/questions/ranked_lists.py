@@ -1,4 +1,4 @@
-"""The question of the `topn` task: a ranked list for each of some users."""
+"""A question that asks for a ranked list for each of some users."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -7,27 +7,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from scoring.data.chunks import chunks
 from scoring.data.errors import InputError
 from scoring.data.id_lookup import Codes, Ids
 from scoring.data.pair_keys import Keys, pair_keys, search, sort_keys
+from scoring.data.phrases import counted, id_text
 from scoring.data.ratings import Ratings
 from scoring.metrics import Scores
 from scoring.readers.submissions import Expected, Rows
-from scoring.readers.submissions.rows import EXAMPLES, counted, id_text
-from scoring.tasks import faults
-from scoring.tasks.direction import note_direction
+from scoring.readers.submissions.rows import EXAMPLES
+from scoring.tasks.questions import faults
+from scoring.tasks.questions.direction import note_direction
+from scoring.tasks.questions.question import SPARE_ROWS, Question
 
-_SPARE_ROWS = 100_000
 _CHUNK = 1 << 21
 
 
-def list_limit(users: int) -> int:
-    """How many items a list may hold: 1,000, or as few as 100 where that would pass 50 million rows."""
-    return min(1000, max(100, 50_000_000 // max(users, 1)))
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Lists:
+class Lists(Question):
     """The users of the file `name`, and the items that their lists may draw on."""
 
     name: str
@@ -40,10 +37,13 @@ class Lists:
     # The split's other users, whom a faulty file may have been made for.
     other: Callable[[], "Lists | None"] = lambda: None
 
+    def __len__(self) -> int:
+        return len(self.users)
+
     @property
     def expected(self) -> Expected:
         return Expected(
-            max_rows=len(self.users) * self.max_length + _SPARE_ROWS,
+            max_rows=len(self.users) * self.max_length + SPARE_ROWS,
             lists=True,
             ranked=True,
             item_ids=self.items.text,
@@ -55,7 +55,7 @@ class Lists:
         return len(self.items)
 
     def answer(self, rows: Rows) -> Scores:
-        """The lists by user and then item, without public items, or an InputError."""
+        """Sort the lists by user and then item, without the items that are public."""
         assert rows.user is not None and rows.item is not None
         user = faults.match_ids(rows, "user", rows.user, self.users)
         item = faults.match_ids(rows, "item", rows.item, self.items)
@@ -75,13 +75,15 @@ class Lists:
         kept = (keys >= 0) & ~public
         picked = kept if order is None else order[kept]
         if public.any():
-            first = int(public.argmax() if order is None else order[public].min())
+            first = public.argmax() if order is None else order[public].min()
             rows.note(
                 f"dropped {counted(int(public.sum()), 'listed item')} that the user already has in "
-                f"the public files (first on {rows.where(first)}); the items below moved up"
+                f"the public files (first on {rows.where(int(first))}); the items below moved up"
             )
         values = rows.value[picked]
-        return Scores(user[picked], item[picked], np.negative(values, out=values) if rows.is_rank else values)
+        if rows.is_rank:
+            np.negative(values, out=values)
+        return Scores(user[picked], item[picked], values)
 
     def _require_known(self, rows: Rows, user: Codes, strange_item: NDArray[np.bool_]) -> None:
         assert rows.user is not None and rows.item is not None
@@ -103,22 +105,23 @@ class Lists:
 
     def _require_lengths(self, rows: Rows, user: Codes, lengths: NDArray[Any]) -> None:
         if len(absent := np.flatnonzero(lengths == 0)):
-            at_the_end = absent[0] == len(self.users) - len(absent)
+            likeliest = "Every user needs a list, even one with no training row"
+            if absent[0] == len(self.users) - len(absent):
+                likeliest = faults.CUT_OFF
             cause = (
                 faults.spelling_cause(rows, self.users, self.items)
                 or self._made_for_other(rows)
                 or faults.cut_off_cause(rows)
-                or (
-                    faults.CUT_OFF if at_the_end else "Every user needs a list, even one with no training row"
-                )
+                or likeliest
             )
             examples = [f"user {id_text(self.users.text[int(code)])}" for code in absent[:EXAMPLES]]
             raise faults.missing("user", examples, len(absent), self.name, cause)
         if len(long := np.flatnonzero(lengths > self.max_length)):
             raise InputError(
-                f"{rows.where(int(np.argmax(user == long[0])))}: the list of user "
+                rows.where(int(np.argmax(user == long[0]))),
+                ": the list of user "
                 f"{id_text(self.users.text[int(long[0])])} has {lengths[long[0]]:,} items, and the limit is "
-                f"{self.max_length:,} ({counted(len(long), 'such list')}). Keep each user's best"
+                f"{self.max_length:,} ({counted(len(long), 'such list')}). Keep each user's best",
             )
 
     def _made_for_other(self, rows: Rows) -> str | None:
@@ -133,8 +136,7 @@ class Lists:
         public = np.zeros(len(keys), bool)
         for ratings in self.public():
             user, item = self.users.find(ratings.user_ids), self.items.find(ratings.item_ids)
-            for start in range(0, len(ratings), _CHUNK):
-                rows = slice(start, start + _CHUNK)
+            for rows in chunks(len(ratings), _CHUNK):
                 known = pair_keys(user[ratings.user[rows]], item[ratings.item[rows]], len(self.items))
                 known = sort_keys(known[known >= 0])[0]
                 if len(known):

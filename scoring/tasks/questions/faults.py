@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from scoring.data.errors import InputError
 from scoring.data.id_lookup import Codes, Ids
 from scoring.data.ids import rounded_ids, whole_numbers
+from scoring.data.phrases import counted, id_text, shown
 from scoring.readers.submissions import Rows
-from scoring.readers.submissions.rows import EXAMPLES, counted, id_text
-from scoring.tables.cells import shown
+from scoring.readers.submissions.rows import EXAMPLES
 
 CUT_OFF = "Was the file cut off?"
 SWAPPED = "Are the user and item columns swapped?"
@@ -20,6 +20,7 @@ _SHEET_ROWS = 1 << 20
 
 
 def match_ids(rows: Rows, role: str, column: pl.Series, ids: Ids) -> Codes:
+    """Find a column's ids among the published ones, with a note if any had lost leading zeros."""
     codes, restored = ids.match(column)
     if restored:
         rows.note(f"some {role} ids had lost their leading zeros; each fits only one published id")
@@ -27,7 +28,7 @@ def match_ids(rows: Rows, role: str, column: pl.Series, ids: Ids) -> Codes:
 
 
 def require_finite(rows: Rows, *, short: bool) -> None:
-    """`short` says that rows are missing too."""
+    """Refuse a value that is no finite number. `short` says that rows are missing too."""
     if np.isfinite(rows.value).all():
         return
     bad = np.flatnonzero(~np.isfinite(rows.value))
@@ -50,6 +51,7 @@ def require_finite(rows: Rows, *, short: bool) -> None:
 
 
 def check_scale(rows: Rows, scale: tuple[float, float], *, clip: bool) -> None:
+    """Refuse predictions far outside the scale, and note those a little outside it."""
     low, high = scale
     least, most = rows.value.min(), rows.value.max()
     if low <= least and most <= high:
@@ -69,18 +71,8 @@ def check_scale(rows: Rows, scale: tuple[float, float], *, clip: bool) -> None:
     rows.note(f"{counted(count, 'prediction')} outside {named} (first on {first}): {treatment}")
 
 
-def check_mean(rows: Rows, scale: tuple[float, float], training_mean: float) -> None:
-    """Predictions on another scale may all lie inside this one, so that `check_scale` passes them."""
-    mean = rows.value.mean()
-    if abs(mean - training_mean) > (scale[1] - scale[0]) / 4 > 0:
-        rows.note(
-            f"the predictions average {mean:.3g}, but the training ratings {training_mean:.3g}. "
-            f"Are they on the rating scale of {scale[0]:g} to {scale[1]:g}?"
-        )
-
-
 def repeats(rows: Rows, keys: NDArray[Any], cause: str) -> InputError:
-    """The error for rows of which some have the same key."""
+    """Make the error for rows of which some have the same key."""
     again = np.flatnonzero(~pl.Series(keys).is_first_distinct().to_numpy())
     first = int(np.argmax(keys == keys[again[0]]))
     place = (
@@ -90,21 +82,22 @@ def repeats(rows: Rows, keys: NDArray[Any], cause: str) -> InputError:
 
 
 def missing(what: str, examples: list[str], count: int, file: str, cause: str) -> InputError:
-    listed = "; ".join(examples[:EXAMPLES]) + ("; …" if count > EXAMPLES else "")
-    return InputError(
-        f"{counted(count, what)} of {file} {'is' if count == 1 else 'are'} missing: {listed}. {cause}"
-    )
+    """Make the error for `count` users or pairs that a submission lacks."""
+    if count > EXAMPLES:
+        examples = [*examples[:EXAMPLES], "…"]
+    verb = "is" if count == 1 else "are"
+    return InputError(f"{counted(count, what)} of {file} {verb} missing: {'; '.join(examples)}. ", cause)
 
 
 def cut_off_cause(rows: Rows) -> str | None:
-    """Evidence in the file itself that its end is gone."""
+    """Return any evidence in the file itself that its end is gone."""
     if len(rows.table) in (_SHEET_ROWS - 1, _SHEET_ROWS):
         return f"A spreadsheet keeps only {_SHEET_ROWS:,} rows: write the file from your program instead"
     return f"The file stops at {rows.where(len(rows) - 1)}. {CUT_OFF}" if rows.table.ends_mid_line else None
 
 
 def spelling_cause(rows: Rows, users: Ids, items: Ids) -> str | None:
-    """Evidence that ids were changed on the way, by a program that took them for numbers."""
+    """Return any evidence that a program took the ids for numbers, and changed them."""
     for role, column, ids in (("user", rows.user, users), ("item", rows.item, items)):
         if column is None:
             continue

@@ -1,7 +1,6 @@
-"""The question of the `rating` and `sampled` tasks: one value for each of a list of pairs."""
+"""A question that asks for one value for each of a list of pairs."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -11,35 +10,36 @@ from numpy.typing import NDArray
 
 from scoring.data.errors import InputError
 from scoring.data.id_lookup import Codes, Ids
+from scoring.data.messages import Message
 from scoring.data.pair_keys import Keys, pair_keys, search, sort_keys, values_in_order
-from scoring.metrics import Scores
+from scoring.data.phrases import counted, id_text
+from scoring.metrics import Scores, Truth
 from scoring.readers.submissions import Expected, Rows
-from scoring.readers.submissions.rows import EXAMPLES, counted, id_text
-from scoring.tasks import faults
-from scoring.tasks.direction import note_direction
-
-# Room for a file made for other pairs, so that the message can say so and not only that it is too long.
-_SPARE_ROWS = 100_000
+from scoring.readers.submissions.rows import EXAMPLES
+from scoring.tasks.questions import faults
+from scoring.tasks.questions.direction import note_direction
+from scoring.tasks.questions.question import SPARE_ROWS, Question
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Pairs:
-    """Distinct pairs, in the order of the file `name`."""
+class Pairs(Question):
+    """Distinct pairs, in the order of their file. Without a `scale`, only the order of a user's values counts.
 
-    name: str
-    users: Ids
-    items: Ids
-    user: Codes
-    item: Codes
-    scale: tuple[float, float] | None  # None where only the order of a user's values counts
-    clip: bool = False
-    # The split's other public pairs, which a faulty file may have been made for.
-    other: Callable[[], "Pairs | None"] = lambda: None
+    `other` gives the split's other public pairs, which a faulty file may have been made for.
+    """
 
-    @classmethod
-    def of(cls, user: pl.Series, item: pl.Series, **rest: Any) -> "Pairs":
-        users, items = Ids(user), Ids(item)
-        return cls(users=users, items=items, user=users.find(user), item=items.find(item), **rest)
+    def __init__(
+        self,
+        name: str,
+        user: pl.Series,
+        item: pl.Series,
+        *,
+        scale: tuple[float, float] | None,
+        clip: bool = False,
+        other: Callable[[], "Pairs | None"] = lambda: None,
+    ) -> None:
+        self.name, self.scale, self.clip, self.other = name, scale, clip, other
+        self.users, self.items = Ids(user), Ids(item)
+        self.user, self.item = self.users.find(user), self.items.find(item)
 
     def __len__(self) -> int:
         return len(self.user)
@@ -47,7 +47,7 @@ class Pairs:
     @property
     def expected(self) -> Expected:
         return Expected(
-            max_rows=2 * len(self) + _SPARE_ROWS,
+            max_rows=2 * len(self) + SPARE_ROWS,
             ranked=self.scale is None,
             rows=len(self),
             integer_ids=self.users.are_integers and self.items.are_integers,
@@ -59,13 +59,12 @@ class Pairs:
         return int(np.bincount(self.user).max())
 
     def find(self, user: Codes, item: Codes) -> NDArray[np.intp]:
-        """The row of each pair, or -1."""
+        """Return the row of each pair, or -1."""
         keys, order = self._sorted
         places = search(keys, pair_keys(user, item, len(self.items)))
         return places if order is None else np.where(places >= 0, order[places], -1)
 
     def answer(self, rows: Rows) -> Scores:
-        """The submission's values in the order of these pairs, or an InputError."""
         faults.require_finite(rows, short=len(rows) < len(self))
         if rows.item is None:
             values = self._in_order(rows)
@@ -80,6 +79,14 @@ class Pairs:
         if rows.is_rank and not rows.is_distance:
             rows.note("the last column holds ranks, so its lowest value was taken as the best")
         return Scores(self.user, self.item, -values if rows.is_rank else values)
+
+    def picker(self, truth: Truth) -> Callable[[Scores], Scores]:
+        if self.scale is None:
+            return super().picker(truth)
+        rows = self.find(np.asarray(truth.user, np.int32), np.asarray(truth.item, np.int32)).astype(np.int32)
+        if rows.min() < 0:
+            raise KeyError("an answer is to a pair that was not asked")
+        return lambda scores: Scores(truth.user, truth.item, scores.score.take(rows))
 
     @cached_property
     def _sorted(self) -> tuple[Keys, NDArray[Any] | None]:
@@ -112,7 +119,7 @@ class Pairs:
         return rows.value
 
     def _in_blocks(self, rows: Rows, blocks: pl.Series) -> NDArray[np.float64]:
-        """The Prize's form: under each item, its users' predictions in the published order."""
+        """Read the Prize's form: under each item, its users' predictions in the published order."""
         item = faults.match_ids(rows, "item", blocks, self.items)
         given = np.bincount(item[item >= 0], minlength=len(self.items))
         due = np.bincount(self.item, minlength=len(self.items))
@@ -127,14 +134,15 @@ class Pairs:
             raise rows.fault(unknown, problem, cause or "Are these the ids of the published files?")
         wrong = np.flatnonzero(given != due)
         first = int(wrong[0])
-        place = f"{rows.where(int(np.argmax(item == first)))}: " if given[first] else ""
+        place = Message(rows.where(int(np.argmax(item == first))), ": ") if given[first] else ""
         if not cause:
             short = (given <= due).all()
             cause = faults.CUT_OFF if short else "Give one prediction for each line of the published block"
         raise InputError(
-            f"{place}the block of item {id_text(self.items.text[first])} has "
+            place,
+            f"the block of item {id_text(self.items.text[first])} has "
             f"{counted(given[first], 'prediction')}, but {self.name} has {due[first]:,} for it "
-            f"({counted(len(wrong), 'such block')}). {cause}"
+            f"({counted(len(wrong), 'such block')}). {cause}",
         )
 
     def _fits_blocks(self, blocks: pl.Series) -> bool:

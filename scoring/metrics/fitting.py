@@ -1,0 +1,143 @@
+"""Which metrics fit a task. Each refusal comes before any score, and says what would work instead."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from scoring.data.errors import InputError, require_choice
+from scoring.data.messages import Setting
+from scoring.data.settings import MetricSettings
+from scoring.metrics.case import Case, UnavailableError
+from scoring.metrics.discounted import require_small_exponent
+from scoring.metrics.registry import ALL, Metric, asked_names, metric_families, parse_metric, spelled
+
+_DEFAULTS = MetricSettings()
+
+
+def check_metric_settings(settings: MetricSettings) -> None:
+    """Refuse settings that no metric could use."""
+    require_choice("gain", settings.gain, ("exponential", "linear"))
+    require_choice("diversity", settings.diversity, ("users", "genres"))
+    if not 0 < settings.half_life < math.inf:
+        raise InputError(
+            Setting("half_life"), f" must be a number above 0, such as 5, not {settings.half_life:g}"
+        )
+    for name, rating in (("relevant", settings.relevant), ("neutral", settings.neutral)):
+        if rating is not None and not math.isfinite(rating):
+            raise InputError(Setting(name), f" must be a rating, such as 4, not {rating}")
+
+
+@dataclass(frozen=True)
+class TaskMetrics:
+    """The metrics that can judge one task's predictions, which they are given as a `case`."""
+
+    task: str
+    case: type[Case]
+    default: str
+    only: tuple[str, ...] = ()  # the families to keep, if not all that could be computed
+
+    @property
+    def families(self) -> list[Metric]:
+        """The metrics that fit, without cut-offs."""
+        return [metric for metric in metric_families() if self.fits(metric)]
+
+    def fits(self, metric: Metric) -> bool:
+        if self.only and metric.family not in self.only:
+            return False
+        return metric.judges_values if self.case.graded else metric.judges_rankings
+
+    def find(self, name: str) -> Metric:
+        """Return the named metric, or refuse one that does not fit."""
+        metric = parse_metric(name)
+        if not self.fits(metric):
+            raise InputError(
+                f"{metric.name} does not fit the {self.task} task. Choose from: {spelled(self.families)}"
+            )
+        return metric
+
+    def chosen(self, names: Iterable[str]) -> list[str]:
+        """Return the canonical names of metrics that fit, among which `all` may be, or else the default."""
+        return [name if name == ALL else self.find(name).name for name in asked_names(names)] or [
+            self.default
+        ]
+
+    def names(self, *, headline_only: bool = False) -> list[str]:
+        """List every metric that fits, with a usual K."""
+        names = []
+        for metric in self.families:
+            # A user has only a few held-out ratings, so their top 10 would be all of them.
+            k = 3 if self.case.graded and metric.sees == "set" else 10
+            if metric.can_be_headline or not headline_only:
+                names.append(metric.name_at(k))
+        return names
+
+    def check(
+        self,
+        headline: str,
+        extras: Iterable[str] = (),
+        *,
+        list_length: int | None = None,
+        ladder: bool = False,
+        settings: MetricSettings = _DEFAULTS,
+        scale: tuple[float, float] | None = None,
+    ) -> None:
+        """Refuse metrics that a competition could not be judged by.
+
+        `list_length` is the longest list that a user can have. Like `scale`, it is None until the split is made.
+        """
+        check_metric_settings(settings)
+        metric, *others = map(self.find, (headline, *extras))
+        headlines = [other for other in self.families if other.can_be_headline]
+        if not metric.can_be_headline:
+            raise InputError(
+                f"{metric.name} can only be an extra column, since useless lists can do well on it. "
+                f"Choose the headline from: {spelled(headlines)}"
+            )
+        if ladder and not metric.is_mean:
+            raise InputError(
+                f"{metric.name} is not a mean of rows, so it cannot use the Ladder. Use a plain leaderboard, "
+                f"or choose from: {spelled(other for other in headlines if other.is_mean)}"
+            )
+        if list_length is not None:
+            _check_length(metric, list_length, headlines)
+        if scale is not None and settings.relevant is not None:
+            _check_threshold(metric, settings.relevant, scale, graded=self.case.graded)
+        if scale is not None and self.case.graded and settings.gain == "exponential":
+            _check_exponents([metric, *others], scale)
+
+
+def _check_length(metric: Metric, length: int, headlines: list[Metric]) -> None:
+    unchanging = f"no prediction could change {metric.name}"
+    if length <= 1 and metric.sees != "values":
+        fitting = spelled(other for other in headlines if other.sees == "values")
+        advice = f", or choose from: {fitting}" if fitting else ""
+        raise InputError(f"{unchanging}: no user has two items to put in order. Hold out more{advice}")
+    if metric.sees == "set" and metric.k is not None and metric.k >= length:
+        raise InputError(
+            f"{unchanging}: no user's list has more than {length} items, so the top {metric.k} is all of it. "
+            f"Use a K below {length}, or choose from: "
+            f"{spelled(other for other in headlines if other.sees != 'set')}"
+        )
+
+
+def _check_threshold(metric: Metric, relevant: float, scale: tuple[float, float], *, graded: bool) -> None:
+    if graded and not metric.uses_threshold:
+        return
+    low, high = scale
+    # In a ranking the candidates that were never held out are irrelevant, whatever the threshold.
+    if relevant > high or (graded and relevant <= low):
+        how_many = "no" if relevant > high else "every"
+        raise InputError(
+            f"no prediction could change {metric.name}: with ratings from {low:g} to {high:g}, ",
+            Setting("relevant", relevant),
+            f" makes {how_many} item relevant. Give a rating inside the scale, or none",
+        )
+
+
+def _check_exponents(metrics: list[Metric], scale: tuple[float, float]) -> None:
+    for metric in metrics:
+        if metric.family == "dcg":
+            try:
+                require_small_exponent(scale)
+            except UnavailableError as error:
+                raise InputError(f"{metric.name} ", error.message) from None

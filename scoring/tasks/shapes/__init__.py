@@ -1,0 +1,1 @@
+"""The three shapes of task: a value for each query, an order of given candidates, and a free list."""

@@ -1,0 +1,164 @@
+"""A split's settings under its task: their defaults, and the refusal of those that do not fit."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from numbers import Integral, Real
+from typing import Any
+
+from scoring.data.errors import InputError, as_typed, require_choice
+from scoring.data.messages import Message, Setting, joined
+from scoring.data.ratings import Ratings
+from scoring.data.settings import SplitSettings
+from scoring.splits.protocols.registry import PROTOCOLS
+from scoring.splits.protocols.temporal import parse_cuts
+from scoring.tasks import TASKS, find_task, usual_task
+from scoring.tasks.base import Task
+
+PUBLISH_TIMES = ("day", "exact", "none")
+FURTHER_FORMS = ("parquet", "netflix")
+NEGATIVE_SAMPLING = ("uniform", "popularity")
+
+_SHARE = (float, lambda value: 0 < value < 1, "a number between 0 and 1, such as 0.2")
+_NUMBERS: dict[str, tuple[type, Callable[[float], bool], str]] = {
+    "last": (int, lambda value: 1 <= value <= 10**9, "a whole number from 1 to 1,000,000,000"),
+    "share": _SHARE,
+    "validation": _SHARE,
+    "power": (float, lambda value: -10 <= value <= 0, "a number from -10 to 0, such as -0.5"),
+    "folds": (int, lambda value: 2 <= value <= 1000, "a whole number from 2 to 1,000"),
+    "negatives": (int, lambda value: 1 <= value <= 10_000, "a whole number from 1 to 10,000"),
+}
+
+
+def resolve(settings: SplitSettings) -> SplitSettings:
+    """Write out every default that applies, and refuse bad settings. Resolving twice changes nothing."""
+    task = find_task(settings.task)
+    require_choice(Message("value of ", Setting("publish_times")), settings.publish_times, PUBLISH_TIMES)
+    settings = replace(
+        settings,
+        protocol=_protocol(task, settings.protocol),
+        also=_further_forms(task, settings.also),
+        scale=resolve_scale(settings.scale),
+        cuts=_listed(settings.cuts),
+    )
+    defaults = {**PROTOCOLS[str(settings.protocol)].defaults, **task.split_defaults}
+    _refuse_strays(settings, defaults)
+    settings = replace(settings, **{name: v for name, v in defaults.items() if not _given(settings, name)})
+    if settings.cuts:
+        parse_cuts(settings.cuts)
+    if settings.negative_sampling is not None:
+        require_choice(
+            Message("value of ", Setting("negative_sampling")), settings.negative_sampling, NEGATIVE_SAMPLING
+        )
+    return replace(settings, **{name: _number(name, getattr(settings, name)) for name in _NUMBERS})
+
+
+def check_columns(ratings: Ratings, settings: SplitSettings, *, from_file: bool) -> None:
+    """Refuse ratings that lack a column which resolved settings need. A file's columns can be named anew."""
+
+    def naming(role: str) -> str:
+        if from_file:
+            return Message(f"name the {role} column with ", Setting("columns"))
+        return f"name a column {role!r}"
+
+    task = TASKS[settings.task]
+    if not len(ratings):
+        raise InputError("there are no ratings to split")
+    if ratings.rating is None and task.predicts_values:
+        problem = f"the {task.name} task needs ratings, and these rows have none"
+        raise InputError(problem, ". Use ", ranking_tasks(), ", or ", naming("rating"))
+    if ratings.time is None and PROTOCOLS[str(settings.protocol)].needs_times:
+        way_out = [Setting("protocol", "random")]
+        if "random" not in task.protocols:
+            way_out.insert(0, Setting("task", usual_task(predicts_values=task.predicts_values).name))
+        raise InputError(
+            f"the {settings.protocol} protocol needs times, and these rows have none. Use ",
+            joined(" with ", way_out),
+            ", or ",
+            naming("time"),
+            ". The order of the rows is not taken as time: if it is the order of events, add a column named time "
+            "that numbers them",
+        )
+
+
+def ranking_tasks() -> Message:
+    """Name the tasks that need no ratings, for a message."""
+    return joined(" or ", (Setting("task", name) for name, task in TASKS.items() if not task.predicts_values))
+
+
+def _protocol(task: Task, asked: str | None) -> str:
+    protocol = asked or task.default_protocol
+    require_choice("protocol", protocol, PROTOCOLS)
+    if protocol not in task.offline_protocols:
+        raise InputError(
+            f"the {task.name} task cannot use the {protocol} protocol. "
+            f"Choose from: {', '.join(task.offline_protocols)}"
+        )
+    return protocol
+
+
+def _listed(values: Any) -> tuple[str, ...]:
+    parts = values.split(",") if isinstance(values, str) else values or ()
+    return tuple(text for part in parts if (text := str(part).strip()))
+
+
+def _further_forms(task: Task, also: Any) -> tuple[str, ...]:
+    asked = _listed(also)
+    for form in asked:
+        require_choice(Message("value of ", Setting("also")), form, FURTHER_FORMS)
+        if form not in task.formats:
+            choices = [Setting("also", other) for other in task.formats]
+            choices += [Setting("task", name) for name, other in TASKS.items() if form in other.formats]
+            raise InputError(
+                f"the {form} format cannot hold the {task.name} task. Use ", joined(", or ", choices)
+            )
+    return tuple(form for form in FURTHER_FORMS if form in asked)
+
+
+def resolve_scale(scale: Any) -> tuple[float, float] | None:
+    """Read a rating scale from two numbers or from their text."""
+    if scale is None:
+        return None
+    try:
+        low, high = map(float, _listed(scale))
+    except (TypeError, ValueError):
+        low = high = math.nan
+    if not -math.inf < low < high < math.inf:
+        raise InputError(
+            Setting("scale"),
+            f" must be the lowest rating and then the highest, such as 1,5, not {as_typed(scale)}",
+        )
+    return low, high
+
+
+def _given(settings: SplitSettings, name: str) -> bool:
+    return getattr(settings, name) != getattr(SplitSettings, name)
+
+
+def _refuse_strays(settings: SplitSettings, applying: Mapping[str, Any]) -> None:
+    """Refuse a setting that would be ignored, which is most likely a mistake."""
+    homes: dict[str, list[Setting]] = {}
+    for task in TASKS.values():
+        for name in task.split_defaults:
+            homes.setdefault(name, []).append(Setting("task", task.name))
+    for protocol in PROTOCOLS.values():
+        for name in protocol.defaults:
+            homes.setdefault(name, []).append(Setting("protocol", protocol.name))
+    for name, places in homes.items():
+        if name not in applying and _given(settings, name):
+            raise InputError(
+                Setting(name),
+                f" does not apply to the {settings.task} task under the {settings.protocol} protocol. "
+                "Leave it out, or use ",
+                joined(" or ", places),
+            )
+
+
+def _number(name: str, value: Any) -> Any:
+    if value is None:
+        return None
+    kind, allowed, wanted = _NUMBERS[name]
+    is_number = isinstance(value, Integral if kind is int else Real) and not isinstance(value, bool)
+    if not (is_number and allowed(value)):
+        raise InputError(Setting(name), f" must be {wanted}, not {as_typed(value)}")
+    return kind(value)
