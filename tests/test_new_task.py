@@ -98,7 +98,7 @@ def test_it_is_split_checked_and_scored_in_the_terminal(task, likes, tmp_path):
     folder, sent = tmp_path / "split", tmp_path / "sent.csv"
     holdout("split", likes, "--task", task.name, "--out", folder)
     holdout("check", folder, folder / "public/sample_submission.csv")
-    holdout("baseline", folder, task.reference, "--out", sent)
+    holdout("baseline", folder, "--model", task.reference, "--out", sent)
     holdout("check", folder, sent)
     text, score = entry(task, folder.joinpath)
     sent.write_text(text)

@@ -18,10 +18,9 @@ from scoring.data.ratings import Ratings
 from scoring.data.settings import MetricSettings
 from scoring.data.yes_or_no import label_notes
 from scoring.evaluation.side_files import fitted_table
-from scoring.evaluation.two_files import held_out_ranking_notes, ratings_range
+from scoring.evaluation.two_files import SideTables, held_out_ranking_notes, ratings_range
 from scoring.folder.in_memory import Fold, k_folds
 from scoring.metrics import Scores, Truth, parse_metric
-from scoring.metrics.context import Context
 from scoring.metrics.fitting import check_metric_settings
 from scoring.metrics.registry import ALL, asked_names
 from scoring.splits.duplicates import take_rows
@@ -81,7 +80,8 @@ def cross_validate_ratings(
             scores = Scores(truth.user, truth.item, model.predict(truth.user, truth.item))
         fit_seconds.append(fitted - started)
         predict_seconds.append(time.perf_counter() - fitted)
-        evaluation = judged.evaluation(truth, scores, _context(known, scale, items), settings)
+        context = SideTables(known, items).context(known.user_ids, known.item_ids, scale)
+        evaluation = judged.evaluation(truth, scores, context, settings)
         for name, value in evaluation.measure(names)[0].items():
             values.setdefault(name, []).append(value)
     return {
@@ -135,16 +135,6 @@ def _in_fold(progress: Progress, number: int, folds: int) -> Progress:
     step = part(progress, number / folds, (number + 1) / folds)
     step(f"Fold {number + 1} of {folds}", 0)
     return lambda stage, share: step(f"Fold {number + 1} of {folds}", share)
-
-
-def _context(known: Ratings, scale: tuple[float, float], items: pl.DataFrame | None) -> Context:
-    return Context(
-        scale=scale,
-        user_ids=known.user_ids,
-        item_ids=known.item_ids,
-        training=lambda: known,
-        items=lambda: items,
-    )
 
 
 def _truth(ratings: Ratings, fold: Fold, *, in_catalogue: bool) -> Truth:

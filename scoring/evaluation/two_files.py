@@ -26,7 +26,6 @@ from scoring.tables import limits
 from scoring.tasks import find_task, usual_task
 from scoring.tasks.base import Task
 from scoring.tasks.questions.held_out import HeldOut
-from scoring.tasks.questions.question import Question
 from scoring.tasks.split_settings import ranking_tasks, resolve_scale
 
 _METRIC_DEFAULTS = MetricSettings()
@@ -64,11 +63,11 @@ class SideTables:
     def weighted_side(self) -> str | None:
         return None if self.weights is None else self.weights.columns[0]
 
-    def context(self, question: Question, scale: tuple[float, float]) -> Context:
+    def context(self, user_ids: pl.Series, item_ids: pl.Series, scale: tuple[float, float]) -> Context:
         return Context(
             scale=scale,
-            user_ids=question.users.text,
-            item_ids=question.items.text,
+            user_ids=user_ids,
+            item_ids=item_ids,
             training=lambda: self.training,
             items=lambda: self.items,
             user_weights=lambda: self.weights if self.weighted_side == "user" else None,
@@ -174,7 +173,8 @@ def evaluate_ratings(
     )
     with blaming("the predictions"):
         question, rows, truth, scores = judged.match(held_out)
-    evaluation = judged.evaluation(truth, scores, side.context(question, held_out.scale), settings)
+    context = side.context(question.users.text, question.items.text, held_out.scale)
+    evaluation = judged.evaluation(truth, scores, context, settings)
     values, left_out = evaluation.measure(names)
     if task is None:
         notes += held_out_ranking_notes(names)

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scoring.data.arrays import Flags, Floats, Integers, dense_ranks, pack, sums
-from scoring.data.errors import InputError
 from scoring.data.settings import MetricSettings
 from scoring.metrics.inputs import Scores, Truth
 from scoring.metrics.placing import Placing, Ties, place_entries, place_lists, relevant_ties
@@ -17,14 +16,6 @@ if TYPE_CHECKING:
     from scoring.metrics.context import Context
 
 _LARGEST_PROPENSITY_WEIGHT = 100
-
-
-class UnavailableError(InputError):
-    """A metric fits the task, but cannot be computed from the data at hand. `remedy` says what would help."""
-
-    def __init__(self, cause: str, remedy: str) -> None:
-        super().__init__(cause, ". ", remedy)
-        self.cause, self.remedy = cause, remedy
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ from scoring.data.chunks import tally
 from scoring.data.id_lookup import positions
 from scoring.data.messages import Message, Setting
 from scoring.data.ratings import Ratings
-from scoring.metrics.case import UnavailableError
+from scoring.metrics.unavailable import UnavailableError
 
 
 def _nothing() -> None:

@@ -4,8 +4,9 @@ import numpy as np
 
 from scoring.data.arrays import Floats, divide, rank_within, sums
 from scoring.data.messages import Message, Setting
-from scoring.metrics.case import Case, UnavailableError
+from scoring.metrics.case import Case
 from scoring.metrics.terms import Terms
+from scoring.metrics.unavailable import UnavailableError
 
 # The Ladder and the bootstrap square a DCG and add it up, which must stay below 2^1024.
 LARGEST_EXPONENT = 400

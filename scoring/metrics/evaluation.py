@@ -9,11 +9,12 @@ import numpy as np
 from scoring.data.arrays import Floats
 from scoring.data.errors import InputError
 from scoring.data.messages import Message, Setting
-from scoring.metrics.case import Case, UnavailableError
+from scoring.metrics.case import Case
 from scoring.metrics.curves import curves
 from scoring.metrics.fitting import TaskMetrics, check_metric_settings
 from scoring.metrics.registry import ALL, Metric
 from scoring.metrics.terms import Terms, UserTotals
+from scoring.metrics.unavailable import UnavailableError
 
 _CHOOSE_ANOTHER = Message("The split's settings are fixed: choose another ", Setting("metric"))
 

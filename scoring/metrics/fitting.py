@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from scoring.data.errors import InputError, require_choice
 from scoring.data.messages import Setting
 from scoring.data.settings import MetricSettings
-from scoring.metrics.case import Case, UnavailableError
+from scoring.metrics.case import Case
 from scoring.metrics.discounted import require_small_exponent
 from scoring.metrics.registry import ALL, Metric, asked_names, metric_families, parse_metric, spelled
+from scoring.metrics.unavailable import UnavailableError
 
 _DEFAULTS = MetricSettings()
 
@@ -40,6 +41,12 @@ class TaskMetrics:
     def families(self) -> list[Metric]:
         """The metrics that fit, without cut-offs."""
         return [metric for metric in metric_families() if self.fits(metric)]
+
+    @property
+    def usual_cutoff(self) -> int | None:
+        """One K to offer for all metrics: the default metric's, or else the least usual one."""
+        cutoffs = [k for name in self.names() if (k := parse_metric(name).k)]
+        return parse_metric(self.default).k or min(cutoffs, default=None)
 
     def fits(self, metric: Metric) -> bool:
         if self.only and metric.family not in self.only:

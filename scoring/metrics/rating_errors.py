@@ -3,8 +3,9 @@
 import numpy as np
 
 from scoring.data.arrays import Floats, Integers, divide, sums
-from scoring.metrics.case import Case, UnavailableError
+from scoring.metrics.case import Case
 from scoring.metrics.terms import Terms
+from scoring.metrics.unavailable import UnavailableError
 
 
 def mse(case: Case) -> Terms:

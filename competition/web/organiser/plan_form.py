@@ -135,7 +135,7 @@ class PlanForm(forms.Form):
             metrics = map(parse_metric, task.metrics.names(headline_only=headline_only))
             self._offer(name, {m.family: m.label.replace(f"@{m.k}", "@K") for m in metrics})
         self.initial.setdefault("metric", parse_metric(task.default_metric).family)
-        self.initial["cutoff"] = self.initial.get("cutoff") or _usual_cutoff(task.name)
+        self.initial["cutoff"] = self.initial.get("cutoff") or task.metrics.usual_cutoff
         models = {
             name: f"{name}: {MODELS[name].summary}"
             for name in models_for(task)
@@ -154,7 +154,7 @@ class PlanForm(forms.Form):
 
     def plan(self, read: ReadSettings) -> Plan:
         given = {name: value for name, value in self.cleaned_data.items() if value not in _UNSET}
-        cutoff = given.get("cutoff") or _usual_cutoff(self.chosen_task.name)
+        cutoff = given.get("cutoff") or self.chosen_task.metrics.usual_cutoff
         with_cutoff = {name.partition("@")[0] for name in self.chosen_task.metrics.names() if "@" in name}
 
         def named(family: str) -> str:
@@ -176,10 +176,6 @@ class PlanForm(forms.Form):
 
 def _among(choices: list[str], *wanted: Any) -> str:
     return next((name for name in wanted if name in choices), choices[0])
-
-
-def _usual_cutoff(task: str) -> int:
-    return min(k for name in TASKS[task].metrics.names() if (k := parse_metric(name).k))
 
 
 def values_of(plan: Plan) -> dict[str, Any]:
