@@ -6,21 +6,16 @@ import time
 
 from celery import Celery
 from django.conf import settings
+from django.db import transaction
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "competition.settings")
-# Celery puts these, which are meant for some other application, above any configuration.
-for _name in (
-    "BROKER_URL",
-    "BROKER_READ_URL",
-    "BROKER_WRITE_URL",
-    "RESULT_BACKEND",
-    "CONFIG_MODULE",
-    "LOADER",
-):
-    os.environ.pop(f"CELERY_{_name}", None)
+# Celery puts its own variables, which are meant for some other application, above any configuration.
+for _name in [name for name in os.environ if name.startswith("CELERY_")]:
+    del os.environ[_name]
 
 SCORES = "scores"
 JOBS = "jobs"
+MAIL = "mail"
 
 _SEND_TIMEOUT = 1.0
 _REST_AFTER_FAILURE = 3.0
@@ -73,3 +68,7 @@ def wake(queue: str) -> None:
     except Exception as error:
         _resting_until = time.monotonic() + _REST_AFTER_FAILURE
         log.warning("could not wake the %s queue: %s", queue, error)
+
+
+def wake_on_commit(queue: str) -> None:
+    transaction.on_commit(lambda: wake(queue))

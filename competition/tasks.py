@@ -3,8 +3,8 @@
 import time
 from collections.abc import Callable
 
-from competition.celery import JOBS, SCORES, app, wake
-from competition.services.queue import mail, mail_delivery
+from competition.celery import JOBS, MAIL, SCORES, app, wake
+from competition.services.queue import mail_delivery
 from competition.services.submissions import judging
 from competition.services.workers import work
 
@@ -13,6 +13,7 @@ _TURN_SECONDS = 2
 
 
 def _drain(queue: str, step: Callable[[], bool]) -> None:
+    """Take steps until the queue is empty or the turn is over."""
     end = time.monotonic() + _TURN_SECONDS
     while step():
         if time.monotonic() > end:
@@ -30,6 +31,6 @@ def run_jobs() -> None:
     _drain(JOBS, work.run_next)
 
 
-@app.task(name=f"holdout.{mail.QUEUE}")
+@app.task(name=f"holdout.{MAIL}")
 def deliver_mail() -> None:
-    _drain(mail.QUEUE, mail_delivery.deliver_next)
+    _drain(MAIL, mail_delivery.deliver_next)

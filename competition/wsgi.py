@@ -3,7 +3,7 @@
 from django.core.wsgi import get_wsgi_application
 
 from competition.runtime.bootstrap import start_django
-from competition.runtime.connections import TakingTurns
+from competition.runtime.connections import PooledApplication
 
 start_django()
-application = TakingTurns(get_wsgi_application())
+application = PooledApplication(get_wsgi_application())

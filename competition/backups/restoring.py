@@ -17,19 +17,20 @@ from django.db.migrations.executor import MigrationExecutor
 
 from competition import storage
 from competition.backups import tables
-from competition.backups.contents import FILES, Contents, table_member
+from competition.backups.contents import FILES, Contents, read_contents, table_member
 from competition.runtime import bootstrap
 from competition.services.guards.errors import Refusal, WrongState
+from competition.storage.disk import CHUNK
 from scoring.data.progress import Progress, silent
 
 _DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, ValueError, ValidationError, DataError, IntegrityError)
 
 
 def restore(path: Path, progress: Progress = silent) -> Contents:
-    """Files go first and all rows in one transaction, so a restore that fails can be run again."""
+    """Restore the files, and then all rows in one transaction, so that a restore that fails can be run again."""
     try:
         with ZipFile(path) as archive, bootstrap.schema_lock():
-            contents = Contents.read(archive)
+            contents = read_contents(archive)
             wanted = _known_migrations(contents)
             if any(model._base_manager.exists() for model in tables.backed_up(apps).values()):
                 raise WrongState(
@@ -53,7 +54,7 @@ def restore(path: Path, progress: Progress = silent) -> Contents:
 
 
 def _known_migrations(contents: Contents) -> set[tuple[str, str]]:
-    wanted = {(app, name) for app, name in contents.migrations}
+    wanted = set(contents.migrations)
     if unknown := wanted - set(MigrationExecutor(connection).loader.disk_migrations):
         raise Refusal(
             f"A newer Holdout made this backup (migration {'.'.join(max(unknown))}). Upgrade Holdout."
@@ -83,5 +84,5 @@ def _store_files(archive: ZipFile, contents: Contents, progress: Progress) -> No
             progress("Restoring files", done / len(names))
             # The zip's checksum is compared as the member's end is read.
             with archive.open(FILES + name) as member, (scratch / "file").open("wb") as copy:
-                shutil.copyfileobj(member, copy, storage.CHUNK)
+                shutil.copyfileobj(member, copy, CHUNK)
             storage.store(name, scratch / "file")

@@ -26,6 +26,8 @@ _BATCH = 2000
 
 
 def backed_up(apps: Apps) -> dict[str, type[Model]]:
+    """Return the models that a backup holds, by label."""
+
     def touched(model: type[Model]) -> set[str]:
         related = (field.related_model for field in model._meta.local_fields)
         return {each._meta.label_lower for each in (model, *related) if isinstance(each, type)}
@@ -39,10 +41,10 @@ def backed_up(apps: Apps) -> dict[str, type[Model]]:
 
 @contextmanager
 def snapshot() -> Iterator[None]:
-    """All tables as of one moment, with no writer held up. On SQLite `atomic` would take the write lock."""
-    postgresql = connection.vendor == "postgresql"
+    """Read all tables as of one moment, with no writer held up. On SQLite `atomic` would take the write lock."""
+    mode = "ISOLATION LEVEL REPEATABLE READ READ ONLY" if connection.vendor == "postgresql" else "DEFERRED"
     with connection.cursor() as cursor:
-        cursor.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY" if postgresql else "BEGIN DEFERRED")
+        cursor.execute(f"BEGIN {mode}")
         try:
             yield
         finally:
@@ -55,15 +57,16 @@ def dump(model: type[Model], out: IO[bytes]) -> Table:
     for row in model._base_manager.order_by("pk").values_list(*fields).iterator(_BATCH):
         out.write(json.dumps(row, default=str).encode() + b"\n")
         rows += 1
-    return Table(fields, rows, _last_id(model))
+    return Table(fields=fields, rows=rows, last_id=_last_id(model))
 
 
 def load(model: type[Model], table: Table, lines: IO[bytes]) -> None:
-    """Plain INSERTs, so that no default or clock alters a value. Foreign keys are checked at the commit."""
+    """Load rows by plain INSERTs, so that no default or clock alters a value. The commit checks foreign keys."""
     known: dict[str, Any] = {field.attname: field for field in model._meta.local_fields}
     fields = [known[name] for name in table.fields]
     quote = connection.ops.quote_name
     columns, places = ", ".join(quote(field.column) for field in fields), ", ".join(["%s"] * len(fields))
+    insert = f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({places})"
 
     def prepared(line: bytes) -> list[Any]:
         pairs = zip(fields, json.loads(line), strict=True)
@@ -71,9 +74,7 @@ def load(model: type[Model], table: Table, lines: IO[bytes]) -> None:
 
     with connection.cursor() as cursor:
         while batch := [prepared(line) for line in islice(lines, _BATCH)]:
-            cursor.executemany(
-                f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({places})", batch
-            )
+            cursor.executemany(insert, batch)
     if model._base_manager.count() != table.rows:
         raise ValueError(f"{model._meta.label_lower} should have {table.rows} rows")
     if table.last_id:
@@ -81,7 +82,7 @@ def load(model: type[Model], table: Table, lines: IO[bytes]) -> None:
 
 
 def _sequence(model: type[Model]) -> list[str]:
-    """The arguments of pg_get_serial_sequence."""
+    """Return the arguments of pg_get_serial_sequence."""
     return [connection.ops.quote_name(model._meta.db_table), str(model._meta.pk.column)]
 
 

@@ -8,6 +8,7 @@ import os
 import tempfile
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import IO
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
@@ -19,11 +20,19 @@ from django.utils import timezone
 
 from competition import storage
 from competition.backups import tables
-from competition.backups.contents import FILES, Contents, table_member
+from competition.backups.contents import (
+    CONTENTS,
+    FILES,
+    FORMAT_VERSION,
+    Contents,
+    read_contents,
+    table_member,
+)
 from competition.models import Competition, Draft, Split, Submission
 from competition.services.guards import audit
 from competition.services.guards.errors import NotFound, Refusal, Unavailable
 from competition.services.guards.locking import locked
+from competition.storage.disk import flush
 from scoring.data.progress import Progress, silent
 
 _ATTEMPTS = 5
@@ -47,10 +56,10 @@ def back_up(path: Path, actor: audit.Actor, progress: Progress = silent) -> Writ
             with os.fdopen(descriptor, "wb") as out:
                 written = _write(out, actor, logged, progress)
             if written.missing <= _named_files():
-                storage.flush(Path(draft))
+                flush(Path(draft))
                 Path(draft).replace(path)
                 with suppress(PermissionError):  # a drop folder can be written to, and not opened
-                    storage.flush(path.parent)
+                    flush(path.parent)
                 return written
         finally:
             Path(draft).unlink(missing_ok=True)
@@ -62,33 +71,30 @@ def _check_target(path: Path) -> None:
         raise Refusal(f"There is no folder {path.parent}.")
     if not path.exists() or (path.is_file() and not path.stat().st_size):
         return
-    try:
-        if not path.is_file():
-            raise BadZipFile
-        with ZipFile(path) as archive:
-            Contents.read(archive)
-    except (BadZipFile, Refusal):
-        raise Refusal(f"{path} exists and is not an earlier backup. Choose another name.") from None
+    if path.is_file():
+        with suppress(BadZipFile, Refusal), ZipFile(path) as archive:
+            read_contents(archive)
+            return
+    raise Refusal(f"{path} exists and is not an earlier backup. Choose another name.")
 
 
 def _log_export(actor: audit.Actor, logged: set[int]) -> None:
-    for pk in (
-        Competition.objects.filter(revealed_at=None).exclude(pk__in=logged).values_list("pk", flat=True)
-    ):
-        try:
-            with locked(pk) as competition:
-                detail = "The server was backed up, with its answer keys."
-                audit.record(competition, actor, "export of secrets", detail)
-        except NotFound:
-            continue
+    """Log the backup, once, in each competition whose answers are still secret."""
+    for pk in set(Competition.objects.filter(revealed_at=None).values_list("pk", flat=True)) - logged:
+        with suppress(NotFound), locked(pk) as competition:
+            audit.record(
+                competition, actor, "export of secrets", "The server was backed up, with its answer keys."
+            )
         logged.add(pk)
 
 
 def _named_files() -> set[str]:
-    names = {*Submission.objects.values_list("file", flat=True)}
-    names.update(Competition.objects.values_list("bundle", flat=True))
-    for sources in Draft.objects.values_list("source", "items", "weights"):
-        names.update(sources)
+    """Return the stored names that rows refer to."""
+    names = {
+        *chain(*Submission.objects.values_list("file", "predictions_file")),
+        *chain(*Draft.objects.values_list("source", "items", "weights")),
+        *Competition.objects.values_list("bundle", flat=True),
+    }
     for split in Split.objects.only("folder", "checksums", "sizes"):
         names.update(f"{split.folder}/{name}" for name in split.checksums)
         names.update(f"{split.folder}/public/{name}" for name in split.sizes)
@@ -100,7 +106,7 @@ def _write(out: IO[bytes], actor: audit.Actor, logged: set[int], progress: Progr
     with ZipFile(out, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         progress("Copying the database", 0)
         with tables.snapshot():
-            migrations = sorted(map(list, MigrationRecorder(connection).applied_migrations()))
+            migrations = sorted(MigrationRecorder(connection).applied_migrations())
             dumped = {}
             for label, model in tables.backed_up(apps).items():
                 with archive.open(table_member(label), "w", force_zip64=True) as member:
@@ -109,8 +115,15 @@ def _write(out: IO[bytes], actor: audit.Actor, logged: set[int], progress: Progr
             named = _named_files()
         _log_export(actor, logged)  # a competition made just before the snapshot
         copied = _copy_files(archive, folders, progress)
-        contents = Contents(timezone.now().isoformat(), migrations, dumped, len(copied))
-        contents.write(archive)
+        contents = Contents(
+            format="holdout-backup",
+            format_version=FORMAT_VERSION,
+            created_at=timezone.now().isoformat(),
+            migrations=migrations,
+            tables=dumped,
+            files=len(copied),
+        )
+        archive.writestr(CONTENTS, contents.model_dump_json(indent=1))
     return Written(contents, named - copied)
 
 

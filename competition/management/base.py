@@ -6,22 +6,32 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 from django.db import OperationalError
 
+from competition.cli.spelling import for_terminal
 from competition.models import Competition, User
 from competition.runtime import bootstrap
 from competition.services.guards.errors import Refusal
-from holdout_client.output import for_terminal
 from scoring.data.errors import InputError
 
 
-def _where() -> str:
-    """A command that is run from another folder meets a new, empty server."""
+def _hint_if_empty() -> str:
+    """Suggest why nothing is found: a command that is run from another folder meets a new, empty server."""
     if Competition.objects.exists() or User.objects.exists():
         return ""
     return f" Nothing is stored in {settings.DATA_DIR} yet. Is HOLDOUT_DATA_DIR the server's?"
 
 
+def find_competition(slug: str) -> Competition:
+    """Return a competition, or refuse with the names of those that exist."""
+    if found := Competition.objects.filter(slug=slug).first():
+        return found
+    known = ", ".join(Competition.objects.order_by("slug").values_list("slug", flat=True))
+    raise CommandError(
+        f"There is no competition named {slug}. There are: {known or 'none'}.{_hint_if_empty()}"
+    )
+
+
 class HoldoutCommand(BaseCommand):
-    """Works on a new data directory, and turns a refusal into a message and exit status 1."""
+    """A command that works on a new data directory, and turns a refusal into a message and exit status 1."""
 
     requires_system_checks: list[str] = []
 
@@ -32,17 +42,7 @@ class HoldoutCommand(BaseCommand):
         except InputError as error:
             raise CommandError(for_terminal(error.message)) from None
         except Refusal as error:
-            about_a_user = getattr(error, "field", None) == "username"
-            raise CommandError(f"{error}{_where() if about_a_user else ''}") from None
+            hint = _hint_if_empty() if error.field == "username" else ""
+            raise CommandError(f"{error}{hint}") from None
         except OperationalError as error:
             raise CommandError(f"The database cannot be used: {error}") from None
-
-    @staticmethod
-    def competition(slug: str) -> Competition:
-        found = Competition.objects.filter(slug=slug).first()
-        if found is None:
-            known = ", ".join(Competition.objects.order_by("slug").values_list("slug", flat=True))
-            raise CommandError(
-                f"There is no competition named {slug}. There are: {known or 'none'}.{_where()}"
-            )
-        return found

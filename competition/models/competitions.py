@@ -1,6 +1,8 @@
 """A competition: its rules, its dates and its state."""
 
+import math
 import secrets
+from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from django.db import models
@@ -8,6 +10,7 @@ from django.utils import timezone
 
 from competition.models.accounts import User
 from scoring.metrics import Metric, parse_metric
+from scoring.results import ranking
 
 
 def random_name() -> str:
@@ -33,7 +36,7 @@ class Leaderboard(models.TextChoices):
 
 
 class Competition(models.Model):
-    """The state is not stored: it follows from the dates and the clock, so no scheduler can be late for it."""
+    """A competition. Its state follows from the dates and the clock, so no scheduler can be late for it."""
 
     slug = models.SlugField(max_length=60, unique=True)
     title = models.CharField(max_length=120)
@@ -77,7 +80,6 @@ class Competition(models.Model):
     last_call_entry = models.ForeignKey(
         "competition.Submission", models.SET_NULL, null=True, blank=True, related_name="+"
     )
-    # The deadline to go back to if the last call is withdrawn: the latest that an organiser set.
     deadline_without_call = models.DateTimeField(null=True, blank=True)
     reveal_started_at = models.DateTimeField(null=True, blank=True)
     revealed_at = models.DateTimeField(null=True, blank=True)
@@ -99,12 +101,12 @@ class Competition(models.Model):
 
     @property
     def is_draft(self) -> bool:
-        """Not yet committed to: only organisers see it, and it can be split again."""
+        """Whether it is not yet committed to: only organisers see it, and it can be split again."""
         return self.published_at is None
 
     @property
     def is_upcoming(self) -> bool:
-        """Published ahead of its opening time: people can join, but not download or submit."""
+        """Whether it is published ahead of its opening time: people can join, but not download or submit."""
         return not self.is_draft and self.opens_at is not None and timezone.now() < self.opens_at
 
     @property
@@ -124,5 +126,13 @@ class Competition(models.Model):
         """The name under which all of its files are stored."""
         return f"competitions/{self.storage_key}"
 
+    def loss(self, score: float | None) -> float:
+        """Turn a headline score into a number that is lower for a better one. No score is the worst."""
+        return math.inf if score is None else ranking.loss(score, self.headline.higher_is_better)
+
     def new_file_name(self, kind: str) -> str:
         return f"{self.folder}/{kind}/{random_name()}"
+
+    def set_deadline(self, at: datetime | None) -> None:
+        """Set the organisers' own deadline, which is also the one that a withdrawn last call goes back to."""
+        self.closes_at = self.deadline_without_call = at

@@ -7,7 +7,6 @@ from django.utils import timezone
 
 from competition.models.accounts import User
 from competition.models.competitions import Competition
-from competition.models.results import ProgressPrize as ProgressPrize  # its place in 0.1.0
 
 
 class Announcement(models.Model):
@@ -18,7 +17,7 @@ class Announcement(models.Model):
 
 
 class Notice(models.Model):
-    """Tells one person what somebody else's act did to their team. It shows until they dismiss it."""
+    """A line that tells one person what somebody else did to their team, until they dismiss it."""
 
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="notices")
     user = models.ForeignKey(User, models.CASCADE, related_name="notices")

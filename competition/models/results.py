@@ -4,8 +4,8 @@ from django.db import models
 
 from competition.models.accounts import User
 from competition.models.competitions import Competition
+from competition.models.leased import Submission
 from competition.models.teams import Team
-from competition.models.work import Submission
 
 
 class ProgressPrize(models.Model):

@@ -38,7 +38,6 @@ class Split(models.Model):
     # Bytes of each downloadable file, compressed copies included.
     sizes = models.JSONField()
     submission_limit = models.BigIntegerField()
-    list_length = models.IntegerField(null=True)
     sample_digest = models.CharField(max_length=64)
     # The smallest difference in the headline metric that the test set can tell apart, estimated on probe
     # while it is a draft.

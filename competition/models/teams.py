@@ -47,6 +47,14 @@ class Team(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def is_ranked(self) -> bool:
+        return self.standing == self.Standing.RANKED
+
+    @property
+    def is_disqualified(self) -> bool:
+        return self.standing == self.Standing.DISQUALIFIED
+
 
 class Membership(models.Model):
     """A person in a competition. Having one means having accepted the rules."""

@@ -1,1 +1,1 @@
-"""What an operator sees: logs, the health check and Prometheus metrics."""
+"""What an operator sees: the health check and Prometheus metrics."""

@@ -24,4 +24,5 @@ def healthz(request: HttpRequest) -> JsonResponse:
         except (DatabaseError, OSError) as error:
             log.warning("health check of the %s: %s", name, error)
             parts[name] = "failing"
-    return JsonResponse(parts, status=503 if "failing" in parts.values() else 200)
+    status = 503 if "failing" in parts.values() else 200
+    return JsonResponse(parts, status=status)

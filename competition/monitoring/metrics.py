@@ -15,11 +15,16 @@ from prometheus_client import generate_latest
 from prometheus_client.core import GaugeMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from competition.celery import JOBS, SCORES
+from competition.celery import JOBS, MAIL, SCORES
 from competition.models import Job, OutgoingMail, Submission
-from competition.services.queue import mail
 
 _BUCKETS = (0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0, 120.0)
+_GAUGES = {
+    "depth": "Work that waits for a worker",
+    "active": "Work that a worker holds",
+    "failed": "Work that the server gave up on",
+    "oldest_wait_seconds": "Age of the oldest work that waits",
+}
 
 
 def _leased(model: type[Submission] | type[Job]) -> dict[str, Any]:
@@ -44,29 +49,24 @@ def _outbox() -> dict[str, Any]:
 
 
 def _queues() -> Iterator[Metric]:
-    depth = GaugeMetricFamily("holdout_queue_depth", "Work that waits for a worker", labels=["queue"])
-    active = GaugeMetricFamily("holdout_queue_active", "Work that a worker holds", labels=["queue"])
-    failed = GaugeMetricFamily("holdout_queue_failed", "Work that the server gave up on", labels=["queue"])
-    wait = GaugeMetricFamily(
-        "holdout_queue_oldest_wait_seconds", "Age of the oldest work that waits", labels=["queue"]
-    )
-    for queue, found in ((SCORES, _leased(Submission)), (JOBS, _leased(Job)), (mail.QUEUE, _outbox())):
-        depth.add_metric([queue], found["depth"])
-        active.add_metric([queue], found["active"])
-        failed.add_metric([queue], found["failed"])
-        wait.add_metric([queue], (timezone.now() - found["oldest"]).total_seconds() if found["oldest"] else 0)
-    yield from (depth, active, failed, wait)
+    queues, now = {SCORES: _leased(Submission), JOBS: _leased(Job), MAIL: _outbox()}, timezone.now()
+    for figures in queues.values():
+        figures["oldest_wait_seconds"] = (now - (figures["oldest"] or now)).total_seconds()
+    for name, meaning in _GAUGES.items():
+        gauge = GaugeMetricFamily(f"holdout_queue_{name}", meaning, labels=["queue"])
+        for queue, figures in queues.items():
+            gauge.add_metric([queue], figures[name])
+        yield gauge
 
 
 def _scoring_time() -> Metric:
     scored = Submission.objects.filter(status=Submission.Status.SCORED, started_at__isnull=False)
+    took = F("finished_at") - F("started_at")
     within = {
         f"bucket{index}": Count("pk", filter=Q(took__lte=timedelta(seconds=bound)))
         for index, bound in enumerate(_BUCKETS)
     }
-    found = scored.alias(took=F("finished_at") - F("started_at")).aggregate(
-        all=Count("pk"), total=Sum(F("finished_at") - F("started_at")), **within
-    )
+    found = scored.alias(took=took).aggregate(all=Count("pk"), total=Sum(took), **within)
     buckets = [(str(bound), found[name]) for bound, name in zip(_BUCKETS, within, strict=True)]
     return HistogramMetricFamily(
         "holdout_scoring_seconds",
@@ -87,9 +87,8 @@ class _Database(Collector):
 def metrics(request: HttpRequest) -> HttpResponse:
     if not settings.METRICS_TOKEN:
         return HttpResponse("Set HOLDOUT_METRICS_TOKEN to turn the metrics on.\n", "text/plain", status=404)
-    if not constant_time_compare(
-        request.headers.get("Authorization", ""), f"Bearer {settings.METRICS_TOKEN}"
-    ):
+    sent = request.headers.get("Authorization", "")
+    if not constant_time_compare(sent, f"Bearer {settings.METRICS_TOKEN}"):
         message = "Send the metrics token as a bearer token.\n"
         return HttpResponse(message, "text/plain", status=401, headers={"WWW-Authenticate": "Bearer"})
     return HttpResponse(generate_latest(_Database()), "text/plain; version=0.0.4; charset=utf-8")

@@ -1,1 +1,1 @@
-"""What every server process starts with: Django, the log, connections and the queue's transport."""
+"""What every server process starts with: Django, the environment, the log, connections and the queue's transport."""

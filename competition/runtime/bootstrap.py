@@ -24,18 +24,22 @@ def start_django() -> None:
 
 @contextmanager
 def plain_database_errors() -> Iterator[None]:
-    """For commands: a database that is down is a message, not a traceback."""
+    """Turn a database that is down into a message, not a traceback."""
     try:
         yield
     except OperationalError as error:
         cause = redact(str(error)).partition("\n")[0]
-        advice = " Check DATABASE_URL, and that PostgreSQL is running." * (connection.vendor == "postgresql")
+        advice = (
+            " Check DATABASE_URL, and that PostgreSQL is running."
+            if connection.vendor == "postgresql"
+            else ""
+        )
         raise InputError(f"cannot use the database: {cause}.{advice}") from None
 
 
 @contextmanager
 def schema_lock() -> Iterator[None]:
-    """Held while tables change. On PostgreSQL the lock is in the database, as machines may share no disk."""
+    """Keep others from changing the tables. On PostgreSQL the lock is in the database: machines may share no disk."""
     if connection.vendor != "postgresql":
         with FileLock(settings.DATA_DIR / "migrate.lock"):
             yield

@@ -1,9 +1,9 @@
-"""Many connections, few requests at work.
+"""A small pool of database connections, which also limits how many requests work at once.
 
 A slow client ties up a thread, so a web process has hundreds. If they all ran at once they would use up
 PostgreSQL's connections, and the holder of SQLite's write lock would wait behind all the others for the
-interpreter. So a request needs a turn, which is one of a few lasting database connections, and it gives
-the turn up while it waits for its client.
+interpreter. So a request borrows one of a few database connections, and gives it back while it waits for
+its client.
 """
 
 import io
@@ -18,18 +18,18 @@ from wsgiref.types import InputStream, StartResponse, WSGIApplication, WSGIEnvir
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
 
-TURNS = 6
-# A body up to this size is read before the first turn. A larger one is read only if its view asks for it.
+POOL_SIZE = 6
+# A body up to this size is read before a connection is borrowed. A larger one waits for its view to ask.
 _SMALL_BODY = 64 * 1024
 
 _request = threading.local()
 
 
-class _Free:
-    """First come, first served. A plain queue lets newcomers pass those who wait, some of them for minutes."""
+class ConnectionPool:
+    """Lends connections in order of arrival. A plain queue lets newcomers pass those who wait, for minutes."""
 
-    def __init__(self, turns: Iterable[BaseDatabaseWrapper]) -> None:
-        self._idle = list(turns)
+    def __init__(self, size: int) -> None:
+        self._idle = [_persistent_connection() for _ in range(size)]
         self._waiting: deque[queue.SimpleQueue[BaseDatabaseWrapper]] = deque()
         self._lock = threading.Lock()
 
@@ -37,92 +37,95 @@ class _Free:
         with self._lock:
             if self._idle:
                 return self._idle.pop()
-            self._waiting.append(mine := queue.SimpleQueue[BaseDatabaseWrapper]())
-        return mine.get()
+            self._waiting.append(waiter := queue.SimpleQueue[BaseDatabaseWrapper]())
+        return waiter.get()
 
-    def put(self, turn: BaseDatabaseWrapper) -> None:
+    def put(self, connection: BaseDatabaseWrapper) -> None:
         with self._lock:
             if self._waiting:
-                self._waiting.popleft().put(turn)
+                self._waiting.popleft().put(connection)
             else:
-                self._idle.append(turn)
+                self._idle.append(connection)
 
 
-class _Turn:
-    def __init__(self, free: _Free) -> None:
-        self._free = free
+class _Loan:
+    """One request's connection, which it may give back and borrow again."""
+
+    def __init__(self, pool: ConnectionPool) -> None:
+        self._pool = pool
         self._held: BaseDatabaseWrapper | None = None
 
-    def take(self) -> None:
+    def acquire(self) -> None:
         if self._held is None:
-            self._held = connections[DEFAULT_DB_ALIAS] = self._free.get()
+            self._held = connections[DEFAULT_DB_ALIAS] = self._pool.get()
             # Also asks for a health check before the next query, which notices a restart of the database.
             self._held.close_if_unusable_or_obsolete()
 
-    def give_up(self) -> None:
+    def release(self) -> None:
         if self._held is not None and not self._held.in_atomic_block:
             del connections[DEFAULT_DB_ALIAS]
-            self._free.put(self._held)
+            self._pool.put(self._held)
             self._held = None
 
 
 @contextmanager
 def standing_aside() -> Iterator[None]:
-    """Give up the turn while waiting for another server. Outside a request this does nothing."""
-    turn: _Turn | None = getattr(_request, "turn", None)
-    if turn:
-        turn.give_up()
+    """Give the request's connection back while waiting for another server. Outside a request this does nothing."""
+    loan: _Loan | None = getattr(_request, "loan", None)
+    if loan:
+        loan.release()
     try:
         yield
     finally:
-        if turn:
-            turn.take()
+        if loan:
+            loan.acquire()
 
 
 class _Body(io.RawIOBase):
-    """Holds no turn from the first read to the last."""
+    """A large body. The request holds no connection from the first read to the last."""
 
-    def __init__(self, stream: InputStream, length: int, turn: _Turn) -> None:
-        self._stream, self._left, self._turn = stream, length, turn
+    def __init__(self, stream: InputStream, length: int, loan: _Loan) -> None:
+        self._stream, self._left, self._loan = stream, length, loan
 
     def read(self, size: int = -1) -> bytes:
-        self._turn.give_up()
+        self._loan.release()
         data = b""
+        size = self._left if size < 0 else size
         try:
-            data = self._stream.read(self._left if size < 0 else size)
+            data = self._stream.read(size)
         finally:
             self._left -= len(data)
             if not data or self._left <= 0:
-                self._turn.take()
+                self._loan.acquire()
         return data
 
 
-def _lasting_connection() -> BaseDatabaseWrapper:
+def _persistent_connection() -> BaseDatabaseWrapper:
     connection: Any = connections.create_connection(DEFAULT_DB_ALIAS)
     connection.settings_dict = connection.settings_dict | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
     connection.inc_thread_sharing()
     return connection
 
 
-class TakingTurns:
-    """WSGI middleware. The server sends the response after this returns, so a download holds no turn."""
+class PooledApplication:
+    """WSGI middleware that lends each request a connection. A download, which is sent later, holds none."""
 
-    def __init__(self, application: WSGIApplication, *, turns: int = TURNS) -> None:
+    def __init__(self, application: WSGIApplication, *, size: int = POOL_SIZE) -> None:
         self._application = application
-        self._free = _Free(_lasting_connection() for _ in range(turns))
+        self._pool = ConnectionPool(size)
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        turn = _Turn(self._free)
+        loan = _Loan(self._pool)
         announced = environ.get("CONTENT_LENGTH") or ""
         length = int(announced) if announced.isdecimal() else 0
         if length > _SMALL_BODY:
-            environ["wsgi.input"] = _Body(environ["wsgi.input"], length, turn)
+            environ["wsgi.input"] = _Body(environ["wsgi.input"], length, loan)
         elif length:
             environ["wsgi.input"] = io.BytesIO(environ["wsgi.input"].read(length))
         try:
-            _request.turn = turn
-            turn.take()
+            _request.loan = loan
+            loan.acquire()
             return self._application(environ, start_response)
         finally:
-            _request.turn = None
-            turn.give_up()
+            _request.loan = None
+            loan.release()

@@ -3,28 +3,16 @@
 import json
 import logging
 import logging.config
-import os
 import re
 import sys
 from datetime import UTC, datetime
 from typing import Any
 
-from scoring.data.errors import InputError
+from competition.runtime import env
 
 _LEVELS = ("debug", "info", "warning", "error")
-_FORMATS = ("json", "text")
 # Below a warning, these log every message or request, some with its signature.
-_TALKATIVE = (
-    "boto3",
-    "botocore",
-    "celery",
-    "django",
-    "filelock",
-    "gunicorn",
-    "kombu",
-    "s3transfer",
-    "urllib3",
-)
+_NOISY = ("boto3", "botocore", "celery", "django", "filelock", "gunicorn", "kombu", "s3transfer", "urllib3")
 _SECRETS = [
     (re.compile(r"(?<=://)[^/\s]*@"), "***@"),  # credentials in a URL
     (re.compile(r"\bholdout_[\w-]{40,}"), "holdout_***"),  # an API token
@@ -40,7 +28,7 @@ def redact(text: str) -> str:
 
 
 def _message(record: logging.LogRecord) -> str:
-    """Django names a request by its path, which may be a secret link. Name it by its route instead."""
+    """Return a record's text with the request named by its route, since its path may be a secret link."""
     message = record.getMessage()
     request = getattr(record, "request", None)
     path = getattr(request, "path", "/")
@@ -69,20 +57,16 @@ class Formatter(logging.Formatter):
             "pid": record.process,
             "message": message,
         }
-        return json.dumps(line | ({"traceback": traceback} if traceback else {}))
-
-
-def _choice(name: str, choices: tuple[str, ...], default: str) -> str:
-    value = os.environ.get(name, "").strip().lower() or default
-    if value not in choices:
-        raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
-    return value
+        if traceback:
+            line["traceback"] = traceback
+        return json.dumps(line)
 
 
 def configuration() -> dict[str, Any]:
-    """For `logging.config.dictConfig`: text for a person at a terminal, JSON for anything else."""
-    form = _choice("HOLDOUT_LOG_FORMAT", _FORMATS, "text" if sys.stderr.isatty() else "json")
-    loggers: dict[str, Any] = {name: {"level": "WARNING", "handlers": []} for name in _TALKATIVE}
+    """Return the settings for `dictConfig`: text for a person at a terminal, JSON for anything else."""
+    usual_form = "text" if sys.stderr.isatty() else "json"
+    form = env.choice("HOLDOUT_LOG_FORMAT", ("json", "text"), usual_form)
+    loggers: dict[str, Any] = {name: {"level": "WARNING", "handlers": []} for name in _NOISY}
     # A refusal is the answer to the client, and no news to the operator.
     loggers["django.request"] = {"level": "ERROR"}
     return {
@@ -90,11 +74,14 @@ def configuration() -> dict[str, Any]:
         "disable_existing_loggers": False,
         "formatters": {"line": {"()": Formatter, "as_json": form == "json"}},
         "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
-        "root": {"level": _choice("HOLDOUT_LOG_LEVEL", _LEVELS, "warning").upper(), "handlers": ["stderr"]},
+        "root": {
+            "level": env.choice("HOLDOUT_LOG_LEVEL", _LEVELS, "warning").upper(),
+            "handlers": ["stderr"],
+        },
         "loggers": loggers,
     }
 
 
 def configure() -> None:
-    """For processes that do not load Django's settings."""
+    """Set the log up in a process that does not load Django's settings."""
     logging.config.dictConfig(configuration())

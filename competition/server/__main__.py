@@ -13,7 +13,7 @@ def _run(role: str, *arguments: str) -> None:
         web.run(*map(int, arguments))
         return
 
-    lifeline.hold()
+    lifeline.end_with_supervisor()
     from competition.runtime.bootstrap import start_django
 
     start_django()
@@ -37,4 +37,5 @@ if __name__ == "__main__":
     except InputError as error:
         sys.exit(f"holdout: {error}")
     except OSError as error:
-        sys.exit(f"holdout: {error.filename}: {error.strerror}" if error.filename else f"holdout: {error}")
+        cause = f"{error.filename}: {error.strerror}" if error.filename else error
+        sys.exit(f"holdout: {cause}")

@@ -4,13 +4,12 @@ import json
 import os
 import socket
 import sys
-from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from competition.runtime import logs
+from competition.runtime import env, logs
 from competition.server import listening
 from competition.server.supervisor import Stop, Supervisor
 from scoring.data.settings import ReadSettings
@@ -47,8 +46,9 @@ def run(*, site: Site | None, scorers: int, demo: Demo | None = None) -> int:
             if demo:
                 facts |= supervisor.ask("demo", demo.ratings or "", json.dumps(asdict(demo.read)))
             if listener:
-                supervisor.watch(until=lambda: listening.answers(listener))
-            _say(_welcome(listener, facts) if listener else ["Holdout's workers are running."])
+                supervisor.watch(until=lambda: listening.is_answering(listener))
+            greeting = _welcome(listener, facts) if listener else "Holdout's workers are running."
+            print(f"\n{greeting}\n", flush=True)
             supervisor.watch()
     except Stop as stop:
         return stop.status
@@ -60,51 +60,38 @@ def _background_roles(scorers: int) -> list[str]:
         return []
     roles = [*["scores"] * scorers, "jobs", "scheduler"]
     # Mail has a process of its own, so that neither it nor the other work ever waits for the other.
-    if os.environ.get("HOLDOUT_EMAIL_URL", "").strip():
+    if env.text("HOLDOUT_EMAIL_URL"):
         roles.append("mail")
     return roles
 
 
 def _listen(site: Site) -> socket.socket:
+    """Open the site's socket, and tell the children which host names to answer."""
     listener = listening.listen(site.host, site.port)
     names = os.environ.get("HOLDOUT_ALLOWED_HOSTS", "")
     if listening.is_loopback(listener):
         names += f",{site.host},{listening.local_host(listener)}"
     elif not names and not os.environ.get("HOLDOUT_PUBLIC_URL"):
         names = "*"  # nothing here can know every name and address by which a network reaches this machine
-        os.environ["HOLDOUT_NETWORK_URL"] = (
-            f"http://{listening.network_host(listener)}:{listener.getsockname()[1]}"
-        )
+        os.environ["HOLDOUT_NETWORK_URL"] = listening.network_url(listener)
     os.environ["HOLDOUT_ALLOWED_HOSTS"] = names
     return listener
 
 
-def _welcome(listener: socket.socket, facts: dict[str, Any]) -> list[str]:
+def _welcome(listener: socket.socket, facts: dict[str, Any]) -> str:
     host, port = listener.getsockname()[:2]
     url = facts["public_url"] or f"http://{listening.local_host(listener)}:{port}"
-    lines = [f"Holdout is running at {url}/"]
+    where = f"Holdout is running at {url}/"
     if host in ("0.0.0.0", "::") and not facts["public_url"]:
-        lines.append(f"Other machines reach it at http://{listening.network_host(listener)}:{port}/")
+        where += f"\nOther machines reach it at {listening.network_url(listener)}/"
     if "password" in facts:
-        lines += [
-            "",
-            f"  Competition: {url}{facts['path']}",
-            f"  Username:    {facts['username']}",
-            f"  Password:    {facts['password']}",
-        ]
+        way_in = (
+            f"  Competition: {url}{facts['path']}\n"
+            f"  Username:    {facts['username']}\n"
+            f"  Password:    {facts['password']}"
+        )
     elif facts["setup_path"]:
-        lines += [
-            "",
-            "Open this link to make the administrator. It works once:",
-            f"  {url}{facts['setup_path']}",
-        ]
+        way_in = f"Open this link to make the administrator. It works once:\n  {url}{facts['setup_path']}"
     else:
-        lines += [
-            "",
-            f"Log in as {facts['administrator']}. `holdout manage reset_link` replaces a lost password.",
-        ]
-    return [*lines, "", f"Its data directory is {facts['data_dir']}. Ctrl-C stops it."]
-
-
-def _say(lines: Sequence[str]) -> None:
-    print("\n" + "\n".join(lines) + "\n", flush=True)
+        way_in = f"Log in as {facts['administrator']}. `holdout manage reset_link` replaces a lost password."
+    return f"{where}\n\n{way_in}\n\nIts data directory is {facts['data_dir']}. Ctrl-C stops it."

@@ -9,7 +9,7 @@ import signal
 import threading
 
 
-def hold() -> None:
+def end_with_supervisor() -> None:
     """When the pipe closes, end this process's group: the child and whatever it has started."""
 
     def watch() -> None:

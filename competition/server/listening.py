@@ -15,6 +15,7 @@ _OPEN_FILES = 10_000
 
 
 def listen(host: str, port: int) -> socket.socket:
+    """Open the socket, or say why the address cannot be used."""
     try:
         families = {found[0] for found in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)}
         family = socket.AF_INET if socket.AF_INET in families else socket.AF_INET6
@@ -33,11 +34,10 @@ def listen(host: str, port: int) -> socket.socket:
         listener.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", _IDLE_SECONDS, 0))
     # macOS allows 256 open files unless asked, and an upload takes two.
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if 0 <= soft < _OPEN_FILES:
+    wanted = hard if 0 <= hard < _OPEN_FILES else _OPEN_FILES
+    if 0 <= soft < wanted:
         with suppress(ValueError, OSError):
-            resource.setrlimit(
-                resource.RLIMIT_NOFILE, (hard if 0 <= hard < _OPEN_FILES else _OPEN_FILES, hard)
-            )
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
     return listener
 
 
@@ -50,15 +50,19 @@ def is_loopback(listener: socket.socket) -> bool:
 
 
 def local_host(listener: socket.socket) -> str:
-    """The address by which this machine reaches the site, as a URL writes it."""
+    """Return the address by which this machine reaches the site, as a URL writes it."""
     address = _address(listener)
     if address.version == 4:
         return "127.0.0.1" if address.is_unspecified else str(address)
     return "[::1]" if address.is_unspecified else f"[{address}]"
 
 
-def network_host(listener: socket.socket) -> str:
-    """The likeliest way for other machines to reach the site: this one's address or, failing that, its name."""
+def network_url(listener: socket.socket) -> str:
+    """Return the likeliest way for other machines to reach the site: by this one's address, or else its name."""
+    return f"http://{_network_host(listener)}:{listener.getsockname()[1]}"
+
+
+def _network_host(listener: socket.socket) -> str:
     if not _address(listener).is_unspecified:
         return local_host(listener)
     name = socket.gethostname()
@@ -69,7 +73,7 @@ def network_host(listener: socket.socket) -> str:
     return name
 
 
-def answers(listener: socket.socket) -> bool:
+def is_answering(listener: socket.socket) -> bool:
     site = http.client.HTTPConnection(f"{local_host(listener)}:{listener.getsockname()[1]}", timeout=0.5)
     with closing(site), suppress(OSError, http.client.HTTPException):
         site.request("GET", "/healthz", headers={"Host": "localhost"})

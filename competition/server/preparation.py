@@ -2,20 +2,21 @@
 
 import json
 import os
+import pickle
+from dataclasses import asdict
 from pathlib import Path
 
 from django.conf import settings
 
 from competition import storage
 from competition.runtime import bootstrap
+from competition.services.accounts import users
 from competition.services.guards.errors import Refusal
 from scoring.data.errors import InputError
 from scoring.data.settings import ReadSettings
 
 
 def _migrate() -> dict[str, str | None]:
-    from competition.services.accounts import users
-
     bootstrap.migrate()
     try:
         storage.prepare()
@@ -34,18 +35,19 @@ def _demo(ratings: str, read: str) -> dict[str, str | None]:
     from competition.services.setup import demo
     from holdout_client.progress_bars import progress_bar
 
+    own_ratings = Path(ratings) if ratings else None
     with progress_bar() as progress:
-        made = demo.prepare(
-            Path(ratings) if ratings else None, progress, read=ReadSettings(**json.loads(read))
-        )
-    return {"path": made.path, "username": made.username, "password": made.password}
+        return asdict(demo.prepare(own_ratings, progress, ReadSettings(**json.loads(read))))
 
 
 def run(step: str, descriptor: str, *arguments: str) -> None:
-    """Do one step, and write what the start-up message needs to the given pipe."""
+    """Do one step, and write to a pipe what the start-up message needs, or the error for the command to spell."""
+    answer: object
     try:
         with bootstrap.plain_database_errors():
             answer = _migrate() if step == "migrate" else _demo(*arguments)
     except Refusal as refusal:
-        raise InputError(str(refusal)) from None
-    os.write(int(descriptor), json.dumps(answer).encode())
+        answer = InputError(str(refusal))
+    except InputError as error:
+        answer = error
+    os.write(int(descriptor), pickle.dumps(answer))

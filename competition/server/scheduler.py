@@ -20,6 +20,8 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class Chore:
+    """An action that is repeated every `interval` seconds."""
+
     name: str
     action: Callable[[], None]
     interval: float
@@ -27,7 +29,7 @@ class Chore:
     failing: bool = False
 
     def run_if_due(self) -> None:
-        """Never raises. An outage is logged when it begins and when it ends, not at every attempt."""
+        """Run the action, and never raise. An outage is logged when it begins and ends, not at every attempt."""
         if time.monotonic() < self.due:
             return
         try:

@@ -1,8 +1,8 @@
 """Keeping child processes running, and stopping them together. Needs no Django."""
 
-import json
 import logging
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -31,7 +31,7 @@ class Stop(Exception):
 
 
 def _environment() -> dict[str, str]:
-    """Children import this very copy of Holdout, whatever the working directory holds."""
+    """Return the variables with which a child imports this very copy of Holdout."""
     root = str(Path(__file__).parents[2])
     if root == sysconfig.get_path("purelib"):
         return dict(os.environ)
@@ -118,7 +118,7 @@ class Supervisor:
         self._children.append(_Child(role, arguments, descriptors))
 
     def watch(self, *, until: Callable[[], bool] | None = None) -> None:
-        """With `until`, the server is still starting, and a child's error would only happen again."""
+        """Restart children that end. With `until`, the server is still starting, so a child's error stops it."""
         while not self._signals:
             if until and until():
                 return
@@ -131,9 +131,9 @@ class Supervisor:
         raise Stop(0)
 
     def ask(self, role: str, *arguments: object) -> dict[str, Any]:
-        """Run a child once, and return the short JSON answer that it writes to a pipe."""
+        """Run a child once, and return the short answer that it writes to a pipe. An error is raised here."""
         reading, writing = os.pipe()
-        with os.fdopen(reading, "rb") as answer:
+        with os.fdopen(reading, "rb") as pipe:
             with os.fdopen(writing, "wb"):
                 child = _Child(role, [writing, *arguments], [writing])
             try:
@@ -144,4 +144,7 @@ class Supervisor:
                 log.error("the %s step was killed; the machine may be out of memory", role)
             if child.process.returncode:
                 raise Stop(1)
-            return json.load(answer)
+            answer = pickle.load(pipe)
+        if isinstance(answer, Exception):
+            raise answer
+        return answer

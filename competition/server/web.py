@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 
 class Log(glogging.Logger):
-    """gunicorn's messages join the one log. There is no access log: some paths are secrets."""
+    """Sends gunicorn's messages to the one log. There is no access log: some paths are secrets."""
 
     def setup(self, cfg: object) -> None:
         self.loglevel = logging.WARNING
@@ -34,7 +34,7 @@ class Log(glogging.Logger):
 
 class Worker(ThreadWorker):
     def handle(self, conn: Any) -> object:
-        """gunicorn gives a client two seconds to hang up, and waits in the one thread that accepts others."""
+        """Close a finished connection here. gunicorn would wait up to two seconds in the thread that accepts."""
         keep_alive = super().handle(conn)
         if not keep_alive:
             with suppress(OSError):
@@ -77,6 +77,7 @@ class _Server(BaseApplication):
 
 
 def run(descriptor: int, processes: int) -> None:
+    """Serve the site on an inherited socket."""
     logs.configure()
     _Server(
         bind=f"fd://{descriptor}",
@@ -91,5 +92,5 @@ def run(descriptor: int, processes: int) -> None:
         logger_class=Log,
         control_socket_disable=True,
         # In the workers, so that the process that forks them has no threads.
-        post_fork=lambda arbiter, worker: lifeline.hold(),
+        post_fork=lambda arbiter, worker: lifeline.end_with_supervisor(),
     ).run()

@@ -8,7 +8,6 @@ which is also what reconnects after a restart of PostgreSQL.
 
 import faulthandler
 import os
-import resource
 import signal
 import socket
 import sys
@@ -20,23 +19,21 @@ from celery.worker import state
 from celery.worker.consumer import Consumer
 from kombu import Connection
 
-from competition.celery import JOBS, SCORES, app
-from competition.services.queue import mail, mail_delivery
+from competition.celery import JOBS, MAIL, SCORES, app
+from competition.services.queue import mail_delivery
 from competition.services.submissions import judging
 from competition.services.workers import work
+from scoring.data.memory import peak_memory_mib
 
 # A hung task loses its lease at the time limit. A little later it must also let go of the worker.
-_TIME_LIMITS = {
-    SCORES: judging.TIME_LIMIT + 30,
-    JOBS: work.TIME_LIMIT + 30,
-    mail.QUEUE: mail_delivery.TIME_LIMIT + 30,
-}
-_LARGE_BYTES = 2**30
+_TIME_LIMITS = {SCORES: judging.TIME_LIMIT, JOBS: work.TIME_LIMIT, MAIL: mail_delivery.TIME_LIMIT}
+_GRACE_SECONDS = 30
+_LARGE_MIB = 1024
 
 
 class _PromptConsumer(Consumer):
     def ensure_connected(self, conn: Connection) -> Connection:
-        """Celery's pause between attempts grows to half a minute, and no setting shortens it."""
+        """Try the broker every second. Celery's own pause grows to half a minute, and no setting shortens it."""
         signal.signal(signal.SIGTERM, _stop)  # by now Celery has installed its own
         # Each failure goes unlogged: the scheduler and the site report a broker that is down.
         conn.ensure_connection(
@@ -45,12 +42,8 @@ class _PromptConsumer(Consumer):
         return super().ensure_connected(conn)
 
 
-def _peak_bytes() -> int:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-
-
 def _stop(*_: object) -> None:
-    """Celery's warm shutdown, except that an idle worker does not wait for its poll to end."""
+    """Stop after the present task, as Celery does, but without waiting for an idle worker's poll to end."""
     if not state.active_requests:
         os._exit(0)
     state.should_stop = 0
@@ -64,12 +57,12 @@ def run(queue: str) -> None:
     @signals.task_prerun.connect(weak=False)
     def before(**_: object) -> None:
         # The solo pool has no time limits. This watchdog works even if the task never releases the GIL.
-        faulthandler.dump_traceback_later(_TIME_LIMITS[queue], exit=True)
+        faulthandler.dump_traceback_later(_TIME_LIMITS[queue] + _GRACE_SECONDS, exit=True)
 
     @signals.task_postrun.connect(weak=False)
     def after(**_: object) -> None:
         faulthandler.cancel_dump_traceback_later()
-        if queue == JOBS and _peak_bytes() > _LARGE_BYTES:
+        if queue == JOBS and (peak_memory_mib() or 0) > _LARGE_MIB:
             os._exit(0)  # a fresh process is the one sure way to return a large split's memory
 
     # Its warning to root is about pickled messages. Ours are JSON, with no arguments.

@@ -1,31 +1,18 @@
 """Accounts, by django-allauth. Mail is optional: without it, administrators hand out reset links."""
 
-import os
 from email.utils import parseaddr
 from typing import Any
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
+from competition.runtime import env
 from competition.settings import deployment, site
 from scoring.data.errors import InputError
 
-_NO = ("", "false", "off", "n", "no", "0")
-
-
-def _text(name: str) -> str:
-    return os.environ.get(name, "").strip()
-
-
-def _switch(name: str) -> bool:
-    value = _text(name).lower()
-    if value not in (*environ.Env.BOOLEAN_TRUE_STRINGS, *_NO):
-        raise InputError(f"{name} must be true or false, not {_text(name)!r}")
-    return value not in _NO
-
 
 def _trusted_proxies() -> int:
-    value = _text("HOLDOUT_TRUSTED_PROXIES") or "0"
+    value = env.text("HOLDOUT_TRUSTED_PROXIES") or "0"
     if not value.isdecimal():
         raise InputError(
             f"HOLDOUT_TRUSTED_PROXIES must be the number of proxies in front of Holdout, such as 1, not {value!r}"
@@ -35,7 +22,7 @@ def _trusted_proxies() -> int:
 
 def _mail_server() -> dict[str, Any]:
     """Return Django's EMAIL_ settings. The message never quotes the value, which may hold a password."""
-    url = _text("HOLDOUT_EMAIL_URL")
+    url = env.text("HOLDOUT_EMAIL_URL")
     try:
         server = environ.Env.email_url_config(url)
     except (ImproperlyConfigured, ValueError):
@@ -49,7 +36,7 @@ def _mail_server() -> dict[str, Any]:
 
 
 def _sender() -> str:
-    sender = _text("HOLDOUT_EMAIL_FROM") or "holdout@localhost"
+    sender = env.text("HOLDOUT_EMAIL_FROM") or "holdout@localhost"
     mailbox, _, domain = parseaddr(sender)[1].partition("@")
     if not mailbox or not domain or "\n" in sender:
         raise InputError(f"HOLDOUT_EMAIL_FROM must be an address such as holdout@example.org, not {sender!r}")
@@ -68,8 +55,8 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
 
-HAS_MAIL = bool(_text("HOLDOUT_EMAIL_URL"))
-_verify = _switch("HOLDOUT_VERIFY_EMAIL")
+HAS_MAIL = bool(env.text("HOLDOUT_EMAIL_URL"))
+_verify = env.switch("HOLDOUT_VERIFY_EMAIL")
 if HAS_MAIL:
     if not deployment.PUBLIC_URL:
         # Otherwise the links in a message would name whatever host the request claimed.

@@ -1,6 +1,6 @@
 """Where Holdout keeps its state, and which hosts it answers."""
 
-import os
+import re
 import secrets
 from pathlib import Path
 from typing import Any
@@ -9,42 +9,11 @@ from urllib.parse import urlsplit
 import environ
 from filelock import FileLock
 
-from competition.runtime import logs
+from competition.runtime import env, logs
 from competition.settings import redis_url
 from scoring.data.errors import InputError
 
-_env = environ.Env()
-
-
-def _text(name: str) -> str:
-    # Not django-environ's reader, which takes a secret that begins with $ for another variable's name.
-    return os.environ.get(name, "").strip()
-
-
-def _positive(name: str, default: float) -> float:
-    try:
-        value = float(_text(name) or default)
-    except ValueError:
-        value = 0
-    if not 0 < value < float("inf"):
-        raise InputError(f"{name} must be a number above 0, not {_text(name)!r}")
-    return value
-
-
-def _url(name: str, schemes: tuple[str, ...], example: str) -> str:
-    """The message never quotes the value, which may hold a password."""
-    url = _text(name)
-    try:
-        parts = urlsplit(url)
-        valid = parts.scheme in schemes and (parts.port is None or parts.port > 0)
-    except ValueError:
-        valid = False
-    if url and not valid:
-        raise InputError(f"{name} must look like {example}, with special characters percent-encoded")
-    return url
-
-
-DATA_DIR = Path(_text("HOLDOUT_DATA_DIR") or "holdout-data").expanduser().resolve()
+DATA_DIR = Path(env.text("HOLDOUT_DATA_DIR") or "holdout-data").expanduser().resolve()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 # Work in progress stays on the data directory's disk, so that storing it is a rename.
 SCRATCH_DIR = DATA_DIR / "scratch"
@@ -84,30 +53,32 @@ def _sqlite(path: Path) -> dict[str, Any]:
 
 
 def _database() -> dict[str, Any]:
-    url = _url("DATABASE_URL", ("postgres", "postgresql", "sqlite"), "postgres://USER:PASSWORD@HOST/NAME")
+    url = env.url("DATABASE_URL", ("postgres", "postgresql", "sqlite"), "postgres://USER:PASSWORD@HOST/NAME")
     if not url:
         return _sqlite(DATA_DIR / "holdout.sqlite3")
-    database = _env.db_url_config(url)
+    database = environ.Env.db_url_config(url)
     if url.startswith("sqlite"):
         return _sqlite(Path(database["NAME"]))
     # libpq would otherwise wait for hours on a server that vanished without closing the connection.
-    patience = {"connect_timeout": 5, "keepalives_idle": 20, "keepalives_interval": 5, "keepalives_count": 4}
-    return database | {"OPTIONS": patience | database.get("OPTIONS", {})}
+    timeouts = {"connect_timeout": 5, "keepalives_idle": 20, "keepalives_interval": 5, "keepalives_count": 4}
+    return database | {"OPTIONS": timeouts | database.get("OPTIONS", {})}
 
 
 def _public_url() -> str:
-    url = _url("HOLDOUT_PUBLIC_URL", ("http", "https"), "https://holdout.example.org")
+    url = env.url("HOLDOUT_PUBLIC_URL", ("http", "https"), "https://holdout.example.org")
     parts = urlsplit(url)
-    if url and (not parts.hostname or parts.path.strip("/") or parts.query or parts.username):
+    if not url:
+        return ""
+    if not parts.hostname or parts.path.strip("/") or parts.query or parts.username:
         raise InputError("HOLDOUT_PUBLIC_URL must be a host with no path, like https://holdout.example.org")
     # As a browser writes it in the Origin header.
-    host = parts.netloc.lower().removesuffix(":443" if parts.scheme == "https" else ":80")
-    return f"{parts.scheme}://{host}" if url else ""
+    default_port = ":443" if parts.scheme == "https" else ":80"
+    return f"{parts.scheme}://{parts.netloc.lower().removesuffix(default_port)}"
 
 
 def _published_url() -> str:
-    """The address of a container's site on its host, from Docker's `[ADDRESS:]PORT`. Empty outside a container."""
-    published = _text("HOLDOUT_PUBLISHED_AT")
+    """Return a container's address on its host, from Docker's `[ADDRESS:]PORT`. Empty outside a container."""
+    published = env.text("HOLDOUT_PUBLISHED_AT")
     if not published:
         return ""
     host, _, port = published.rpartition(":")
@@ -119,21 +90,25 @@ def _published_url() -> str:
 
 
 DEBUG = False
-SECRET_KEY = _text("HOLDOUT_SECRET_KEY") or _secret_key()
+SECRET_KEY = env.text("HOLDOUT_SECRET_KEY") or _secret_key()
 LOGGING = logs.configuration()
 
 PUBLIC_URL = _public_url()
 # Set by `serve` when it listens on the network with no public address.
-NETWORK_URL = _text("HOLDOUT_NETWORK_URL")
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_text("HOLDOUT_ALLOWED_HOSTS").replace(",", " ").split()]
+NETWORK_URL = env.text("HOLDOUT_NETWORK_URL")
+ALLOWED_HOSTS = [
+    "localhost",
+    "127.0.0.1",
+    "[::1]",
+    *env.text("HOLDOUT_ALLOWED_HOSTS").replace(",", " ").split(),
+]
 PUBLISHED_URL = _published_url()
 if PUBLISHED_URL:
     # `serve` has found the container's own address, which nobody outside can reach.
     NETWORK_URL = ""
     ALLOWED_HOSTS.append(PUBLISHED_URL.removeprefix("http://").rpartition(":")[0])
 if PUBLIC_URL:
-    _host = urlsplit(PUBLIC_URL).hostname or ""
-    ALLOWED_HOSTS.append(f"[{_host}]" if ":" in _host else _host)
+    ALLOWED_HOSTS.append(re.sub(r":\d*$", "", urlsplit(PUBLIC_URL).netloc))
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 
 if PUBLIC_URL.startswith("https:"):
@@ -149,18 +124,14 @@ if PUBLIC_URL.startswith("https:"):
 DATABASES: dict[str, dict[str, Any]] = {"default": _database()}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-STORAGES: dict[str, dict[str, Any]] = {
-    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage", "OPTIONS": {"location": FILES_DIR}},
-    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
-}
-S3_URL = _url("HOLDOUT_S3_URL", ("s3", "http", "https"), "https://KEY:SECRET@HOST/BUCKET or s3://BUCKET")
-CACHE_BYTES = int(_positive("HOLDOUT_CACHE_BYTES", 10 * 2**30))
+S3_URL = env.url("HOLDOUT_S3_URL", ("s3", "http", "https"), "https://KEY:SECRET@HOST/BUCKET or s3://BUCKET")
+CACHE_BYTES = int(env.positive("HOLDOUT_CACHE_BYTES", 10 * 2**30))
 
 REDIS_URL, REDIS_OPTIONS = redis_url.for_celery(
-    _url("REDIS_URL", ("redis", "rediss", "redis+socket"), "redis://HOST:6379/0")
+    env.url("REDIS_URL", ("redis", "rediss", "redis+socket"), "redis://HOST:6379/0")
 )
-METRICS_TOKEN = _text("HOLDOUT_METRICS_TOKEN")
-HEARTBEAT_FILE = _text("HOLDOUT_HEARTBEAT_FILE")
-LEASE_SECONDS = _positive("HOLDOUT_LEASE_SECONDS", 20)
-MAX_RATINGS_BYTES = int(_positive("HOLDOUT_MAX_RATINGS_BYTES", 20 * 2**30))
-INVALID_UPLOAD_LIMIT = int(_positive("HOLDOUT_INVALID_UPLOAD_LIMIT", 60))
+METRICS_TOKEN = env.text("HOLDOUT_METRICS_TOKEN")
+HEARTBEAT_FILE = env.text("HOLDOUT_HEARTBEAT_FILE")
+LEASE_SECONDS = env.positive("HOLDOUT_LEASE_SECONDS", 20)
+MAX_RATINGS_BYTES = int(env.positive("HOLDOUT_MAX_RATINGS_BYTES", 20 * 2**30))
+INVALID_UPLOAD_LIMIT = int(env.positive("HOLDOUT_INVALID_UPLOAD_LIMIT", 60))

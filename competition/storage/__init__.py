@@ -14,26 +14,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from django.conf import settings
-from django.core.files.storage import default_storage
+from django.db import transaction
 
-from competition.storage.disk import CHUNK, Disk, flush
+from competition.storage.disk import Disk
 
 if TYPE_CHECKING:
     from competition.storage.bucket import Bucket
-
-__all__ = [
-    "CHUNK",
-    "check",
-    "clear_stale_scratch",
-    "discard",
-    "flush",
-    "local_path",
-    "prepare",
-    "read_range",
-    "scratch",
-    "sizes",
-    "store",
-]
 
 # Longer than any job may run.
 _STALE_SECONDS = 25 * 60 * 60
@@ -53,12 +39,12 @@ def _bucket(url: str, cache_bytes: int) -> "Bucket":
 def _backend() -> "Disk | Bucket":
     if settings.S3_URL:
         return _bucket(settings.S3_URL, settings.CACHE_BYTES)
-    return Disk(Path(default_storage.path("")))
+    return Disk(settings.FILES_DIR)
 
 
 @contextmanager
 def scratch() -> Iterator[Path]:
-    """A folder for work in progress, removed afterwards."""
+    """Make a folder for work in progress, and remove it afterwards."""
     with tempfile.TemporaryDirectory(dir=settings.SCRATCH_DIR) as folder:
         yield Path(folder)
 
@@ -69,7 +55,7 @@ def store(name: str, source: Path) -> None:
 
 
 def local_path(name: str) -> Path:
-    """A stored file on the local disk, for reading."""
+    """Return a path on the local disk at which a stored file can be read."""
     return _backend().local_path(name)
 
 
@@ -79,18 +65,22 @@ def read_range(name: str, start: int, length: int) -> Iterator[bytes]:
 
 
 def sizes(folder: str) -> dict[str, int]:
-    """The name and size of every file under a folder's name."""
+    """Return the name and size of every file under a folder's name."""
     return _backend().sizes(folder)
 
 
 def discard(name: str) -> None:
-    """Remove a file, or everything under a folder's name. Never fails: a leftover only costs space."""
+    """Remove a file, or everything under a folder's name. Never fails, and an empty name removes nothing."""
     if not name.strip("/"):
         return
     try:
         _backend().discard(name)
-    except OSError as error:
+    except OSError as error:  # a leftover only costs space
         log.warning("could not remove a stored file: %s", error)
+
+
+def discard_on_commit(name: str) -> None:
+    transaction.on_commit(lambda: discard(name))
 
 
 def prepare() -> None:

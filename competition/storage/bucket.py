@@ -27,6 +27,8 @@ _FIRST_PAUSE = 0.1
 
 @dataclass(frozen=True)
 class Location:
+    """What HOLDOUT_S3_URL says."""
+
     endpoint: str | None
     bucket: str
     prefix: str
@@ -36,7 +38,7 @@ class Location:
 
     @classmethod
     def parse(cls, url: str) -> "Location":
-        """`http[s]://[KEY:SECRET@]HOST/BUCKET[/PREFIX]` or `s3://[KEY:SECRET@]BUCKET[/PREFIX]`."""
+        """Read `http[s]://[KEY:SECRET@]HOST/BUCKET[/PREFIX]` or `s3://[KEY:SECRET@]BUCKET[/PREFIX]`."""
         parts = urlsplit(url)
         options = dict(parse_qsl(parts.query))
         region = options.pop("region", None)
@@ -49,8 +51,8 @@ class Location:
             raise OSError(
                 "HOLDOUT_S3_URL must look like https://KEY:SECRET@HOST/BUCKET[/PREFIX][?region=NAME]"
             )
-        key, secret = (unquote(part) if part else None for part in (parts.username, parts.password))
-        return cls(endpoint, bucket, f"{prefix}/" if prefix else "", region, key, secret)
+        key, secret = (unquote(part or "") or None for part in (parts.username, parts.password))
+        return cls(endpoint, bucket, f"{prefix}/".lstrip("/"), region, key, secret)
 
 
 def _pause_when_busy(response: Any, attempts: int, **_: object) -> float | None:
@@ -66,9 +68,11 @@ def _pause_when_busy(response: Any, attempts: int, **_: object) -> float | None:
 def _client(location: Location) -> Any:
     # With no credentials, boto3 goes on to ask the cloud's metadata address. That suits only Amazon's own S3.
     named = location.key or os.environ.get("AWS_ACCESS_KEY_ID") or os.environ.get("AWS_PROFILE")
+    signature = UNSIGNED if location.endpoint and not named else "s3v4"
+    addressing = "path" if location.endpoint else "auto"
     config = Config(
-        signature_version=UNSIGNED if location.endpoint and not named else "s3v4",
-        s3={"addressing_style": "path" if location.endpoint else "auto"},
+        signature_version=signature,
+        s3={"addressing_style": addressing},
         connect_timeout=3,
         read_timeout=20,
         retries={"mode": "standard", "total_max_attempts": 2},
@@ -114,7 +118,7 @@ class Bucket:
             raise OSError(f"HOLDOUT_S3_URL: {error}") from None
 
     def _first_key(self, start: str) -> str | None:
-        """The first key that starts so. Unlike HeadBucket, this needs no rights outside the prefix."""
+        """Return the first key that starts so. Unlike HeadBucket, this needs no rights outside the prefix."""
         with _as_os_errors(), standing_aside():
             page = self._s3.list_objects_v2(Bucket=self._bucket, Prefix=start, MaxKeys=1)
         return next((found["Key"] for found in page.get("Contents", [])), None)

@@ -23,6 +23,7 @@ class Cache:
         self._added = limit  # since the last trim; the first new copy causes one
 
     def get(self, name: str, fetch: Callable[[Path], None]) -> Path:
+        """Return the local copy of a file, which `fetch` writes if there is none."""
         path = Path(safe_join(self._root, name))
         with suppress(FileNotFoundError):
             os.utime(path, ns=(time.time_ns(), path.stat().st_mtime_ns))

@@ -54,7 +54,7 @@ class Disk:
 
     def local_path(self, name: str) -> Path:
         path = self._path(name)
-        path.open("rb").close()
+        path.open("rb").close()  # so that a missing file fails here, as in a bucket
         return path
 
     def read_range(self, name: str, start: int, length: int) -> Iterator[bytes]:

@@ -1,6 +1,5 @@
 import argparse
 from pathlib import Path
-from typing import Any
 
 from competition import backups
 from competition.management.base import HoldoutCommand
@@ -14,11 +13,9 @@ class Command(HoldoutCommand):
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE")
 
-    def handle(self, *args: Any, **options: Any) -> None:
+    def handle(self, *, file: Path, **_: object) -> None:
         with progress_bar() as progress:
-            written = backups.back_up(options["file"], audit.COMMAND_LINE, progress)
+            written = backups.back_up(file, audit.COMMAND_LINE, progress)
         for name in sorted(written.missing):
             self.stderr.write(f"Warning: storage has lost {name}, so the backup lacks it.")
-        self.stdout.write(
-            f"Wrote {options['file']}: {written.contents}. Keep it secret: it holds the answers."
-        )
+        self.stdout.write(f"Wrote {file}: {written.contents}. Keep it secret: it holds the answers.")

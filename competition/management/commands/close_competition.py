@@ -1,7 +1,6 @@
 import argparse
-from typing import Any
 
-from competition.management.base import HoldoutCommand
+from competition.management.base import HoldoutCommand, find_competition
 from competition.services.guards import audit
 from competition.services.setup import lifecycle
 
@@ -12,6 +11,6 @@ class Command(HoldoutCommand):
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("slug")
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        competition = lifecycle.close(self.competition(options["slug"]), audit.COMMAND_LINE)
+    def handle(self, *, slug: str, **_: object) -> None:
+        competition = lifecycle.close(find_competition(slug), audit.COMMAND_LINE)
         self.stdout.write(f"{competition.slug} is {competition.state}.")

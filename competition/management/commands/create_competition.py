@@ -7,15 +7,15 @@ from django.conf import settings
 from django.core.management.base import CommandError
 
 from competition.cli import flags
+from competition.cli.spelling import for_terminal
 from competition.management.base import HoldoutCommand
 from competition.models import Competition
-from competition.services.entrants import entry, teams
-from competition.services.guards import audit
+from competition.services.entrants import entry
+from competition.services.guards import audit, usernames
 from competition.services.setup import lifecycle, rules
 from competition.services.setup.plans import Plan
 from competition.services.setup.splitting import Sources
 from competition.services.workers import work
-from holdout_client.output import for_terminal
 from holdout_client.progress_bars import progress_bar
 from scoring.splits.draws import MIN_SEED_LENGTH
 from scoring.splits.report import report_text
@@ -46,14 +46,14 @@ class Command(HoldoutCommand):
         add("--insecure-seed", action="store_true", help=f"allow a --seed under {MIN_SEED_LENGTH} characters")
         flags.add_split_flags(parser)
 
-    def handle(self, *args: Any, **options: Any) -> None:
+    def handle(self, **options: Any) -> None:
         seed = options["seed"]
         if seed is not None and len(seed) < MIN_SEED_LENGTH and not options["insecure_seed"]:
             raise CommandError(
                 f"A seed under {MIN_SEED_LENGTH} characters can be guessed, and gives away the split. "
                 "Leave out --seed for a random one, or add --insecure-seed."
             )
-        organisers = [teams.find_user(name) for name in options["organiser"]]
+        organisers = [usernames.find_user(name) for name in options["organiser"]]
         sources = Sources(options["ratings"], options["items"], options["weights"])
         with progress_bar() as progress:
             competition, warnings = lifecycle.create_and_open(
@@ -94,6 +94,7 @@ def _settings(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def _deadline(text: str, time_zone: str) -> datetime:
+    """Read --closes. Without an offset it is in the competition's zone, where it must name one moment."""
     zoned = Competition()
     rules.apply(zoned, {"time_zone": time_zone})
     try:

@@ -1,8 +1,7 @@
 import argparse
 from pathlib import Path
-from typing import Any
 
-from competition.management.base import HoldoutCommand
+from competition.management.base import HoldoutCommand, find_competition
 from competition.services.files import folders
 from competition.services.guards import audit
 
@@ -14,6 +13,6 @@ class Command(HoldoutCommand):
         parser.add_argument("slug")
         parser.add_argument("--out", type=Path, required=True, metavar="DIR")
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        folders.export_split(self.competition(options["slug"]), audit.COMMAND_LINE, options["out"])
-        self.stdout.write(f"Wrote {options['out']}. Its folder secret/ holds the answers.")
+    def handle(self, *, slug: str, out: Path, **_: object) -> None:
+        folders.export_split(find_competition(slug), audit.COMMAND_LINE, out)
+        self.stdout.write(f"Wrote {out}. Its folder secret/ holds the answers.")

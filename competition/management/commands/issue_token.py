@@ -1,8 +1,8 @@
 import argparse
-from typing import Any
 
 from competition.management.base import HoldoutCommand
 from competition.services.accounts import tokens, users
+from competition.services.guards import usernames
 
 
 class Command(HoldoutCommand):
@@ -14,6 +14,6 @@ class Command(HoldoutCommand):
             "--create", action="store_true", help="make the account, with no password, if need be"
         )
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        find = users.find_or_create if options["create"] else users.find_user
-        self.stdout.write(tokens.issue(find(options["username"]), "Issued on the command line"))
+    def handle(self, *, username: str, create: bool, **_: object) -> None:
+        find = users.find_or_create if create else usernames.find_user
+        self.stdout.write(tokens.issue(find(username), "Issued on the command line"))

@@ -1,10 +1,10 @@
 import argparse
-from typing import Any
 
 from django.conf import settings
 
 from competition.management.base import HoldoutCommand
 from competition.services.accounts import users
+from competition.services.guards import usernames
 
 
 class Command(HoldoutCommand):
@@ -13,8 +13,8 @@ class Command(HoldoutCommand):
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("username")
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        path = users.reset_path(users.find_user(options["username"]))
+    def handle(self, *, username: str, **_: object) -> None:
+        path = users.reset_path(usernames.find_user(username))
         if not settings.PUBLIC_URL:
             self.stderr.write("Put the site's address, such as http://127.0.0.1:8000, before this:", str)
         self.stdout.write(settings.PUBLIC_URL + path)

@@ -1,6 +1,5 @@
 import argparse
 from pathlib import Path
-from typing import Any
 
 from competition import backups
 from competition.management.base import HoldoutCommand
@@ -13,7 +12,7 @@ class Command(HoldoutCommand):
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE")
 
-    def handle(self, *args: Any, **options: Any) -> None:
+    def handle(self, *, file: Path, **_: object) -> None:
         with progress_bar() as progress:
-            contents = backups.restore(options["file"], progress)
+            contents = backups.restore(file, progress)
         self.stdout.write(f"Restored the backup of {contents.created_at}: {contents}.")

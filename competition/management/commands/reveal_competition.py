@@ -1,7 +1,6 @@
 import argparse
-from typing import Any
 
-from competition.management.base import HoldoutCommand
+from competition.management.base import HoldoutCommand, find_competition
 from competition.models import Job
 from competition.services.guards import audit
 from competition.services.results import bundles, prizes, reveal
@@ -16,13 +15,13 @@ class Command(HoldoutCommand):
         parser.add_argument("slug")
         parser.add_argument("--publish-bundle", action="store_true", help="also publish answers and finals")
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        competition = reveal.start(self.competition(options["slug"]), audit.COMMAND_LINE)
+    def handle(self, *, slug: str, publish_bundle: bool, **_: object) -> None:
+        competition = reveal.start(find_competition(slug), audit.COMMAND_LINE)
         with progress_bar() as progress:
             progress("Waiting for the queue", 0)
             work.finish_scoring(competition)
             work.finish_job(competition, Job.Kind.REVEAL, progress)
-            if options["publish_bundle"]:
+            if publish_bundle:
                 bundles.publish(competition, audit.COMMAND_LINE)
                 work.finish_job(competition, Job.Kind.BUNDLE, progress)
         competition.refresh_from_db()

@@ -15,6 +15,7 @@ from django.urls import reverse
 from competition.models import User
 from competition.services.accounts import rate_limits
 from competition.services.guards.errors import OverLimit
+from competition.services.guards.locking import lock_account
 from competition.services.queue import mail
 
 
@@ -22,7 +23,7 @@ def _rows(user: User) -> QuerySet[EmailAddress]:
     return EmailAddress.objects.filter(user=user)
 
 
-def _new(user: User) -> QuerySet[EmailAddress]:
+def _awaiting_confirmation(user: User) -> QuerySet[EmailAddress]:
     return _rows(user).filter(verified=False).exclude(email=user.email.lower())
 
 
@@ -32,11 +33,11 @@ def is_confirmed(user: User) -> bool:
 
 def new_address(user: User) -> str:
     """Return the address that will replace the present one once it is confirmed, or ""."""
-    return _new(user).values_list("email", flat=True).last() or ""
+    return _awaiting_confirmation(user).values_list("email", flat=True).last() or ""
 
 
 def cancel_change(user: User) -> None:
-    _new(user).delete()
+    _awaiting_confirmation(user).delete()
 
 
 def tell(user: User, subject: str, body: str) -> None:
@@ -62,7 +63,7 @@ def request_change(user: User, address: str) -> bool:
 
 def _send_link(user: User, address: str) -> None:
     with transaction.atomic():
-        User.objects.select_for_update(no_key=True).filter(pk=user.pk).first()  # one request at a time
+        lock_account(user)  # one request at a time
         _rows(user).filter(verified=False).exclude(email=address).delete()
         row, is_new = EmailAddress.objects.get_or_create(user=user, email=address)
         link = settings.PUBLIC_URL + reverse("account_confirm_email", args=[EmailConfirmationHMAC(row).key])

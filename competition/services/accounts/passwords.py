@@ -1,12 +1,12 @@
 """Checking, changing and resetting passwords."""
 
-from allauth.account.models import EmailAddress
 from django.conf import settings
 from django.db import transaction
 
 from competition.models import User
 from competition.models.folding import fold
 from competition.services.accounts import addresses, rate_limits, tokens, users
+from competition.services.guards import usernames
 from competition.services.guards.errors import Refusal
 from competition.services.queue import mail
 
@@ -23,12 +23,12 @@ def authenticate(username: str, password: str, network: str) -> User | None:
             rate_limits.FAILED_LOG_INS_BY_NAME: fold(username),
         }
     )
-    candidates = users.matching(username)
+    candidates = usernames.matching(username)
     if not candidates:
         User().set_password(password)  # an unknown name takes as long as a wrong password
     for user in candidates:
         if user.check_password(password):
-            rate_limits.take_back(
+            rate_limits.uncount(
                 counted[rate_limits.FAILED_LOG_INS_BY_NETWORK], counted[rate_limits.FAILED_LOG_INS_BY_NAME]
             )
             return user
@@ -40,7 +40,7 @@ def require(user: User, password: str) -> None:
     counted = rate_limits.count({rate_limits.WRONG_PASSWORDS_BY_ACCOUNT: user.pk})
     if not user.check_password(password):
         raise Refusal("That is not your password.")
-    rate_limits.take_back(*counted.values())
+    rate_limits.uncount(*counted.values())
 
 
 def change(user: User, password: str) -> int:
@@ -86,9 +86,7 @@ def send_reset_links(address: str, network: str) -> None:
         {rate_limits.RESET_REQUESTS_BY_NETWORK: network, rate_limits.RESET_REQUESTS_BY_ADDRESS: address}
     )
     holders = User.objects.filter(email__iexact=address, is_active=True).order_by("pk")
-    confirmed = holders.filter(
-        pk__in=EmailAddress.objects.filter(email=address, verified=True).values("user")
-    )
+    confirmed = holders.filter(emailaddress__email=address, emailaddress__verified=True)  # type: ignore[misc]
     for user in confirmed or holders[:_MOST_LINKS_TO_AN_ADDRESS]:
         with transaction.atomic():
             mail.send(

@@ -17,6 +17,8 @@ from competition.services.guards.errors import OverLimit
 
 @dataclass(frozen=True)
 class Limit:
+    """At most so many attempts in so many minutes. The name completes "Too many …"."""
+
     name: str
     attempts: int
     minutes: int
@@ -56,12 +58,12 @@ def count(subjects: dict[Limit, object]) -> dict[Limit, Attempt]:
         }
     for limit, attempt in counted.items():
         if Attempt.objects.filter(key=attempt.key, expires_at__gt=now).count() > limit.attempts:
-            take_back(*counted.values())
+            uncount(*counted.values())
             raise OverLimit(f"Too many {limit.name}. Wait {limit.minutes} minutes, then try again.")
     return counted
 
 
-def take_back(*attempts: Attempt) -> None:
+def uncount(*attempts: Attempt) -> None:
     Attempt.objects.filter(pk__in=[attempt.pk for attempt in attempts]).delete()
 
 

@@ -11,7 +11,7 @@ from competition.models import SentForm
 SAME_ANSWER_FOR = timedelta(seconds=10)
 _KEPT_FOR = timedelta(days=1)
 # A form that has had no answer for this long has lost its process.
-_PATIENCE = timedelta(seconds=60)
+_ABANDONED_AFTER = timedelta(seconds=60)
 
 
 def claim(sender: str, contents: str) -> SentForm | None:
@@ -21,11 +21,10 @@ def claim(sender: str, contents: str) -> SentForm | None:
         return earlier
     try:
         with transaction.atomic():
-            same.filter(answered_at=None, sent_at__lt=timezone.now() - _PATIENCE).delete()
+            same.filter(answered_at=None, sent_at__lt=timezone.now() - _ABANDONED_AFTER).delete()
             # After another form, an earlier one's answer may no longer be true.
-            SentForm.objects.filter(sender=sender).exclude(cookies="").exclude(contents=contents).update(
-                cookies=""
-            )
+            others = SentForm.objects.filter(sender=sender).exclude(contents=contents)
+            others.exclude(cookies="").update(cookies="")
             return SentForm.objects.create(sender=sender, contents=contents)
     except IntegrityError:
         return None

@@ -13,6 +13,7 @@ def _digest(secret: str) -> str:
 
 
 def issue(user: User, name: str) -> str:
+    """Make a token, and return its secret."""
     secret = f"holdout_{secrets.token_urlsafe(32)}"
     Token.objects.create(user=user, name=name, digest=_digest(secret))
     return secret

@@ -1,4 +1,4 @@
-"""Finding and making accounts, and giving them roles."""
+"""Making accounts, searching them, and giving them roles."""
 
 from typing import Any
 
@@ -15,6 +15,7 @@ from competition.models import Competition, User
 from competition.models.folding import fold
 from competition.services.entrants import entry
 from competition.services.guards.errors import NotFound, Refusal, WrongState
+from competition.services.guards.usernames import find_user, matching
 
 PARTICIPANT, ORGANISER, ADMINISTRATOR = ROLES = ("participant", "organiser", "administrator")
 _LONGEST_NAME = 150
@@ -25,56 +26,31 @@ def first_administrator() -> str | None:
     return User.objects.filter(is_superuser=True).order_by("pk").values_list("username", flat=True).first()
 
 
-def has_administrator() -> bool:
-    return first_administrator() is not None
-
-
 def _setup_code() -> str:
     return salted_hmac("holdout.first-administrator", "", algorithm="sha256").hexdigest()[:40]
 
 
 def setup_path() -> str | None:
-    """The link that makes the first administrator. It is dead from then on, as the last one cannot be removed."""
-    return None if has_administrator() else f"/setup/{_setup_code()}/"
+    """Return the link that makes the first administrator. It then dies, as the last one cannot be removed."""
+    return None if first_administrator() else f"/setup/{_setup_code()}/"
 
 
 def require_setup_code(code: str) -> None:
-    if not constant_time_compare(code, _setup_code()) or has_administrator():
+    if not constant_time_compare(code, _setup_code()) or first_administrator():
         raise NotFound("This set-up link is wrong or has been used. The server prints it until it is used.")
 
 
-def matching(username: str) -> list[User]:
-    """Return the accounts that a typed name could mean, whatever its case.
-
-    There are several only if version 0.1.0 let namesakes sign up, and the name is spelt as neither is.
-    """
-    username = username.replace("\0", "").strip()
-    namesakes = list(User.objects.filter(folded_username=fold(username)).order_by("pk"))
-    return [user for user in namesakes if user.username == username] or namesakes
-
-
-def find_user(username: str) -> User:
-    """Return the active account of that name, whatever its case, or refuse."""
-    found = [user for user in matching(username) if user.is_active]
-    if not found:
-        raise Refusal(f"Nobody has the username {username}.", field="username")
-    if len(found) > 1:
-        spellings = " or ".join(user.username for user in found)
-        raise Refusal(f"{username} could be {spellings}. Type one of them exactly.", field="username")
-    return found[0]
+def matches(user: User, text: str) -> bool:
+    """Say whether a text is in someone's username or full name, or is their student id."""
+    return fold(text) in user.folded_username or fold(text) in fold(user.full_name) or text == user.student_id
 
 
 def search(text: str) -> QuerySet[User] | list[User]:
-    """Return the accounts with this text in their username or full name, or as their student id."""
+    """Return the accounts that match a text, those with the higher roles first."""
     everyone = User.objects.order_by("-is_superuser", "-may_create", "folded_username", "pk")
     if not text:
         return everyone
-    folded = fold(text)
-    return [
-        user
-        for user in everyone.iterator()
-        if folded in user.folded_username or folded in fold(user.full_name) or text == user.student_id
-    ]
+    return [user for user in everyone.iterator() if matches(user, text)]
 
 
 def require_free_name(username: str) -> None:
@@ -114,18 +90,20 @@ def find_or_create(username: str) -> User:
 
 
 def role_of(user: User) -> str:
-    return ADMINISTRATOR if user.is_superuser else ORGANISER if user.may_create else PARTICIPANT
+    if user.is_superuser:
+        return ADMINISTRATOR
+    return ORGANISER if user.may_create else PARTICIPANT
 
 
 def require_another_administrator(user: User) -> None:
-    """Call this in a transaction, before an account loses its role."""
+    """Refuse to remove the only administrator. Call this in a transaction."""
     administrators = User.objects.select_for_update(no_key=True).filter(is_superuser=True).order_by("pk")
     if list(administrators) == [user]:
         raise WrongState("This is the only administrator. Name another one first.")
 
 
 def set_role(user: User, role: str) -> None:
-    """An organiser may create competitions. An administrator also organises every one, and manages accounts."""
+    """Set a role. An organiser may create competitions; an administrator organises all, and manages accounts."""
     if role not in ROLES:
         raise Refusal(f"Choose a role from: {', '.join(ROLES)}")
     with transaction.atomic():

@@ -3,7 +3,7 @@
 from competition.models import Competition, Entry, JoinRequest, Membership, Team, User
 from competition.models.competitions import random_name
 from competition.services.entrants import merging, standings, team_names, teams
-from competition.services.guards import access, audit, consequences, failures, notices
+from competition.services.guards import access, audit, consequences, failures, notices, usernames
 from competition.services.guards.errors import AlreadyDone, Forbidden, Refusal, WrongState
 from competition.services.guards.locking import locked
 from competition.services.submissions import bests
@@ -37,8 +37,9 @@ def _admit(competition: Competition, user: User) -> Team:
     team = competition.teams.filter(pk__in=requests.values("removed_from")).first()
     requests.delete()
     unrankable = access.unrankable_among(User.objects.filter(pk=user.pk), competition).exists()
-    if team is None or (unrankable and team.standing == Team.Standing.RANKED):
-        team = teams.found(competition, user, Team.Standing.UNRANKED if unrankable else Team.Standing.RANKED)
+    standing = Team.Standing.UNRANKED if unrankable else Team.Standing.RANKED
+    if team is None or (unrankable and team.is_ranked):
+        team = teams.create_team(competition, user, standing)
     else:
         merging.lapse_invitations_to(team)
         notices.tell(team, f"The organisers have let {user.username} back into the team.")
@@ -51,6 +52,7 @@ def _admit(competition: Competition, user: User) -> Team:
 
 
 def answer_request(request: JoinRequest, actor: audit.Actor, *, approve: bool) -> None:
+    """Approve or decline a request to join. Giving the same answer again does nothing."""
     with locked(request.competition_id) as competition:
         if access.team_of(request.user, competition):
             if approve:
@@ -72,7 +74,7 @@ def remove_participant(competition: Competition, actor: audit.Actor, user: User)
             raise AlreadyDone("That person is not in this competition.")
         if access.organises(user, competition):
             raise WrongState(f"{user.username} is an organiser, and so cannot be kept out.")
-        standings.require_no_reveal_in_hand(competition)
+        standings.require_no_reveal_under_way(competition)
         consequences.warn(
             f"{user.username} can no longer download the data or submit, and cannot join again "
             "unless you approve them under People. That puts them back in their team, if it has not merged since."
@@ -85,12 +87,16 @@ def remove_participant(competition: Competition, actor: audit.Actor, user: User)
         )
         teams.charge_for_past_entries(team, user)
         news = f"The organisers have removed {user.username}."
-        has_mates = team.memberships.count() > 1
-        if has_mates and not competition.reveal_started_at and team_names.take_back(competition, team, user):
-            news += f" The team is now called {team.name}."
-        if has_mates:
+        if team.memberships.count() > 1:
+            if not competition.reveal_started_at and team_names.drop_name_of(competition, team, user):
+                news += f" The team is now called {team.name}."
             consequences.warn(f"The rest of the team keeps its submissions and its rank, as {team.name}.")
         withdraw(competition, team, user, news)
+
+
+def loses_rank_if_emptied(competition: Competition, team: Team) -> bool:
+    """Say whether a team would stay without its rank if its last member went. Any upload keeps it in being."""
+    return team.is_ranked and not competition.reveal_started_at and team.submissions.exists()
 
 
 def withdraw(competition: Competition, team: Team, user: User, news: str) -> None:
@@ -105,9 +111,9 @@ def withdraw(competition: Competition, team: Team, user: User, news: str) -> Non
     if team.memberships.exists():
         return
     team.invitations_sent.all().delete()
-    if not team.submissions.exists() and team.standing != Team.Standing.DISQUALIFIED:
+    if not team.submissions.exists() and not team.is_disqualified:
         team.delete()
-    elif team.standing == Team.Standing.RANKED and not competition.reveal_started_at:
+    elif loses_rank_if_emptied(competition, team):
         consequences.warn(f"The team {team.name} is left empty, and loses its rank.")
         bests.set_standing(competition, team, Team.Standing.UNRANKED)
         Team.objects.filter(pk=team.pk).update(lost_rank_when_emptied=True)
@@ -123,9 +129,10 @@ def renew_invitation_link(competition: Competition, actor: audit.Actor) -> None:
 
 
 def add_organiser(competition: Competition, actor: audit.Actor, username: str) -> None:
-    user = teams.find_user(username)
+    """Make someone an organiser, which unranks their team."""
+    user = usernames.find_user(username)
     with locked(competition.pk) as competition:
-        if competition.organisers.filter(pk=user.pk).exists():
+        if competition.organisers.contains(user):
             return
         competition.organisers.add(user)
         audit.record(competition, actor, "added organiser", user.username)
@@ -135,17 +142,15 @@ def add_organiser(competition: Competition, actor: audit.Actor, username: str) -
 def unrank_everywhere(user: User) -> None:
     """Unrank the teams of a new administrator, who organises every competition. Call this in a transaction."""
     # Every lock, not only those of their competitions: they may be joining another at this moment.
-    for competition_id in (
-        Competition.objects.filter(revealed_at=None).order_by("pk").values_list("pk", flat=True)
-    ):
-        with locked(competition_id) as competition:
+    for pk in Competition.objects.filter(revealed_at=None).order_by("pk").values_list("pk", flat=True):
+        with locked(pk) as competition:
             standings.unrank_team_of(competition, user)
 
 
 def remove_organiser(competition: Competition, actor: audit.Actor, user: User) -> None:
     """Take an organiser off a competition. Their team stays unranked until an organiser ranks it again."""
     with locked(competition.pk) as competition:
-        if not competition.organisers.filter(pk=user.pk).exists():
+        if not competition.organisers.contains(user):
             return
         if competition.organisers.count() == 1:
             raise Refusal("A competition keeps at least one organiser. Add another first.")

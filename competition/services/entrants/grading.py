@@ -3,7 +3,7 @@
 import csv
 import io
 
-from competition.models import Competition, Grade, Team, User
+from competition.models import Competition, Grade, User
 from competition.services.guards import audit, consequences
 from competition.services.guards.errors import AlreadyDone, WrongState
 from competition.services.guards.locking import locked
@@ -17,7 +17,7 @@ _COLUMNS = (
 _DETAILS = {"full_name": "name", "student_id": "student id", "email": "e-mail address"}
 
 
-def _as_things_stand(competition: Competition) -> list[Grade]:
+def _current_grades(competition: Competition) -> list[Grade]:
     def rows_of(board: str) -> dict[int, boards.Row]:
         page = boards.page(competition, board=board, limit=competition.teams.count())
         return {row.team_id: row for row in page.rows}
@@ -30,7 +30,7 @@ def _as_things_stand(competition: Competition) -> list[Grade]:
         grade = Grade(competition=competition, user=user, username=user.username, team=team.name)
         grade.full_name, grade.student_id, grade.email = user.full_name, user.student_id, user.email
         grade.standing, grade.submissions = team.standing, team.entries
-        if team.standing == Team.Standing.RANKED and not team.entries:
+        if team.is_ranked and not team.entries:
             grade.standing = "no entry"
         if row := quiz.get(team.pk):
             grade.quiz_rank, grade.quiz_score = row.rank, row.score
@@ -42,16 +42,17 @@ def _as_things_stand(competition: Competition) -> list[Grade]:
 
 def store(competition: Competition) -> None:
     """Fix the sheet. Call this in the transaction that publishes the final board."""
-    Grade.objects.bulk_create(_as_things_stand(competition), batch_size=500)
+    Grade.objects.bulk_create(_current_grades(competition), batch_size=500)
 
 
 def results_csv(competition: Competition) -> str:
     """Write the sheet, after a mark that tells Excel it is UTF-8. Two columns are empty until the reveal."""
 
     def place(rank: int | None, score: float | None) -> list[str]:
-        return [str(rank or ""), "" if score is None else f"{score:.4f}"]
+        digits = "" if score is None else f"{score:.4f}"
+        return [str(rank or ""), digits]
 
-    grades = competition.grades.order_by("pk") if competition.revealed_at else _as_things_stand(competition)
+    grades = competition.grades.order_by("pk") if competition.revealed_at else _current_grades(competition)
     out = io.StringIO()
     writer = csv.writer(out)
     writer.writerow(_COLUMNS.split(","))
@@ -68,19 +69,14 @@ def update_details(competition: Competition, actor: audit.Actor) -> None:
         if not competition.revealed_at:
             raise WrongState("Until the reveal, the sheet shows everyone's present details.")
         changes = []
-        for grade in competition.grades.select_related("user").order_by("pk"):
-            differing = [
-                name for name in _DETAILS if grade.user and getattr(grade, name) != getattr(grade.user, name)
-            ]
-            for name in differing:
+        for grade in competition.grades.exclude(user=None).select_related("user").order_by("pk"):
+            for name, label in _DETAILS.items():
                 old, new = getattr(grade, name), getattr(grade.user, name)
-                consequences.warn(
-                    f"The {_DETAILS[name]} of {grade.username} changes from “{old}” to “{new}”."
-                )
-                # Without the values, which could never be erased from the log.
-                changes.append(f"the {_DETAILS[name]} of {grade.username}")
-                setattr(grade, name, new)
-            grade.save(update_fields=differing)
+                if old != new:
+                    consequences.warn(f"The {label} of {grade.username} changes from “{old}” to “{new}”.")
+                    # Without the values, which could never be erased from the log.
+                    changes.append(f"the {label} of {grade.username}")
+                    Grade.objects.filter(pk=grade.pk).update(**{name: new})
         if not changes:
             raise AlreadyDone("Nobody's details differ from those on the sheet.")
         detail = f"Changed {', '.join(changes)}."

@@ -9,7 +9,6 @@ from competition.models import Competition, Invitation, Membership, State, Submi
 from competition.services.guards import access, audit, consequences, notices
 from competition.services.guards.errors import Refusal, WrongState
 from competition.services.submissions import bests, finals, quota
-from scoring.results.ranking import loss
 
 
 def why_fixed(competition: Competition) -> str:
@@ -22,9 +21,10 @@ def why_fixed(competition: Competition) -> str:
 
 
 def require_movable(competition: Competition, *teams: Team) -> None:
+    """Refuse to change the members of teams that are fixed or disqualified."""
     if reason := why_fixed(competition):
         raise WrongState(reason)
-    if any(team.standing == Team.Standing.DISQUALIFIED for team in teams):
+    if any(team.is_disqualified for team in teams):
         raise WrongState("A disqualified team cannot change.")
 
 
@@ -40,20 +40,13 @@ def require_compatible(competition: Competition, host: Team, guest: Team) -> Non
 
 def _require_separate_ladders(host: Team, guest: Team) -> None:
     # Or the verdict on a waiting entry would depend on whether a worker or the merge came first.
-    if Submission.objects.filter(team__in=[host, guest], status__in=Submission.PENDING).exists():
+    if Submission.objects.pending().filter(team__in=[host, guest]).exists():
         raise WrongState("One of the teams has a submission in the queue. Try again when it is scored.")
     # A new team's first score is always shown, so leaving and coming back would show any score at will.
     for left, leavers in ((host, guest), (guest, host)):
         was_there = left.submissions.filter(charged__memberships__team=leavers).exists()
         if was_there and leavers.submissions.filter(status=Submission.Status.SCORED).exists():
             raise WrongState("On a Ladder, someone who left a team and has scored since cannot return to it.")
-
-
-def _require_possible(competition: Competition, host: Team, guest: Team) -> None:
-    require_compatible(competition, host, guest)
-    quota.require_room_to_merge(competition, [host, guest])
-    if competition.uses_ladder:
-        _require_separate_ladders(host, guest)
 
 
 @dataclass(frozen=True)
@@ -70,7 +63,7 @@ class Merger:
 
     @property
     def key(self) -> str:
-        """Stands for the people and the lost choices, so that a page that showed others can be told apart."""
+        """A hash of the people and the lost choices, so that a page that showed others can be told apart."""
         return consequences.key_of([*self.members, *(str(row.pk) for row in self.dropped)])
 
     @property
@@ -82,21 +75,18 @@ def foresee(competition: Competition, invitation: Invitation) -> Merger:
     """Work out a merge without making it. The host's choices stay, and the guest's fill the free places."""
     host, guest = invitation.host, invitation.guest
     rows = list(Submission.objects.filter(team__in=[host, guest]).order_by("pk"))
-
-    def worth(row: Submission) -> float:
-        if row.quiz_score is None:
-            return float("inf")
-        return loss(row.quiz_score, competition.headline.higher_is_better)
-
     chosen = [row for row in rows if row.chosen]
-    chosen.sort(key=lambda row: (row.team_id != host.pk, worth(row)))
+    chosen.sort(key=lambda row: (row.team_id != host.pk, competition.loss(row.quiz_score)))
     dropped = chosen[competition.max_finals :]
     for row in dropped:
         row.chosen = False
     picked = finals.among(competition, rows)
-    obstacle = None
+    together, obstacle = quota.of(competition, host, guest), None
     try:
-        _require_possible(competition, host, guest)
+        require_compatible(competition, host, guest)
+        quota.require_room_to_merge(competition, together)
+        if competition.uses_ladder:
+            _require_separate_ladders(host, guest)
     except WrongState as refusal:
         obstacle = refusal
     return Merger(
@@ -104,7 +94,7 @@ def foresee(competition: Competition, invitation: Invitation) -> Merger:
         members=[user.username for team in (host, guest) for user in access.members(team)],
         finals=[row for row in rows if row.pk in picked],
         dropped=dropped,
-        quota=quota.of(competition, host, guest),
+        quota=together,
         obstacle=obstacle,
     )
 
@@ -137,10 +127,8 @@ def merge(competition: Competition, actor: audit.Actor, merger: Merger) -> Team:
 
 def lapse_invitations_to(*teams: Team) -> None:
     """End the invitations to teams whose members change: they were meant for the people who were in them."""
-    for invitation in Invitation.objects.filter(guest__in=teams).select_related("host", "guest"):
-        if invitation.host not in teams:
-            text = (
-                f"Your invitation to {invitation.guest.name} has lapsed, because that team's members changed."
-            )
-            notices.tell(invitation.host, text)
-        invitation.delete()
+    lapsed = Invitation.objects.filter(guest__in=teams)
+    for invitation in lapsed.exclude(host__in=teams).select_related("host", "guest"):
+        text = f"Your invitation to {invitation.guest.name} has lapsed, because that team's members changed."
+        notices.tell(invitation.host, text)
+    lapsed.delete()

@@ -1,5 +1,7 @@
 """Taking a team's rank away, and giving it back: for organisers in it, and by disqualification."""
 
+from django.db.models import Q
+
 from competition.models import Competition, Job, Team, User
 from competition.services.guards import access, audit, consequences, failures, notices
 from competition.services.guards.errors import AlreadyDone, Gone, Refusal, WrongState
@@ -8,12 +10,7 @@ from competition.services.queue import leases
 from competition.services.submissions import bests, last_call
 
 
-def require_undecided(competition: Competition) -> None:
-    if failures.results_are_fixed(competition):
-        raise WrongState("The reveal has started, so the entries are fixed.")
-
-
-def require_no_reveal_in_hand(competition: Competition) -> None:
+def require_no_reveal_under_way(competition: Competition) -> None:
     """Refuse to take someone out between the start of a reveal and its end, when the grade sheet is stored."""
     if competition.reveal_started_at and not competition.revealed_at:
         raise WrongState(
@@ -22,7 +19,9 @@ def require_no_reveal_in_hand(competition: Competition) -> None:
 
 
 def _read_again(competition: Competition, team: Team) -> Team:
-    require_undecided(competition)
+    """Read a team under the lock, or refuse if its standing can no longer change."""
+    if failures.results_are_fixed(competition):
+        raise WrongState("The reveal has started, so the entries are fixed.")
     found = competition.teams.filter(pk=team.pk).first()
     if found is None:
         raise Gone(f"{team.name} has merged into another team, or has no members left.")
@@ -32,7 +31,7 @@ def _read_again(competition: Competition, team: Team) -> Team:
 def unrank_team_of(competition: Competition, user: User) -> None:
     """Unrank the team of someone who has become an organiser. Call this under the lock."""
     team = access.team_of(user, competition)
-    if team is None or team.standing != Team.Standing.RANKED or competition.revealed_at:
+    if team is None or not team.is_ranked or competition.revealed_at:
         return
     members = [member.username for member in access.members(team)]
     if len(members) > 1 or team.submissions.exists():
@@ -54,17 +53,15 @@ def rank_again(team: Team, actor: audit.Actor) -> None:
     with locked(team.competition_id) as competition:
         team = _read_again(competition, team)
         members = access.members(team)
-        if team.standing == Team.Standing.RANKED:
+        if team.is_ranked:
             raise AlreadyDone(f"{team.name} is ranked already.")
         if team.standing != Team.Standing.UNRANKED or not members:
             raise WrongState("Only an unranked team with members can be ranked again.")
         if organiser := access.organisers_among(members, competition).first():
             raise WrongState(f"{organiser.username} is an organiser, so {team.name} cannot be ranked.")
-        senders = User.objects.filter(charged_submissions__team=team).values("pk")
-        involved = User.objects.filter(pk__in=senders) | User.objects.filter(pk__in=members.values("pk"))
-        names = ", ".join(
-            access.unrankable_among(involved, competition).order_by("pk").values_list("username", flat=True)
-        )
+        senders = User.objects.filter(charged_submissions__team=team)
+        involved = User.objects.filter(Q(pk__in=senders) | Q(pk__in=members))
+        names = ", ".join(map(str, access.unrankable_among(involved, competition).order_by("pk")))
         detail = f"{team.name} is ranked again, with all of its entries."
         if names:
             detail += f" It has or had in it people who could see what organisers see: {names}."
@@ -79,7 +76,8 @@ def restore(competition: Competition, team: Team) -> None:
     """Rank a team, unless it is empty or has a present or former organiser in it. Call this under the lock."""
     members = access.members(team)
     can_rank = members.exists() and not access.unrankable_among(members, competition).exists()
-    bests.set_standing(competition, team, Team.Standing.RANKED if can_rank else Team.Standing.UNRANKED)
+    standing = Team.Standing.RANKED if can_rank else Team.Standing.UNRANKED
+    bests.set_standing(competition, team, standing)
     last_call.begin(competition)
 
 
@@ -89,9 +87,9 @@ def disqualify(team: Team, actor: audit.Actor, reason: str) -> None:
         raise Refusal("Give a reason. Entrants will see it.", field="reason")
     with locked(team.competition_id) as competition:
         team = _read_again(competition, team)
-        if team.standing == Team.Standing.DISQUALIFIED:
+        if team.is_disqualified:
             raise AlreadyDone(f"{team.name} is disqualified already.")
-        if team.standing != Team.Standing.RANKED:
+        if not team.is_ranked:
             raise WrongState("Only a ranked team can be disqualified.")
         bests.set_standing(competition, team, Team.Standing.DISQUALIFIED, reason=reason[:500])
         audit.record(competition, actor, "disqualification", f"{team.name}: {reason[:500]}")
@@ -101,7 +99,7 @@ def reinstate(team: Team, actor: audit.Actor) -> None:
     """Undo a disqualification."""
     with locked(team.competition_id) as competition:
         team = _read_again(competition, team)
-        if team.standing != Team.Standing.DISQUALIFIED:
+        if not team.is_disqualified:
             raise AlreadyDone(f"{team.name} is not disqualified.")
         audit.record(competition, actor, "reinstatement", team.name)
         restore(competition, team)

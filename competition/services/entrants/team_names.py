@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from itertools import count
+from itertools import chain, count
 
 from competition.models import Competition, Team, User
 from competition.models.competitions import random_name
@@ -17,7 +17,7 @@ _UNPRINTABLE = {"Cc", "Cf", "Cs", "Zl", "Zp"}
 _JOINERS = "\u200c\u200d"
 
 
-def checked(name: str) -> str:
+def clean(name: str) -> str:
     """Tidy a typed name, or refuse it."""
     name = " ".join(name.split()).strip(_JOINERS + " ")
     if not 0 < len(name) <= MAX_LENGTH:
@@ -29,13 +29,12 @@ def checked(name: str) -> str:
 
 def is_taken(competition: Competition, name: str, *, by_other_than: Team | None = None) -> bool:
     """Say whether a team has this name, in any case."""
-    others = competition.teams.exclude(pk=by_other_than.pk) if by_other_than else competition.teams.all()
-    return others.filter(folded_name=fold(name)).exists()
+    return any(team != by_other_than for team in competition.teams.filter(folded_name=fold(name)))
 
 
 def default_for(competition: Competition, user: User) -> str:
     """Return someone's username, numbered if a team has that name."""
-    names = (user.username if n == 1 else f"{user.username} {n}" for n in count(1))
+    names = chain([user.username], (f"{user.username} {number}" for number in count(2)))
     return next(name for name in names if not is_taken(competition, name))
 
 
@@ -49,10 +48,11 @@ def set_name(team: Team, name: str) -> None:
     team.save(update_fields=["name", "folded_name"])
 
 
-def take_back(competition: Competition, team: Team, user: User) -> bool:
-    """Rename a team that bears the name of someone who is going: after another member, if it has one."""
+def drop_name_of(competition: Competition, team: Team, user: User) -> bool:
+    """Rename a team that is named after someone who goes, if possible after another member. Say if it was."""
     if not is_default_of(team.name, user):
         return False
     heir = access.members(team).exclude(pk=user.pk).first()
-    set_name(team, default_for(competition, heir) if heir else f"Team {random_name()[:8]}")
+    name = default_for(competition, heir) if heir else f"Team {random_name()[:8]}"
+    set_name(team, name)
     return True

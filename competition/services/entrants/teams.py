@@ -1,37 +1,28 @@
 """Forming teams. Everyone starts alone, so every invitation is an offer to merge two teams."""
 
 from competition.models import Competition, Invitation, Team, User
-from competition.services.accounts import users
 from competition.services.entrants import merging, team_names
 from competition.services.guards import access, audit, notices
 from competition.services.guards.errors import AlreadyDone, Gone, NotFound, Refusal, WrongState
 from competition.services.guards.locking import locked
+from competition.services.guards.usernames import find_user
 
 MAX_NAME_LENGTH = team_names.MAX_LENGTH
 why_fixed = merging.why_fixed
 
 
-def find_user(username: str) -> User:
-    """Return the account that a typed username names, or refuse."""
-    return users.find_user(username)
-
-
-def found(competition: Competition, user: User, standing: str) -> Team:
-    """Create a team named after its one member."""
+def create_team(competition: Competition, user: User, standing: str) -> Team:
+    """Create a team that is named after its founder."""
     name = team_names.default_for(competition, user)
     return Team.objects.create(competition=competition, name=name, standing=standing)
 
 
-def _team_of(user: User, competition: Competition) -> Team:
-    return access.Visit(competition, user, access.team_of(user, competition), False).require_team()
-
-
 def rename(competition: Competition, user: User, name: str) -> None:
-    name = team_names.checked(name)
+    name = team_names.clean(name)
     with locked(competition.pk) as competition:
         if competition.reveal_started_at:
             raise WrongState("Names are fixed once the reveal starts.")
-        team = _team_of(user, competition)
+        team = access.require_team(user, competition)
         if team_names.is_taken(competition, name, by_other_than=team):
             raise Refusal("Another team has that name.", field="name")
         team_names.set_name(team, name)
@@ -41,7 +32,7 @@ def invite(competition: Competition, user: User, username: str) -> Invitation:
     """Invite someone, and with them the rest of their team as it is now."""
     invited = find_user(username)
     with locked(competition.pk) as competition:
-        host, guest = _team_of(user, competition), access.team_of(invited, competition)
+        host, guest = access.require_team(user, competition), access.team_of(invited, competition)
         if guest is None:
             raise Refusal(f"{invited.username} is not in this competition yet.", field="username")
         if guest == host:
@@ -60,7 +51,7 @@ def _invitation(invitation_id: int) -> Invitation:
 def drop_invitation(competition: Competition, user: User, invitation_id: int) -> None:
     """Withdraw an invitation that the user's team sent, or decline one that it received."""
     with locked(competition.pk) as competition:
-        team, invitation = _team_of(user, competition), _invitation(invitation_id)
+        team, invitation = access.require_team(user, competition), _invitation(invitation_id)
         if team not in (invitation.host, invitation.guest):
             raise NotFound("Your team has no such invitation.")
         if team == invitation.guest:
@@ -71,7 +62,7 @@ def drop_invitation(competition: Competition, user: User, invitation_id: int) ->
 def accept(competition: Competition, user: User, invitation_id: int, *, shown: str | None = None) -> Team:
     """Merge the user's team into the one that invited it. `shown` is the key of the merger that they saw."""
     with locked(competition.pk) as competition:
-        guest, invitation = _team_of(user, competition), _invitation(invitation_id)
+        guest, invitation = access.require_team(user, competition), _invitation(invitation_id)
         if invitation.guest != guest:
             raise NotFound("Your team has no such invitation.")
         merger = merging.foresee(competition, invitation)
@@ -83,16 +74,18 @@ def accept(competition: Competition, user: User, invitation_id: int, *, shown: s
 def leave(competition: Competition, user: User) -> Team:
     """Start a new team of one. The submissions stay with the old team, and still count against both."""
     with locked(competition.pk) as competition:
-        old = _team_of(user, competition)
+        old = access.require_team(user, competition)
         merging.require_movable(competition, old)
         if old.memberships.count() == 1:
             raise AlreadyDone("You are a team of one, so there is no team to leave.")
         merging.lapse_invitations_to(old)
-        renamed = team_names.take_back(competition, old, user)
-        team = found(competition, user, old.standing)
+        news = f"{user.username} has left the team."
+        if team_names.drop_name_of(competition, old, user):
+            news += f" It is now called {old.name}."
+        team = create_team(competition, user, old.standing)
         old.memberships.filter(user=user).update(team=team)
         charge_for_past_entries(old, user)
-        notices.tell(old, f"{user.username} has left the team." + f" It is now called {old.name}." * renamed)
+        notices.tell(old, news)
         notices.unread(competition, user).delete()
         detail = f"The team's submissions stay with {old.name}."
         audit.record(competition, user, "left a team", detail, affects_entrants=False)

@@ -1,1 +1,1 @@
-"""The stored files that rows refer to: split folders and uploads."""
+"""The stored files that rows refer to: split folders, uploads and their parsed predictions."""

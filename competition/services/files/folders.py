@@ -32,12 +32,13 @@ def split_of(competition: Competition) -> Split:
 
 
 def locator(folder: str) -> Callable[[str], Path]:
+    """Return a function from a name such as "secret/quiz.csv" to a local path."""
     return lambda name: storage.local_path(f"{folder}/{name}")
 
 
 @lru_cache(maxsize=3)
 def open_folder(folder: str) -> SplitFolder:
-    """A worker keeps the last few folders parsed. Stored folders never change, so none goes stale."""
+    """Open a stored split, and keep the last few parsed. Stored folders never change, so none goes stale."""
     return SplitFolder(locator(folder))
 
 
@@ -54,7 +55,7 @@ def public_files(competition: Competition) -> list[Download]:
 
 
 def public_file(competition: Competition, name: str) -> Download:
-    """A public file by name. The name is only ever looked up in a list, so no URL reaches a secret file."""
+    """Find a public file. Its name is only ever looked up in a list, so no URL reaches a secret file."""
     files = public_files(competition)
     for file in (*files, *(file.compressed for file in files)):
         if file and file.name == name:
@@ -69,7 +70,7 @@ def export_split(competition: Competition, actor: audit.Actor, out: Path) -> Non
         raise Refusal(f"{out} already exists and is not an empty folder. Choose another --out.")
     out.mkdir(parents=True, exist_ok=True)
     audit.record(competition, actor, "export of secrets", "The split was exported with its answer keys.")
-    locate = locator(split.folder)
+    (out / "public").mkdir()
+    (out / "secret").mkdir(mode=0o700)
     for name in split.checksums:
-        (out / name).parent.mkdir(mode=0o700 if name.startswith("secret/") else 0o777, exist_ok=True)
-        shutil.copyfile(locate(name), out / name)
+        shutil.copyfile(locator(split.folder)(name), out / name)

@@ -1,6 +1,5 @@
 """Making a received file durable before any row speaks of it."""
 
-import hashlib
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +9,8 @@ from pathlib import Path
 from competition import storage
 from competition.services.guards.errors import Refusal, Unavailable
 from competition.services.queue.leases import LeaseLost
+from scoring.data.checksums import file_sha256
+from scoring.data.errors import InputError
 
 CANNOT_STORE = "The server cannot store files just now. Nothing was changed; please try again shortly."
 
@@ -31,31 +32,46 @@ class Stored:
     sha256: str
 
 
-def checksum(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+class AlteredFile(InputError):
+    """A stored file no longer has its checksum. That is the server's fault."""
 
 
-def keep(name: str, path: Path, *, sha256: str = "") -> Stored:
-    stored = Stored(name, path.stat().st_size, sha256 or checksum(path))
+checksum = file_sha256
+
+
+def store(name: str, path: Path) -> None:
+    """Move a local file into storage, or refuse for now."""
     try:
         storage.store(name, path)
     except OSError as error:
         log.error("storage failed: %s", error)
         storage.discard(name)
         raise Unavailable(CANNOT_STORE) from error
+
+
+def keep(name: str, path: Path, *, sha256: str = "") -> Stored:
+    """Store a file, and return what a row needs to know of it."""
+    stored = Stored(name, path.stat().st_size, sha256 or file_sha256(path))
+    store(name, path)
     return stored
 
 
-@contextmanager
-def discarded_if_refused(*names: str) -> Iterator[None]:
-    """Remove stored files when the rows for them are refused.
+def verified_path(name: str, sha256: str, complaint: str) -> Path:
+    """Return a stored file's local path, or raise AlteredFile with the complaint."""
+    path = storage.local_path(name)
+    if file_sha256(path) != sha256:
+        raise AlteredFile(f"{complaint}. Restore it from a backup")
+    return path
 
-    After any other error the files stay: a commit can succeed and still lose its answer.
+
+@contextmanager
+def discarded_if_refused(name: str) -> Iterator[None]:
+    """Remove a stored file or folder when the rows for it are refused.
+
+    After any other error it stays: a commit can succeed and still lose its answer.
     """
     try:
         yield
     except (Refusal, LeaseLost):
-        for name in names:
-            storage.discard(name)
+        storage.discard(name)
         raise

@@ -1,1 +1,1 @@
-"""What every act passes through: permission, the lock, warnings and the log."""
+"""What every act passes through: who is meant, permission, the lock, warnings and the log."""

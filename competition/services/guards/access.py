@@ -7,7 +7,7 @@ from django.contrib.auth.models import AnonymousUser
 from django.db.models import Q, QuerySet
 from django.utils.crypto import constant_time_compare
 
-from competition.models import Competition, Entry, JoinRequest, Membership, Submission, Team, User
+from competition.models import Competition, Entry, JoinRequest, Submission, Team, User
 from competition.services.guards import audit
 from competition.services.guards.errors import Forbidden, NotFound, WrongState
 
@@ -41,14 +41,14 @@ class Visit:
 
     @cached_property
     def join_request(self) -> JoinRequest | None:
-        """What keeps this person out: a request that waits or was declined, or their removal."""
+        """The row that keeps this person out: a request that waits or was declined, or their removal."""
         if self.team or not isinstance(self.user, User):
             return None
         return barring_request(self.user, self.competition)
 
     @property
     def is_disqualified(self) -> bool:
-        return self.team is not None and self.team.standing == Team.Standing.DISQUALIFIED
+        return self.team is not None and self.team.is_disqualified
 
     def require_board(self) -> None:
         if not self.sees_board:
@@ -64,6 +64,7 @@ class Visit:
         return self.team
 
     def require_data(self) -> None:
+        """Refuse someone who may not download the public files now."""
         if self.is_organiser:
             return
         self.require_team()
@@ -77,9 +78,13 @@ class Visit:
 def barring_request(user: User, competition: Competition) -> JoinRequest | None:
     """Return the row that keeps someone out. A request counts only while entry is by approval."""
     request = competition.join_requests.filter(user=user).first()
-    if request is None or organises(user, competition):
-        return None
-    return request if request.removed or competition.entry == Entry.APPROVAL else None
+    if (
+        request
+        and (request.removed or competition.entry == Entry.APPROVAL)
+        and not organises(user, competition)
+    ):
+        return request
+    return None
 
 
 def why_outside(request: JoinRequest | None) -> str:
@@ -96,7 +101,7 @@ def why_outside(request: JoinRequest | None) -> str:
 def organises(user: Visitor, competition: Competition) -> bool:
     if not isinstance(user, User):
         return False
-    return user.is_superuser or competition.organisers.filter(pk=user.pk).exists()
+    return user.is_superuser or competition.organisers.contains(user)
 
 
 def organisers_among(people: QuerySet[User], competition: Competition) -> QuerySet[User]:
@@ -118,14 +123,17 @@ def members(team: Team) -> QuerySet[User]:
 def team_of(user: Visitor, competition: Competition) -> Team | None:
     if not isinstance(user, User):
         return None
-    membership = Membership.objects.select_related("team").filter(competition=competition, user=user).first()
-    return membership.team if membership else None
+    return Team.objects.filter(memberships__competition=competition, memberships__user=user).first()
+
+
+def require_team(user: User, competition: Competition) -> Team:
+    """Return someone's team as it is now, or refuse."""
+    return Visit(competition, user, team_of(user, competition), is_organiser=False).require_team()
 
 
 def visit(slug: str, user: Visitor, *, code: str = "") -> Visit:
     """Find a competition. A draft, or a link-only one without its code, looks like no competition at all."""
-    competition = None if "\0" in slug else Competition.objects.filter(slug=slug).first()
-    if competition is not None:
+    if "\0" not in slug and (competition := Competition.objects.filter(slug=slug).first()):
         found = _visit(competition, user)
         invited = competition.entry != Entry.LINK or constant_time_compare(code, competition.invite_code)
         if found.is_organiser or (not competition.is_draft and (found.team or invited)):
@@ -140,7 +148,7 @@ def _visit(competition: Competition, user: Visitor) -> Visit:
 
 
 def competitions(user: Visitor) -> QuerySet[Competition]:
-    """The competitions to list for someone, newest first."""
+    """Return the competitions to list for someone, newest first."""
     everything = Competition.objects.order_by("-id")
     listed = Q(published_at__isnull=False) & ~Q(entry=Entry.LINK)
     if not isinstance(user, User):
@@ -152,7 +160,7 @@ def competitions(user: Visitor) -> QuerySet[Competition]:
 
 
 def submission(submission_id: int, user: Visitor) -> tuple[Submission, Visit]:
-    """A submission, for its own team and for organisers. To anyone else it does not exist."""
+    """Find a submission for its own team or an organiser. To anyone else it does not exist."""
     row = Submission.objects.select_related("competition", "team").filter(pk=submission_id).first()
     if row is not None:
         found = _visit(row.competition, user)

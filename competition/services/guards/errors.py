@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+CHANGED_MEANWHILE = "This changed after you opened the page. Save again to overrule that. It is now"
+
 
 @dataclass(frozen=True)
 class Moment:
@@ -16,7 +18,7 @@ class Moment:
 
 
 class Refusal(Exception):
-    """Bad input. `field` names the setting at fault, if one is."""
+    """A request that is turned down, by default for bad input. `field` names the setting at fault, if one is."""
 
     status = 400
 

@@ -1,8 +1,9 @@
 """Entries that the server failed to score, and what can still be scored again."""
 
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef
 
 from competition.models import Competition, Job, Submission
+from competition.models.leased import SubmissionQuerySet
 
 
 def results_are_fixed(competition: Competition) -> bool:
@@ -13,24 +14,24 @@ def results_are_fixed(competition: Competition) -> bool:
     return competition.revealed_at is not None or under_way.exists()
 
 
-def rescorable(competition: Competition) -> QuerySet[Submission]:
+def rescorable(competition: Competition) -> SubmissionQuerySet:
     """Return what can be scored again. A merged team's Ladder cannot be replayed, since it was two."""
     rows = competition.submissions.all()
     if results_are_fixed(competition):
         return rows.filter(late=True)
     if competition.reveal_started_at:
-        rows = rows.filter(status=Submission.Status.FAILED)
+        rows = rows.failed()
     if competition.uses_ladder:
         rows = rows.filter(pk__gt=F("team__merged_after"))
     return rows
 
 
-def mendable(competition: Competition) -> QuerySet[Submission]:
+def mendable(competition: Competition) -> SubmissionQuerySet:
     """Return the failed entries that can be scored again."""
-    return rescorable(competition).filter(status=Submission.Status.FAILED)
+    return rescorable(competition).failed()
 
 
-def owed(competition: Competition) -> QuerySet[Submission]:
+def owed(competition: Competition) -> SubmissionQuerySet:
     """Return the failed entries that are still owed a score, for which an automatic reveal waits."""
     sent_again = Submission.objects.filter(
         team=OuterRef("team"), sha256=OuterRef("sha256"), status=Submission.Status.SCORED

@@ -5,14 +5,14 @@ from contextlib import contextmanager
 
 from django.db import transaction
 
-from competition.models import Competition
-from competition.services.guards import awards
+from competition.models import Competition, User
+from competition.services.guards import due_prizes
 from competition.services.guards.errors import NotFound
 
 
 @contextmanager
 def locked(competition_id: int) -> Iterator[Competition]:
-    """A transaction in which the competition, freshly read, is ours alone. Do no file work inside.
+    """Open a transaction in which the competition, freshly read, is ours alone. Do no file work inside.
 
     PostgreSQL locks the row. SQLite has no row locks, but its immediate transactions run one at a time.
     A prize that has fallen due is decided first, so no act can come between its date and its record.
@@ -21,5 +21,10 @@ def locked(competition_id: int) -> Iterator[Competition]:
         competition = Competition.objects.select_for_update(no_key=True).filter(pk=competition_id).first()
         if competition is None:
             raise NotFound("This competition has been deleted.")
-        awards.decide_due(competition)
+        due_prizes.decide_ready(competition)
         yield competition
+
+
+def lock_account(user: User) -> None:
+    """Hold an account's row until the transaction ends. Take it before any competition's lock."""
+    User.objects.select_for_update(no_key=True).filter(pk=user.pk).first()

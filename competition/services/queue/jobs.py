@@ -2,9 +2,8 @@
 
 import time
 from contextlib import suppress
-from functools import partial
 
-from django.db import OperationalError, transaction
+from django.db import OperationalError
 from django.utils import timezone
 
 from competition import celery
@@ -13,14 +12,12 @@ from competition.services.queue import leases
 from scoring.data.progress import Progress
 
 
-def request(competition: Competition, kind: Job.Kind) -> Job:
+def request(competition: Competition, kind: Job.Kind) -> None:
     """Queue a job, unless it is under way already. Call this under the competition's lock."""
     job, created = Job.objects.get_or_create(competition=competition, kind=kind)
     if not created and not job.is_pending:
         leases.restart(Job.objects.filter(pk=job.pk), stage="", share=0, created_at=timezone.now())
-        job.refresh_from_db()
-    transaction.on_commit(partial(celery.wake, celery.JOBS))
-    return job
+    celery.wake_on_commit(celery.JOBS)
 
 
 def cancel(competition: Competition, *kinds: Job.Kind) -> None:
@@ -32,8 +29,8 @@ def latest(competition: Competition, kind: Job.Kind) -> Job | None:
     return competition.jobs.filter(kind=kind).first()
 
 
-def reporter(job: Job) -> Progress:
-    """Progress that pages can show. It also stops a job that has been cancelled."""
+def progress_for_pages(job: Job) -> Progress:
+    """Return a function that stores a job's progress, and stops the job once it has been cancelled."""
     last = 0.0
 
     def report(stage: str, share: float) -> None:

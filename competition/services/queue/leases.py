@@ -6,12 +6,12 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import close_old_connections, connection
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, Model, Q, QuerySet
 from django.utils import timezone
 
 from competition import storage
@@ -23,9 +23,10 @@ MAX_LOST_LEASES = 3
 # With the pause doubling from one second, these take about four minutes.
 MAX_FAULTS = 9
 _OUTAGE_PAUSE = 5
-GAVE_UP = "The server could not finish this. The fault is the server's; an organiser can run it again."
+_GAVE_UP = "The server could not finish this. The fault is the server's; an organiser can run it again."
 
 Row = TypeVar("Row", Submission, Job)
+AnyRow = TypeVar("AnyRow", bound=Model)
 log = logging.getLogger(__name__)
 
 
@@ -33,7 +34,7 @@ class LeaseLost(Exception):
     """The row was given to another worker, restarted or deleted. Drop the result."""
 
 
-class Later(Exception):
+class NotYet(Exception):
     """The work cannot go on yet. Put it back without counting a fault."""
 
 
@@ -42,30 +43,44 @@ def _expiry() -> datetime:
 
 
 def ready(rows: QuerySet[Row]) -> QuerySet[Row]:
+    """Return the queued rows that are not pausing after a fault."""
     return rows.filter(Q(not_before=None) | Q(not_before__lte=timezone.now()), status="queued")
 
 
 def mine(row: Row) -> QuerySet[Row]:
-    """The row, unless it has been claimed or restarted since. A lapsed lease that nobody took is still ours."""
+    """Select the row, unless it was claimed or restarted since. A lapsed lease that nobody took is still ours."""
     return type(row).objects.filter(pk=row.pk, claims=row.claims, status__in=row.PENDING)
 
 
-def claim_first(candidates: QuerySet[Row]) -> Row | None:
-    """Take the first candidate that no other worker takes first."""
+def claim(candidates: QuerySet[AnyRow], changes_for: Callable[[AnyRow], dict[str, Any]]) -> AnyRow | None:
+    """Change and return the first candidate in which no other worker changes the same fields first."""
     while batch := list(candidates[:8]):
         for row in batch:
-            now = timezone.now()
-            claim = {"status": row.ACTIVE, "claims": row.claims + 1, "started_at": now}
-            if mine(row).filter(status="queued").update(**claim, lease_until=_expiry()):
-                row.refresh_from_db()
-                row.claims = claim["claims"]  # type: ignore[assignment]
+            changes = changes_for(row)
+            as_read = {name: getattr(row, name) for name in changes}
+            if candidates.model._default_manager.filter(pk=row.pk, **as_read).update(**changes):
+                vars(row).update(changes)
                 return row
     return None
 
 
+def claim_first(candidates: QuerySet[Row]) -> Row | None:
+    """Take a lease on the first candidate that no other worker takes first."""
+    return claim(candidates, _new_lease)
+
+
+def _new_lease(row: Submission | Job) -> dict[str, Any]:
+    return {
+        "status": row.ACTIVE,
+        "claims": row.claims + 1,
+        "started_at": timezone.now(),
+        "lease_until": _expiry(),
+    }
+
+
 @contextmanager
 def finishing(row: Row, status: str, error: str = "") -> Iterator[Competition]:
-    """The transaction that writes a result. It commits together with the row's last status, or not at all."""
+    """Open the transaction that writes a result. It commits together with the row's last status, or not at all."""
     with locked(row.competition_id) as competition:
         if not mine(row).update(status=status, error=error, lease_until=None, finished_at=timezone.now()):
             raise LeaseLost
@@ -100,7 +115,7 @@ def perform(row: Row, work: Callable[[Row], None], *, time_limit: float) -> None
             work(row)
     except (LeaseLost, NotFound):
         log.info("%s %s is no longer this worker's", row._meta.model_name, row.pk)
-    except Later:
+    except NotYet:
         _put_back(row, 0.5)
     except Exception as error:
         if not connection.in_atomic_block:
@@ -109,7 +124,7 @@ def perform(row: Row, work: Callable[[Row], None], *, time_limit: float) -> None
 
 
 def _retry_or_fail(row: Row, error: Exception) -> None:
-    """While storage is down nothing counts against a row, so an outage of any length fails none."""
+    """Queue a row again after a fault, or give up. While storage is down, nothing counts against it."""
     try:
         storage.check()
     except OSError as outage:
@@ -118,14 +133,20 @@ def _retry_or_fail(row: Row, error: Exception) -> None:
         return
     log.error("%s %s met a fault", row._meta.model_name, row.pk, exc_info=error)
     if row.faults + 1 >= MAX_FAULTS:
-        mine(row).update(status="failed", error=GAVE_UP, lease_until=None, finished_at=timezone.now())
+        _give_up(mine(row))
     else:
-        _put_back(row, 2**row.faults, faults=row.faults + 1)
+        _put_back(row, 2**row.faults, new_faults=1)
 
 
-def _put_back(row: Row, pause: float, **fields: object) -> None:
+def _give_up(rows: QuerySet[Row]) -> None:
+    rows.update(status="failed", error=_GAVE_UP, lease_until=None, finished_at=timezone.now())
+
+
+def _put_back(row: Row, pause: float, new_faults: int = 0) -> None:
     not_before = timezone.now() + timedelta(seconds=pause)
-    mine(row).update(status="queued", lease_until=None, not_before=not_before, **fields)
+    mine(row).update(
+        status="queued", lease_until=None, not_before=not_before, faults=F("faults") + new_faults
+    )
 
 
 @contextmanager
@@ -154,11 +175,7 @@ def _renewing(row: Row, time_limit: float) -> Iterator[None]:
 
 def recover(model: type[Row]) -> None:
     """Queue again the rows whose worker has died, and give up on those that kill every worker."""
-    now = timezone.now()
-    lapsed = model.objects.filter(status=model.ACTIVE, lease_until__lt=now)
-    if not lapsed.exists():
-        return
-    lapsed.filter(lost_leases__gte=MAX_LOST_LEASES - 1).update(
-        status="failed", error=GAVE_UP, lease_until=None, finished_at=now
-    )
-    lapsed.update(status="queued", lease_until=None, lost_leases=F("lost_leases") + 1)
+    lapsed = model.objects.filter(status=model.ACTIVE, lease_until__lt=timezone.now())
+    if lapsed.exists():  # asking first spares SQLite a write lock at every sweep
+        _give_up(lapsed.filter(lost_leases__gte=MAX_LOST_LEASES - 1))
+        lapsed.update(status="queued", lease_until=None, lost_leases=F("lost_leases") + 1)

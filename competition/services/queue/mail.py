@@ -1,14 +1,10 @@
 """Putting mail in the outbox. No caller waits for the mail server: `mail_delivery` talks to it."""
 
-from functools import partial
-
 from django.conf import settings
 from django.db import transaction
 
 from competition import celery
 from competition.models import OutgoingMail
-
-QUEUE = "mail"
 
 
 def send(to: list[str], subject: str, body: str, *, topic: str = "") -> None:
@@ -28,4 +24,4 @@ def send(to: list[str], subject: str, body: str, *, topic: str = "") -> None:
         OutgoingMail.objects.bulk_create(
             OutgoingMail(to=address, subject=subject, body=body, topic=topic) for address in addresses
         )
-        transaction.on_commit(partial(celery.wake, QUEUE))
+        celery.wake_on_commit(celery.MAIL)

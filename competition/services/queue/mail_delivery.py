@@ -19,7 +19,7 @@ from django.utils.crypto import salted_hmac
 from competition import celery
 from competition.models import OutgoingMail
 from competition.runtime.logs import redact
-from competition.services.queue import mail
+from competition.services.queue import leases
 
 # Seconds that one delivery may take in all. EMAIL_TIMEOUT bounds only each wait for the server.
 TIME_LIMIT = 120
@@ -34,25 +34,25 @@ log = logging.getLogger(__name__)
 
 
 def due() -> QuerySet[OutgoingMail]:
-    """Mail to try now. New mail goes first, so that retries do not hold up a reset link."""
+    """Return the mail to try now. New mail goes first, so that retries do not hold up a reset link."""
     now = timezone.now()
     fresh = OutgoingMail.objects.filter(next_attempt_at__lte=now, created_at__gt=now - _GIVE_UP_AFTER)
     return fresh.order_by("attempts", "pk")
 
 
 def troubled() -> QuerySet[OutgoingMail]:
-    """Mail that has failed, or that no worker has sent within a few minutes. The latest is first."""
+    """Return the mail that has failed, or that no worker has sent within a few minutes, latest first."""
     overdue = Q(created_at__lt=timezone.now() - _CLAIM)
     return OutgoingMail.objects.filter(~Q(error="") | overdue).defer("body").order_by("-pk")
 
 
 def deliver_next() -> bool:
     """Claim one message and try to send it. False if there was none to take."""
-    message = _claim()
+    message = leases.claim(due(), _new_attempt)
     if message is None:
         return False
     try:
-        _hand_over(message)
+        _send(message)
     except Exception as error:
         _record_failure(message, error)
     else:
@@ -71,19 +71,14 @@ def sweep() -> None:
     if forgotten.exists():
         forgotten.delete()
     if settings.HAS_MAIL and due().exists():
-        celery.wake(mail.QUEUE)
+        celery.wake(celery.MAIL)
 
 
-def _claim() -> OutgoingMail | None:
-    while message := due().first():
-        unclaimed = OutgoingMail.objects.filter(pk=message.pk, attempts=message.attempts)
-        message.attempts += 1
-        if unclaimed.update(attempts=message.attempts, sending=True, next_attempt_at=timezone.now() + _CLAIM):
-            return message
-    return None
+def _new_attempt(message: OutgoingMail) -> dict[str, object]:
+    return {"attempts": message.attempts + 1, "sending": True, "next_attempt_at": timezone.now() + _CLAIM}
 
 
-def _hand_over(message: OutgoingMail) -> None:
+def _send(message: OutgoingMail) -> None:
     identity = salted_hmac("holdout.mail", f"{message.pk} {message.created_at}").hexdigest()
     headers = {
         "Message-ID": f"<{identity}@{urlsplit(settings.PUBLIC_URL).hostname or 'localhost'}>",
@@ -100,7 +95,7 @@ def _hand_over(message: OutgoingMail) -> None:
             connection.close()
 
 
-def _is_hopeless(error: Exception) -> bool:
+def _is_bad_address(error: Exception) -> bool:
     """Say whether the address itself is at fault. Anything else may be mended by the server's operator."""
     if isinstance(error, smtplib.SMTPRecipientsRefused):
         return all(code >= 500 for code, _ in error.recipients.values())
@@ -122,11 +117,11 @@ def _describe(error: Exception) -> str:
 
 def _record_failure(message: OutgoingMail, error: Exception) -> None:
     cause = _describe(error)
-    mine = OutgoingMail.objects.filter(pk=message.pk, attempts=message.attempts, sending=True)
-    if _is_hopeless(error):
+    held = OutgoingMail.objects.filter(pk=message.pk, attempts=message.attempts, sending=True)
+    if _is_bad_address(error):
         log.error("the mail server refused message %d for good: %s", message.pk, cause)
-        mine.update(error=cause, **_GIVEN_UP)
+        held.update(error=cause, **_GIVEN_UP)
         return
     log.warning("message %d was not sent, and will be tried again: %s", message.pk, cause)
     pause = min(_FIRST_PAUSE * 2 ** min(message.attempts - 1, 10), _LONGEST_PAUSE)
-    mine.update(error=cause, sending=False, next_attempt_at=timezone.now() + pause)
+    held.update(error=cause, sending=False, next_attempt_at=timezone.now() + pause)

@@ -55,13 +55,12 @@ def _description(competition: Competition) -> dict[str, Any]:
     limits = ("daily_limit", "total_limit", "max_team_size")
     prize = ("target_improvement", "last_call_days", "winner_needs_target")
     dates = ("published_at", "opens_at", "closes_at", "merger_deadline", "last_call_at", "revealed_at")
-    description = {name: getattr(competition, name) for name in (*texts, *limits, *prize)}
-    return description | {
-        name: at.isoformat() if (at := getattr(competition, name)) else None for name in dates
-    }
+    values = {name: getattr(competition, name) for name in (*texts, *limits, *prize, *dates)}
+    return values | {name: values[name].isoformat() for name in dates if values[name]}
 
 
 def run(job: Job, progress: Progress) -> None:
+    """Write and store the bundle. It holds the finals as they were uploaded."""
     competition = job.competition
     rows = list(competition.submissions.filter(late=False).order_by("pk"))
     board = competition.standings.order_by("position").values("rank", "team", "submission", "score")

@@ -27,7 +27,7 @@ def flags(competition: Competition) -> list[Flag]:
 
 
 def _identical(competition: Competition) -> list[Flag]:
-    """The starter script predicts what the reference does, so it is excused along with the references."""
+    """Flag predictions that several teams sent, except the sample's and the references', as the starter's are."""
     scored = competition.submissions.filter(late=False).exclude(digest="")
     excused = [
         *scored.filter(team__standing=Team.Standing.REFERENCE).values_list("digest", flat=True),
@@ -37,21 +37,15 @@ def _identical(competition: Competition) -> list[Flag]:
     shared = scored.values("digest").annotate(teams=Count("team", distinct=True)).filter(teams__gt=1)
     rows = scored.filter(digest__in=shared.values("digest")).select_related("team").order_by("digest", "pk")
     groups = [list(group) for _, group in groupby(rows, key=lambda row: row.digest)]
-    return [
-        Flag(
-            "identical",
-            "Different teams sent the same predictions, as copies of one file or one stock model do.",
-            group,
-        )
-        for group in sorted(groups, key=lambda group: group[0].pk)
-    ]
+    message = "Different teams sent the same predictions, as copies of one file or one stock model do."
+    return [Flag("identical", message, group) for group in sorted(groups, key=lambda group: group[0].pk)]
 
 
 def _too_good(metric: Metric, reference: float) -> float:
-    """The score beyond which a leak is likelier than a good model."""
+    """Return the score beyond which a leak is likelier than a good model."""
     if not metric.higher_is_better:
-        kept = 1 - _IMPLAUSIBLE_ERROR_CUT
-        return reference * (kept**2 if metric.name == "mse" else kept)
+        power = 2 if metric.name == "mse" else 1
+        return reference * (1 - _IMPLAUSIBLE_ERROR_CUT) ** power
     if metric.perfect is None:
         return abs(reference) * _IMPLAUSIBLE_MULTIPLE
     return reference + (metric.perfect - reference) * _IMPLAUSIBLE_SHARE_OF_GAP
@@ -62,8 +56,7 @@ def _implausible(competition: Competition) -> list[Flag]:
     reference = teams.filter(standing=Team.Standing.REFERENCE).first()
     if reference is None or reference.best is None or reference.best.quiz_score is None:
         return []
-    metric, score = competition.headline, reference.best.quiz_score
-    limit = _too_good(metric, score)
-    beyond = teams.filter(best_loss__lt=-limit if metric.higher_is_better else limit, model="")
+    score = reference.best.quiz_score
+    beyond = teams.filter(best_loss__lt=competition.loss(_too_good(competition.headline, score)), model="")
     message = f"This quiz score is implausibly far beyond the best reference ({reference.name}, {score:.4f})."
     return [Flag("implausible", message, [team.best]) for team in beyond if team.best]

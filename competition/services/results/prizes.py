@@ -1,26 +1,16 @@
 """The Netflix Prize's rules: the target, progress prizes and the winner."""
 
+from copy import copy
 from dataclasses import dataclass
 from datetime import datetime
 
 from django.utils import timezone
 
-from competition.models import Competition, ProgressPrize, Standing, Submission, Team
-from competition.services.guards import audit, awards, consequences
+from competition.models import Competition, ProgressPrize, Submission, Team
+from competition.services.guards import audit, consequences, due_prizes
 from competition.services.guards.errors import AlreadyDone, Gone, Refusal, WrongState
 from competition.services.guards.locking import locked
 from competition.services.submissions import boards
-from competition.services.submissions.last_call import begin as begin_last_call
-
-__all__ = [
-    "Award",
-    "add_progress_prize",
-    "begin_last_call",
-    "decide_by_hand",
-    "progress_awards",
-    "remove_progress_prize",
-    "winner",
-]
 
 
 def add_progress_prize(competition: Competition, actor: audit.Actor, name: str, at: datetime) -> None:
@@ -64,20 +54,21 @@ def decide_by_hand(prize: ProgressPrize, actor: audit.Actor) -> None:
         prize = _read_again(competition, prize)
         if competition.is_draft or (prize.at > timezone.now() and not prize.decided_at):
             raise WrongState("This prize's date has not come.")
-        if awards.queued_for(competition, prize).exists():
+        if due_prizes.queued_for(prize).exists():
             raise WrongState("Entries that were sent in time are in the queue. Wait until they are scored.")
-        before = _read_again(competition, prize)
-        awards.fill_in(competition, prize)
+        before = copy(prize)
+        due_prizes.decide(prize, actor)
         if before.decided_at and (before.submission_id, before.score) == (prize.submission_id, prize.score):
             raise AlreadyDone(f"{prize.name} stays as it is, since its best ranked entry is still the same.")
         if before.decided_at:
-            consequences.warn(f"{prize.name} is taken from {awards.outcome(before)}.")
-        if failed := awards.failed_for(competition, prize).count():
+            consequences.warn(f"{prize.name} is taken from {due_prizes.describe_winner(before)}.")
+        if failed := due_prizes.failed_for(prize).count():
             consequences.warn(
                 f"Entries that were sent in time but failed on the server do not count: {failed}."
             )
-        consequences.warn(f"{prize.name} goes to {awards.outcome(prize)}. Entrants see this in the log.")
-        awards.decide(competition, prize, actor)
+        consequences.warn(
+            f"{prize.name} goes to {due_prizes.describe_winner(prize)}. Entrants see this in the log."
+        )
 
 
 @dataclass(frozen=True)
@@ -86,7 +77,7 @@ class Award:
     decided: bool
     submission: Submission | None
     # Its date has come, but entries that were sent by then have not been scored.
-    waiting: bool = False
+    waiting: bool
 
 
 def progress_awards(competition: Competition) -> list[Award]:
@@ -94,16 +85,16 @@ def progress_awards(competition: Competition) -> list[Award]:
     found = []
     for prize in competition.progress_prizes.select_related("submission__team").order_by("at"):
         due = not prize.decided_at and prize.at <= timezone.now() and not competition.is_draft
-        if due and awards.is_ready(competition, prize):
-            awards.fill_in(competition, prize)
+        if due and due_prizes.is_ready(prize):
+            due_prizes.set_winner(prize)
         decided = prize.decided_at is not None
         found.append(Award(prize, decided, prize.submission, waiting=due and not decided))
     return found
 
 
 def winner(competition: Competition) -> Team | None:
-    """The first on the final board, unless the rules ask for a target that it missed on test."""
-    first = Standing.objects.filter(competition=competition, rank=1).select_related("team").first()
+    """Return the first on the final board, unless the rules ask for a target that it missed on test."""
+    first = competition.standings.filter(rank=1).select_related("team").first()
     if first is None or (
         competition.winner_needs_target and not boards.reaches_target(competition, first.score, boards.TEST)
     ):

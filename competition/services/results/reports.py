@@ -6,8 +6,8 @@ import time
 from django.db import Error as DatabaseError
 
 from competition import storage
-from competition.models import Competition, Job, Standing, Submission, Team
-from competition.services.files import folders
+from competition.models import Job, Standing, Submission, Team
+from competition.services.files import folders, parsed_predictions
 from competition.services.queue import leases
 from scoring.data.progress import Progress
 from scoring.folder.split_folder import DamagedSplitError, SplitFolder
@@ -20,46 +20,46 @@ log = logging.getLogger(__name__)
 
 
 def run(job: Job, progress: Progress) -> None:
+    """Write what is still missing, for one turn. The job fails at the end if a submission's file was unusable."""
     competition = job.competition
     folder = folders.open_folder(competition.split.folder)
     end = time.monotonic() + _TURN_SECONDS
-    scored = competition.submissions.filter(status=Submission.Status.SCORED, late=False)
-    scored = scored.exclude(team__standing=Team.Standing.DISQUALIFIED)
+    scored = competition.submissions.scored_in_time().exclude(team__standing=Team.Standing.DISQUALIFIED)
+    scored = scored.only("competition", "is_final", *parsed_predictions.FIELDS)
     unreported = scored.filter(result__isnull=False, result__report__isnull=True).order_by("result__position")
-    unscored = scored.filter(is_final=False, test_score=None).order_by("pk")
-    left = [
-        *unreported.values_list("pk", "file", "is_final"),
-        *unscored.values_list("pk", "file", "is_final"),
-    ]
-    total = scored.count()
-    lost: list[str] = []
-    unreadable: list[str] = []
-    for done, (pk, file, is_final) in enumerate(left):
+    left, total = (
+        [*unreported, *scored.filter(is_final=False, test_score=None).order_by("pk")],
+        scored.count(),
+    )
+    unusable: dict[str, list[str]] = {"are lost": [], "could not be read": []}
+    for done, row in enumerate(left):
         progress("Writing the teams' reports", 1 - (len(left) - done) / total)
         try:
-            advanced = _write(competition, folder, pk, file, is_final)
+            advanced = _write(folder, row)
         except (DamagedSplitError, DatabaseError):
             raise
         except Exception as error:
             # One team's file must not cost the others their reports. An outage puts the whole job off.
             storage.check()
-            log.warning("submission %s has no report", pk, exc_info=error)
-            (lost if isinstance(error, FileNotFoundError) else unreadable).append(str(pk))
+            log.warning("submission %s has no report", row.pk, exc_info=error)
+            fault = "are lost" if isinstance(error, FileNotFoundError) else "could not be read"
+            unusable[fault].append(str(row.pk))
             continue
         if advanced and time.monotonic() > end:
-            raise leases.Later
+            raise leases.NotYet
     faults = [
-        f"The files of these submissions {what}: {', '.join(numbers[:20])}."
-        for what, numbers in (("are lost", lost), ("could not be read", unreadable))
-        if numbers
+        f"The files of these submissions {fault}: {', '.join(ids[:20])}."
+        for fault, ids in unusable.items()
+        if ids
     ]
-    leases.finish(job, Job.Status.FAILED if faults else Job.Status.DONE, " ".join(faults))
+    status = Job.Status.FAILED if faults else Job.Status.DONE
+    leases.finish(job, status, " ".join(faults))
 
 
-def _write(competition: Competition, folder: SplitFolder, pk: int, file: str, is_final: bool) -> bool:
+def _write(folder: SplitFolder, row: Submission) -> bool:
     """Store a final's report or another entry's test score, and say whether anything was stored."""
-    test = folder.evaluation(folder.read_submission(storage.local_path(file), accepted=True), "test")
-    if is_final:
-        return Standing.objects.filter(submission=pk).update(report=test.report()) > 0
-    score = published(test.value(competition.metric))
-    return score is not None and Submission.objects.filter(pk=pk).update(test_score=score) > 0
+    test = folder.evaluation(parsed_predictions.load(folder, row), "test")
+    if row.is_final:
+        return Standing.objects.filter(submission=row).update(report=test.report()) > 0
+    score = published(test.value(row.competition.metric))
+    return score is not None and Submission.objects.filter(pk=row.pk).update(test_score=score) > 0

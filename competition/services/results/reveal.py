@@ -2,27 +2,37 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import count
 from typing import cast
 
 from django.conf import settings
 from django.urls import reverse
 from django.utils import timezone
 
-from competition import storage
 from competition.models import Competition, Job, Standing, State, Submission, Team, User
 from competition.services.entrants import grading
-from competition.services.files import folders, uploads
-from competition.services.guards import audit, awards, failures, notices
+from competition.services.files import folders, parsed_predictions, uploads
+from competition.services.guards import audit, due_prizes, failures, notices
 from competition.services.guards.errors import WrongState
 from competition.services.guards.locking import locked
 from competition.services.queue import jobs, leases, mail
 from competition.services.submissions import boards, finals, judging
 from scoring.data.errors import InputError
 from scoring.data.progress import Progress
+from scoring.metrics import Evaluation
 from scoring.results import ranking
 from scoring.results.intervals import UserTotals, bootstrap
 
 _WAITS = "the reveal is waiting"
+
+
+@dataclass(frozen=True)
+class _BestFinal:
+    """What the final board needs of a team's better final, besides its score."""
+
+    team: Team
+    extras: dict[str, float | None]
+    totals: UserTotals
 
 
 def start(competition: Competition, actor: audit.Actor) -> Competition:
@@ -46,21 +56,30 @@ def start(competition: Competition, actor: audit.Actor) -> Competition:
 
 def start_if_due(competition: Competition) -> None:
     """Start an automatic reveal once every entry is scored. If some have failed, tell the organisers once."""
+    if not _has_a_step_due(competition):  # asked first without the lock, as the wait may last for days
+        return
     with locked(competition.pk) as competition:
-        if not competition.auto_reveal or competition.state != State.CLOSED or competition.reveal_started_at:
+        if not _has_a_step_due(competition):
             return
-        if competition.submissions.filter(status__in=Submission.PENDING).exists():
-            return
-        failed = failures.owed(competition).count()
-        if not failed:
+        if failed := failures.owed(competition).count():
+            _tell_organisers(
+                competition, f"Entries that failed on the server have not been scored: {failed}."
+            )
+        else:
             start(competition, audit.AUTOMATIC)
-        elif not competition.events.filter(action=_WAITS, at__gte=competition.closes_at).exists():
-            detail = f"Entries that failed on the server have not been scored: {failed}."
-            audit.record(competition, audit.AUTOMATIC, _WAITS, detail)
-            _mail_organisers(competition, detail)
 
 
-def _mail_organisers(competition: Competition, detail: str) -> None:
+def _has_a_step_due(competition: Competition) -> bool:
+    if not competition.auto_reveal or competition.state != State.CLOSED or competition.reveal_started_at:
+        return False
+    if competition.submissions.pending().exists():
+        return False
+    told = competition.events.filter(action=_WAITS, at__gte=competition.closes_at)
+    return not (failures.owed(competition).exists() and told.exists())
+
+
+def _tell_organisers(competition: Competition, detail: str) -> None:
+    audit.record(competition, audit.AUTOMATIC, _WAITS, detail)
     organisers = competition.organisers.all() or User.objects.filter(is_superuser=True)
     dashboard = settings.PUBLIC_URL + reverse("organiser:dashboard", args=[competition.slug])
     body = f"{detail}\n\nScore them again, or reveal without them:\n{dashboard}\n"
@@ -68,59 +87,53 @@ def _mail_organisers(competition: Competition, detail: str) -> None:
     mail.send(addresses, f"The reveal of {competition.slug} is waiting for you", body)
 
 
-@dataclass(frozen=True)
-class _Judged:
-    """A team's better final."""
-
-    team: Team
-    entry: ranking.Entry
-    extras: dict[str, float | None]
-    totals: UserTotals
-
-
 def run(job: Job, progress: Progress) -> None:
-    """Everything is computed first and written in one transaction, so a reveal that dies has published nothing."""
+    """Compute the final board, then write it in one transaction, so a reveal that dies has published nothing."""
     competition = job.competition
-    if competition.submissions.filter(status__in=Submission.PENDING).exists():
+    if competition.submissions.pending().exists():
         progress("Waiting for the queue", 0)
-        raise leases.Later
+        raise leases.NotYet
     _check_no_new_failure(job)
     _check_test_key(competition)
+    entries: list[ranking.Entry] = []
+    best_finals = {}
     by_team = _finals(competition)
-    scores: dict[int, float | None] = {}
-    judged = {}
     for done, (team, rows) in enumerate(by_team.items()):
         progress("Scoring the finals on the test set", 0.9 * done / len(by_team))
-        if best := _judge(competition, team, rows, scores):
-            judged[best.entry] = best
+        tests = dict(_evaluate(competition, team, row) for row in rows)
+        entries += tests
+        for entry in ranking.standings(tests, competition.headline.higher_is_better)[:1]:
+            extras = judging.extras(competition, tests[entry])
+            best_finals[entry] = _BestFinal(team, extras, tests[entry].by_user(competition.metric))
     progress("Estimating intervals", 0.9)
-    order = ranking.standings(judged, competition.headline.higher_is_better)
-    standings = _standings(competition, [judged[entry] for entry in order])
+    standings = _standings(competition, best_finals)
     with leases.finishing(job, Job.Status.DONE) as competition:
-        Standing.objects.bulk_create(standings, batch_size=500)
-        for pk, score in scores.items():
-            Submission.objects.filter(pk=pk).update(is_final=True, test_score=score)
-        for prize in competition.progress_prizes.filter(decided_at=None).order_by("at"):
-            awards.decide(competition, prize)
-        for row in competition.submissions.filter(
-            chosen=True, is_final=False, status=Submission.Status.FAILED
-        ):
-            notices.tell(
-                row.team, f"Submission {row.pk} failed on the server, so it did not count as a final."
-            )
-        competition.revealed_at = timezone.now()
-        competition.save(update_fields=["revealed_at"])
-        grading.store(competition)
-        audit.record(competition, audit.AUTOMATIC, "published the final board")
-        jobs.request(competition, Job.Kind.REPORTS)
+        _publish(competition, standings, entries)
+
+
+def _publish(competition: Competition, standings: list[Standing], finals: list[ranking.Entry]) -> None:
+    Standing.objects.bulk_create(standings, batch_size=500)
+    for final in finals:
+        Submission.objects.filter(pk=final.submission).update(is_final=True, test_score=final.score)
+    for prize in competition.progress_prizes.filter(decided_at=None).order_by("at"):
+        due_prizes.decide(prize)
+    for row in competition.submissions.failed().filter(chosen=True):
+        notices.tell(row.team, f"Submission {row.pk} failed on the server, so it did not count as a final.")
+    competition.revealed_at = timezone.now()
+    competition.save(update_fields=["revealed_at"])
+    grading.store(competition)
+    audit.record(competition, audit.AUTOMATIC, "published the final board")
+    jobs.request(competition, Job.Kind.REPORTS)
 
 
 def _check_no_new_failure(job: Job) -> None:
     """Stop for an entry that failed while the reveal waited for it: nobody has agreed to go on without it."""
-    failed = job.competition.submissions.filter(
-        status=Submission.Status.FAILED, finished_at__gt=job.created_at
-    )
-    if row := failed.order_by("pk").first():
+    if (
+        row := job.competition.submissions.failed()
+        .filter(finished_at__gt=job.created_at)
+        .order_by("pk")
+        .first()
+    ):
         raise InputError(
             f"submission {row.pk} failed on the server after the reveal had begun. "
             "Score it again first, or try again now to reveal without it"
@@ -128,15 +141,15 @@ def _check_no_new_failure(job: Job) -> None:
 
 
 def _check_test_key(competition: Competition) -> None:
-    name = "secret/test.csv"
-    if uploads.checksum(folders.locator(competition.split.folder)(name)) != competition.split.checksums[name]:
-        raise InputError("the stored test key is not the one in the commitment. Restore it from a backup")
+    split, name = competition.split, "secret/test.csv"
+    complaint = "the stored test key is not the one in the commitment"
+    uploads.verified_path(f"{split.folder}/{name}", split.checksums[name], complaint)
 
 
 def _finals(competition: Competition) -> dict[Team, list[Submission]]:
-    scored = competition.submissions.filter(status=Submission.Status.SCORED, late=False)
+    fields = ("competition", "team", "status", "late", "quiz_score", "chosen", "sha256")
     by_team = defaultdict(list)
-    for row in scored.only("team", "status", "late", "quiz_score", "chosen", "file", "sha256", "competition"):
+    for row in competition.submissions.scored_in_time().only(*fields, *parsed_predictions.FIELDS):
         by_team[row.team_id].append(row)
     found = {}
     for team in competition.teams.exclude(standing=Team.Standing.DISQUALIFIED).order_by("pk"):
@@ -145,60 +158,41 @@ def _finals(competition: Competition) -> dict[Team, list[Submission]]:
     return found
 
 
-def _judge(
-    competition: Competition, team: Team, rows: list[Submission], scores: dict[int, float | None]
-) -> _Judged | None:
-    """Score a team's finals into `scores`, and describe the better one."""
+def _evaluate(competition: Competition, team: Team, row: Submission) -> tuple[ranking.Entry, Evaluation]:
+    """Score a final on the test set, once its raw file, which the bundle will hold, is known to be whole."""
+    complaint = f"the stored file of submission {row.pk} ({team.name}) is not the one in its receipt"
+    uploads.verified_path(row.file, row.sha256, complaint)
     folder = folders.open_folder(competition.split.folder)
-    evaluations = {}
-    for row in rows:
-        path = storage.local_path(row.file)
-        if uploads.checksum(path) != row.sha256:
-            raise InputError(
-                f"the stored file of submission {row.pk} ({team.name}) is not the one in its receipt. "
-                "Restore it from a backup"
-            )
-        evaluations[row.pk] = folder.evaluation(folder.read_submission(path, accepted=True), "test")
-        scores[row.pk] = ranking.published(evaluations[row.pk].value(competition.metric))
-    entries = [ranking.Entry(row.pk, team.pk, scores[row.pk]) for row in rows]
-    for entry in ranking.standings(entries, competition.headline.higher_is_better):
-        test = evaluations[entry.submission]
-        return _Judged(team, entry, judging.extras(competition, test), test.by_user(competition.metric))
-    return None
+    test = folder.evaluation(parsed_predictions.load(folder, row), "test")
+    return ranking.Entry(row.pk, team.pk, ranking.published(test.value(competition.metric))), test
 
 
-def _standings(competition: Competition, order: list[_Judged]) -> list[Standing]:
+def _standings(competition: Competition, best_finals: dict[ranking.Entry, _BestFinal]) -> list[Standing]:
+    higher = competition.headline.higher_is_better
+    order = ranking.standings(best_finals, higher)
     if not order:
         return []
-    ranked = [judged.team.standing == Team.Standing.RANKED for judged in order]
-    on_quiz = (
-        boards.quiz_order(competition).filter(standing=Team.Standing.RANKED).values_list("pk", flat=True)
-    )
-    quiz_ranks = {team_id: rank for rank, team_id in enumerate(on_quiz, 1)}
+    on_quiz = boards.quiz_order(competition).filter(standing=Team.Standing.RANKED)
+    quiz_ranks = {team_id: rank for rank, team_id in enumerate(on_quiz.values_list("pk", flat=True), 1)}
+    totals = [best_finals[entry].totals for entry in order]
+    ranked = [best_finals[entry].team.is_ranked for entry in order]
     # Seeded by the commitment, which was fixed before anyone entered.
-    spread = bootstrap(
-        [judged.totals for judged in order],
-        competition.headline.higher_is_better,
-        seed=competition.commitment,
-        ranked=ranked,
-    )
-    standings, rank = [], 0
-    for position, (judged, counts, uncertainty) in enumerate(zip(order, ranked, spread, strict=True)):
-        rank += counts
-        standings.append(
-            Standing(
-                competition=competition,
-                team=judged.team,
-                submission_id=judged.entry.submission,
-                position=position,
-                rank=rank if counts else None,
-                quiz_rank=quiz_ranks.get(judged.team.pk),
-                score=cast(float, judged.entry.score),  # an entry without a score has no place
-                extras=judged.extras,
-                low=ranking.published(uncertainty.low),
-                high=ranking.published(uncertainty.high),
-                first_share=uncertainty.first_share if counts else None,
-                tied_with_winner=counts and bool(uncertainty.tied_with_winner),
-            )
+    spread = bootstrap(totals, higher, seed=competition.commitment, ranked=ranked)
+    standings, ranks = [], count(1)
+    for position, (entry, uncertainty) in enumerate(zip(order, spread, strict=True)):
+        standing = Standing(
+            competition=competition,
+            team=best_finals[entry].team,
+            submission_id=entry.submission,
+            position=position,
+            quiz_rank=quiz_ranks.get(entry.team),
+            score=cast(float, entry.score),  # an entry without a score has no place
+            extras=best_finals[entry].extras,
+            low=ranking.published(uncertainty.low),
+            high=ranking.published(uncertainty.high),
         )
+        if ranked[position]:
+            standing.rank, standing.first_share = next(ranks), uncertainty.first_share
+            standing.tied_with_winner = bool(uncertainty.tied_with_winner)
+        standings.append(standing)
     return standings

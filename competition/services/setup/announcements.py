@@ -4,7 +4,7 @@ from django.utils import timezone
 
 from competition.models import Announcement, Competition
 from competition.services.guards import audit, consequences
-from competition.services.guards.errors import AlreadyDone, Gone, Refusal, WrongState
+from competition.services.guards.errors import CHANGED_MEANWHILE, AlreadyDone, Gone, Refusal, WrongState
 from competition.services.guards.locking import locked
 
 ACTIONS = ADDED, EDITED, DELETED = ("announcement", "edited announcement", "deleted announcement")
@@ -17,6 +17,7 @@ def _require_text(body: str) -> None:
 
 
 def announce(competition: Competition, actor: audit.Actor, body: str) -> Announcement:
+    """Post an announcement, unless it repeats the latest."""
     _require_text(body)
     with locked(competition.pk) as competition:
         latest = competition.announcements.order_by("pk").last()
@@ -35,11 +36,9 @@ def edit(announcement: Announcement, actor: audit.Actor, body: str, *, shown: st
         if present is None:
             raise Gone("That announcement has been deleted.")
         if present != body and shown not in (None, consequences.key_of([present])):
-            overtaken = (
-                f"This changed after you opened the page. Save again to overrule that. It is now “{present}”"
-            )
-            raise WrongState(overtaken, field="body")
-        if row.exclude(body=body).update(body=body, edited_at=timezone.now()):
+            raise WrongState(f"{CHANGED_MEANWHILE} “{present}”", field="body")
+        if present != body:
+            row.update(body=body, edited_at=timezone.now())
             audit.record(competition, actor, EDITED, body[:_LOGGED_CHARACTERS])
 
 

@@ -1,17 +1,16 @@
 """Deleting competitions and accounts."""
 
 import logging
-from functools import partial
 
 from django.db import transaction
 from django.db.models import Count, Q
 
 from competition import storage
-from competition.models import Competition, Team, User
+from competition.models import Competition, User
 from competition.services.accounts import users
 from competition.services.entrants import entry, grading, standings, team_names
 from competition.services.guards import access, audit
-from competition.services.guards.locking import locked
+from competition.services.guards.locking import lock_account, locked
 
 _ERASED_WINNER = "a team named after a deleted account"
 
@@ -21,7 +20,7 @@ log = logging.getLogger(__name__)
 def delete_competition(competition: Competition, actor: audit.Actor) -> None:
     """Remove a competition with its teams, submissions, log and files."""
     with locked(competition.pk) as competition:
-        transaction.on_commit(partial(storage.discard, competition.folder))
+        storage.discard_on_commit(competition.folder)
         log.warning("competition %s was deleted by %s", competition.slug, actor)
         competition.delete()
 
@@ -37,8 +36,7 @@ def consequences_of_deleting(user: User) -> list[str]:
         )
     for membership in user.memberships.select_related("competition", "team").order_by("pk"):
         competition, team = membership.competition, membership.team
-        ranked = team.standing == Team.Standing.RANKED and not competition.reveal_started_at
-        if ranked and team.entries and team.memberships.count() == 1:
+        if team.memberships.count() == 1 and entry.loses_rank_if_emptied(competition, team):
             lines.append(f"In {competition.title}, the team {team.name} is left empty, and loses its rank.")
     for grade in user.grades.select_related("competition").order_by("pk"):
         lines.append(
@@ -52,8 +50,7 @@ def delete_account(user: User) -> None:
     """Remove a person. Their teams' submissions stay, since other people's ranks and receipts rest on them."""
     with transaction.atomic():
         users.require_another_administrator(user)
-        # The account's lock before those of the competitions, as when a role changes.
-        User.objects.select_for_update(no_key=True).filter(pk=user.pk).first()
+        lock_account(user)
         touched = {
             *user.memberships.values_list("competition", flat=True),
             *user.join_requests.values_list("competition", flat=True),
@@ -69,10 +66,10 @@ def delete_account(user: User) -> None:
 def _erase_from(competition: Competition, user: User) -> None:
     own = access.team_of(user, competition)
     if own:
-        standings.require_no_reveal_in_hand(competition)
+        standings.require_no_reveal_under_way(competition)
     _erase_from_names(competition, user)
     effects = []
-    if competition.organisers.filter(pk=user.pk).exists():
+    if competition.organisers.contains(user):
         effects.append(f"The organiser {user.username} no longer has an account.")
     if grading.erase_details(competition, user):
         effects.append(
@@ -83,20 +80,18 @@ def _erase_from(competition: Competition, user: User) -> None:
         own.refresh_from_db()
         if own.submissions.exists() and not competition.revealed_at:
             effects.append(f"A member of {own.name}, which was {own.standing}, no longer has an account.")
-        entry.withdraw(
-            competition, own, user, f"A member has deleted their account. The team is called {own.name}."
-        )
+        news = f"A member has deleted their account. The team is called {own.name}."
+        entry.withdraw(competition, own, user, news)
     if effects:
-        audit.record(
-            competition, audit.AUTOMATIC, "account deleted", " ".join(effects), affects_entrants=False
-        )
+        detail = " ".join(effects)
+        audit.record(competition, audit.AUTOMATIC, "account deleted", detail, affects_entrants=False)
 
 
 def _erase_from_names(competition: Competition, user: User) -> None:
     """Take a username off the teams that its owner has been in, and off the prizes that they won under it."""
     theirs = Q(memberships__user=user) | Q(pk__in=user.charged_submissions.values("team"))
     for team in competition.teams.filter(theirs).distinct():
-        renamed = team_names.take_back(competition, team, user)
+        renamed = team_names.drop_name_of(competition, team, user)
         won = competition.progress_prizes.filter(submission__team=team)
         named = [prize.pk for prize in won if team_names.is_default_of(prize.winner, user)]
         # Not the team's present name, which after a merge may be that of someone who lost the prize.

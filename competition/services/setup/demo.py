@@ -1,19 +1,21 @@
 """The example competition of `holdout demo`."""
 
 from dataclasses import asdict, dataclass
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
+from typing import Any
 
 from django.utils.crypto import salted_hmac
 
 from competition import storage
 from competition.models import Competition, User
 from competition.services.accounts import users
-from competition.services.files import uploads
+from competition.services.guards import usernames
 from competition.services.guards.errors import Refusal
 from competition.services.setup import lifecycle
 from competition.services.setup.plans import Plan
 from competition.services.setup.splitting import Sources
+from scoring.data.checksums import file_sha256
 from scoring.data.progress import Progress
 from scoring.data.settings import ReadSettings, SplitSettings
 from scoring.readers.inspection import preview_ratings
@@ -44,19 +46,19 @@ class Demo:
     password: str
 
 
-def prepare(ratings: Path | None, progress: Progress, *, read: ReadSettings | None = None) -> Demo:
+def prepare(ratings: Path | None, progress: Progress, read: ReadSettings) -> Demo:
     """Open the example, or find it from an earlier run. Its reference models wait in the queue for the worker."""
-    competition = _synthetic(progress) if ratings is None else _own(ratings, read or ReadSettings(), progress)
+    competition = _synthetic(progress) if ratings is None else _own(ratings, read, progress)
     user, password = _organiser()
     competition.organisers.add(user)
     return Demo(f"/c/{competition.slug}/", user.username, password)
 
 
-def _open(slug: str, ratings: Path, plan: Plan, progress: Progress, **settings: object) -> Competition:
-    sources = Sources(ratings)
-    return lifecycle.create_and_open(
-        slug, sources, plan, seed=None, progress=progress, rules=_RULES, **settings
-    )[0]
+def _open(slug: str, ratings: Path, plan: Plan, progress: Progress, settings: dict[str, Any]) -> Competition:
+    competition, _ = lifecycle.create_and_open(
+        slug, Sources(ratings), plan, progress=progress, rules=_RULES, daily_limit=20, **settings
+    )
+    return competition
 
 
 def _synthetic(progress: Progress) -> Competition:
@@ -66,35 +68,27 @@ def _synthetic(progress: Progress) -> Competition:
         # The generator's seed is this server's own, or anyone could compute the answers.
         seed = int(_derived("demo-ratings")[:12], 16)
         write_ratings(scratch / "ratings.csv", users=1000, items=600, rows=60_000, seed=seed)
-        return _open(
-            "demo",
-            scratch / "ratings.csv",
-            Plan(extra_metrics=("mae",), references=("knn", "mf")),
-            progress,
-            title="Demo prize (synthetic ratings)",
-            description=_SYNTHETIC,
-            target_improvement=0.1,
-            daily_limit=20,
-        )
+        plan = Plan(extra_metrics=("mae",), references=("knn", "mf"))
+        texts = {"title": "Demo prize (synthetic ratings)", "description": _SYNTHETIC}
+        return _open("demo", scratch / "ratings.csv", plan, progress, texts | {"target_improvement": 0.1})
 
 
 def _own(ratings: Path, read: ReadSettings, progress: Progress) -> Competition:
     if not ratings.exists():
         raise Refusal(f"There is no file {ratings}.")
     # Keyed, because the address is public and a plain hash would confirm a guess at the source.
-    contents = uploads.checksum(ratings) if ratings.is_file() else str(ratings.resolve())
+    contents = file_sha256(ratings) if ratings.is_file() else str(ratings.resolve())
     given = [f"{name}={value}" for name, value in asdict(read).items() if value]
     slug = f"demo-{_derived('demo-source', ' '.join([contents, *given]))[:6]}"
     if found := Competition.objects.filter(slug=slug).first():
         return found
     columns = preview_ratings(ratings, read)["columns"]
     task = usual_task(predicts_values="rating" in columns or "item" not in columns)
-    split = SplitSettings(task=task.name, protocol=None if "time" in columns else "random")
+    protocol = None if "time" in columns else "random"
     small = ratings.is_file() and ratings.stat().st_size < _SMALL_FILE_BYTES
-    plan = Plan(read=read, split=split, references=("knn", "mf") if small and task.predicts_values else ())
-    return _open(
-        slug, ratings, plan, progress, title="Demo prize (your ratings)", description=_OWN, daily_limit=20
-    )
+    references = ("knn", "mf") if small and task.predicts_values else ()
+    plan = Plan(read=read, split=SplitSettings(task=task.name, protocol=protocol), references=references)
+    return _open(slug, ratings, plan, progress, {"title": "Demo prize (your ratings)", "description": _OWN})
 
 
 def _derived(purpose: str, value: str = "") -> str:
@@ -102,14 +96,16 @@ def _derived(purpose: str, value: str = "") -> str:
 
 
 def _organiser() -> tuple[User, str]:
-    """The demo's account. Its password comes from this server's generated secret, so a restart prints it again."""
+    """Find or make the demo's account. Its password follows from the secret key, so a restart prints it again."""
     digits = _derived("demo-password")
     password = "-".join(digits[start : start + 5] for start in range(0, 20, 5))
-    names = ("organiser" if n == 1 else f"organiser{n}" for n in count(1))
+    names = chain(["organiser"], (f"organiser{number}" for number in count(2)))
     # An account of that name that cannot create competitions is somebody else's.
-    name = next(name for name in names if all(user.can_create for user in users.matching(name)))
-    if user := next(iter(users.matching(name)), None):
-        return user, password if user.check_password(password) else "(the one you chose)"
+    name = next(name for name in names if all(user.can_create for user in usernames.matching(name)))
+    if found := usernames.matching(name):
+        shown = password if found[0].check_password(password) else "(the one you chose)"
+        return found[0], shown
     user = User.objects.create_user(name, password=password)
-    users.set_role(user, users.ORGANISER if users.has_administrator() else users.ADMINISTRATOR)
+    role = users.ORGANISER if users.first_administrator() else users.ADMINISTRATOR
+    users.set_role(user, role)
     return user, password

@@ -1,11 +1,8 @@
 """Setting a competition up: upload, preview, split, and split again."""
 
 from dataclasses import asdict
-from functools import partial
-from pathlib import Path
 
-from django.core.exceptions import ValidationError
-from django.core.validators import validate_slug
+from django.core.validators import slug_re
 from django.db import IntegrityError, transaction
 
 from competition import storage
@@ -29,20 +26,25 @@ FILES = ("source", "items", "weights")
 
 
 def check_slug(slug: str) -> None:
-    try:
-        validate_slug(slug)
-    except ValidationError:
-        raise Refusal(
-            "A short name has only letters, digits, hyphens and underscores.", field="slug"
-        ) from None
+    """Refuse a short name that is malformed or taken."""
+    if not slug_re.match(slug):
+        raise Refusal("A short name has only letters, digits, hyphens and underscores.", field="slug")
     if len(slug) > 60:
         raise Refusal("A short name has at most 60 characters.", field="slug")
     if Competition.objects.filter(slug__iexact=slug).exists():
-        raise slug_taken(slug)
+        raise _slug_taken(slug)
 
 
-def slug_taken(slug: str) -> Refusal:
+def _slug_taken(slug: str) -> Refusal:
     return Refusal(f"There is already a competition named {slug}. Choose another name.", field="slug")
+
+
+def save_new(competition: Competition) -> None:
+    """Store a new competition, or refuse if its name was taken since it was checked. Call this in a transaction."""
+    try:
+        competition.save()
+    except IntegrityError:
+        raise _slug_taken(competition.slug) from None
 
 
 def already_open() -> WrongState:
@@ -59,19 +61,19 @@ def create(user: User, slug: str, title: str, ratings: Upload) -> Competition:
     require_creator(user)
     check_slug(slug)
     competition = Competition(slug=slug, title=title)
-    source = uploads.keep(competition.new_file_name("sources"), ratings.path)
-    with uploads.discarded_if_refused(competition.folder):
-        try:
-            with transaction.atomic():
-                competition.save()
-                competition.organisers.add(user)
-                Draft.objects.create(
-                    competition=competition, source=source.name, source_name=ratings.name[:200]
-                )
-                jobs.request(competition, Job.Kind.PREVIEW)
-        except IntegrityError:
-            raise slug_taken(slug) from None
+    source = _store_source(competition, ratings)
+    with uploads.discarded_if_refused(competition.folder), transaction.atomic():
+        save_new(competition)
+        competition.organisers.add(user)
+        Draft.objects.create(competition=competition, source=source, source_name=ratings.name[:200])
+        jobs.request(competition, Job.Kind.PREVIEW)
     return competition
+
+
+def _store_source(competition: Competition, upload: Upload) -> str:
+    name = competition.new_file_name("sources")
+    uploads.store(name, upload.path)
+    return name
 
 
 def _draft_of(competition: Competition) -> Draft:
@@ -97,12 +99,11 @@ def replace_file(competition: Competition, which: str, upload: Upload | None) ->
     if which not in FILES or (which == "source" and upload is None):
         raise Refusal("A draft needs a ratings file, and may have item metadata and weights.")
     _draft_of(competition)
-    names = [uploads.keep(competition.new_file_name("sources"), upload.path).name] if upload else []
-    with uploads.discarded_if_refused(*names), locked(competition.pk) as competition:
+    name = _store_source(competition, upload) if upload else ""
+    with uploads.discarded_if_refused(name), locked(competition.pk) as competition:
         draft = _draft_of(competition)
-        if old := getattr(draft, which):
-            transaction.on_commit(partial(storage.discard, old))
-        setattr(draft, which, names[0] if names else "")
+        storage.discard_on_commit(getattr(draft, which))
+        setattr(draft, which, name)
         _forget_split(competition, draft)
         if which == "source" and upload:
             draft.source_name, draft.read_settings = upload.name[:200], {}
@@ -121,7 +122,7 @@ def correct_reading(competition: Competition, read: ReadSettings) -> None:
 
 
 def plan_of(competition: Competition) -> Plan:
-    """A draft's present plan; the defaults, if it has not been split."""
+    """Return a draft's present plan; the defaults, if it has not been split."""
     draft = _draft_of(competition)
     return Plan(
         read=ReadSettings(**draft.read_settings),
@@ -134,7 +135,7 @@ def plan_of(competition: Competition) -> Plan:
     )
 
 
-def adopt(competition: Competition, plan: Plan) -> None:
+def set_judging_rules(competition: Competition, plan: Plan) -> None:
     competition.task = plan.split.task
     competition.metric = plan.metric
     competition.extra_metrics = list(plan.extra_metrics)
@@ -143,7 +144,7 @@ def adopt(competition: Competition, plan: Plan) -> None:
 
 def request_split(competition: Competition, actor: audit.Actor, plan: Plan) -> None:
     """Split a draft in the background, with a new secret. Any earlier split is dropped."""
-    plan = plans.checked(plan)
+    plan = plans.complete(plan)
     with locked(competition.pk) as competition:
         draft = _draft_of(competition)
         _forget_split(competition, draft)
@@ -152,7 +153,7 @@ def request_split(competition: Competition, actor: audit.Actor, plan: Plan) -> N
         draft.metric_settings = asdict(plan.metric_settings)
         draft.references = list(plan.references)
         draft.save()
-        adopt(competition, plan)
+        set_judging_rules(competition, plan)
         competition.save()
         record_split(competition, actor)
         jobs.request(competition, Job.Kind.SPLIT)
@@ -163,6 +164,7 @@ def record_split(competition: Competition, actor: audit.Actor) -> None:
 
 
 def run_preview(job: Job, progress: Progress) -> None:
+    """Read a draft's source, and store its first rows and then its figures."""
     draft = _draft_of(job.competition)
     source, read = storage.local_path(draft.source), ReadSettings(**draft.read_settings)
     row = Draft.objects.filter(pk=draft.pk, source=draft.source)
@@ -177,18 +179,15 @@ def run_preview(job: Job, progress: Progress) -> None:
 
 
 def run_split(job: Job, progress: Progress) -> None:
-    def optional(name: str) -> Path | None:
-        return storage.local_path(name) if name else None
-
-    draft = _draft_of(job.competition)
-    sources = splitting.Sources(
-        storage.local_path(draft.source), optional(draft.items), optional(draft.weights)
-    )
+    """Split a draft by its plan, with a new secret."""
+    draft, plan = _draft_of(job.competition), plan_of(job.competition)
+    extra = {
+        which: storage.local_path(name) for which in ("items", "weights") if (name := getattr(draft, which))
+    }
+    sources = splitting.Sources(storage.local_path(draft.source), **extra)
     with (
-        splitting.build(job.competition, plan_of(job.competition), sources, new_seed(), progress) as built,
+        splitting.build(job.competition, plan, sources, new_seed(), progress, is_draft=True) as built,
         leases.finishing(job, Job.Status.DONE) as competition,
     ):
         splitting.attach(competition, built)
-        Draft.objects.filter(pk=draft.pk).update(
-            warnings=storable([for_page(text) for text in built.warnings])
-        )
+        Draft.objects.filter(pk=draft.pk).update(warnings=storable([*map(for_page, built.warnings)]))

@@ -1,9 +1,8 @@
 """Opening and closing a competition."""
 
-from functools import partial
 from typing import Any
 
-from django.db import IntegrityError, transaction
+from django.db import transaction
 from django.utils import timezone
 
 from competition import storage
@@ -20,6 +19,7 @@ from scoring.splits.draws import new_seed
 
 
 def judging_rules(competition: Competition) -> Rules:
+    """Return the rules that the commitment covers."""
     return Rules(competition.metric, competition.max_finals, str(competition.leaderboard))
 
 
@@ -33,7 +33,7 @@ def open_competition(competition: Competition, actor: audit.Actor) -> Competitio
         _publish(competition, actor)
         jobs.cancel(competition, Job.Kind.PREVIEW, Job.Kind.SPLIT)
         Draft.objects.filter(competition=competition).delete()
-        transaction.on_commit(partial(storage.discard, f"{competition.folder}/sources"))
+        storage.discard_on_commit(f"{competition.folder}/sources")
         return competition
 
 
@@ -43,9 +43,8 @@ def _publish(competition: Competition, actor: audit.Actor) -> None:
     competition.commitment = commit(competition.salt, checksums, judging_rules(competition))
     competition.published_at = timezone.now()
     competition.save()
-    audit.record(
-        competition, actor, "open", f"{rules.summary(competition)} Commitment {competition.commitment}."
-    )
+    detail = f"{rules.summary(competition)} Commitment {competition.commitment}."
+    audit.record(competition, actor, "open", detail)
 
 
 def create_and_open(
@@ -59,19 +58,19 @@ def create_and_open(
 ) -> tuple[Competition, list[str]]:
     """Split here and now, then open. No row exists until all is ready. Also returns the split's warnings."""
     drafts.check_slug(slug)
-    plan = plans.checked(plan)
+    plan = plans.complete(plan)
     competition = Competition(slug=slug, title=slug)
-    drafts.adopt(competition, plan)
+    drafts.set_judging_rules(competition, plan)
     rules.apply(competition, settings)
-    with splitting.build(competition, plan, sources, new_seed() if seed is None else seed, progress) as built:
-        try:
-            with transaction.atomic():
-                competition.save()
-                splitting.attach(competition, built)
-                drafts.record_split(competition, audit.COMMAND_LINE)
-                _publish(competition, audit.COMMAND_LINE)
-        except IntegrityError:
-            raise drafts.slug_taken(slug) from None
+    seed = new_seed() if seed is None else seed
+    with (
+        splitting.build(competition, plan, sources, seed, progress, is_draft=False) as built,
+        transaction.atomic(),
+    ):
+        drafts.save_new(competition)
+        splitting.attach(competition, built)
+        drafts.record_split(competition, audit.COMMAND_LINE)
+        _publish(competition, audit.COMMAND_LINE)
     return competition, built.warnings
 
 
@@ -81,8 +80,8 @@ def close(competition: Competition, actor: audit.Actor) -> Competition:
         if competition.state == State.DRAFT:
             raise WrongState("The competition has not opened yet.")
         if competition.state == State.OPEN:
-            competition.closes_at = competition.deadline_without_call = timezone.now()
-            competition.save(update_fields=["closes_at", "deadline_without_call"])
+            competition.set_deadline(timezone.now())
+            competition.save()
             audit.record(competition, actor, "close", "Submissions were ended by hand.")
             if competition.auto_reveal:
                 rules.warn_of_the_reveal(competition)

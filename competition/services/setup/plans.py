@@ -16,6 +16,8 @@ _FLOORS = ("mean", "random")
 
 @dataclass(frozen=True)
 class Plan:
+    """The settings that a split is made with, and that are fixed on opening."""
+
     read: ReadSettings = field(default_factory=ReadSettings)
     split: SplitSettings = field(default_factory=SplitSettings)
     metric_settings: MetricSettings = field(default_factory=MetricSettings)
@@ -25,7 +27,7 @@ class Plan:
     references: tuple[str, ...] = ()  # the task's own reference is always added
 
     def check_metrics(self, list_length: int | None = None, scale: tuple[float, float] | None = None) -> None:
-        """Some headlines can be refused only once the split shows how long a user's list is."""
+        """Refuse metrics that do not fit. Some can be refused only once the split shows how long a list is."""
         find_task(self.split.task).metrics.check(
             self.metric,
             self.extra_metrics,
@@ -36,7 +38,7 @@ class Plan:
         )
 
 
-def checked(plan: Plan) -> Plan:
+def complete(plan: Plan) -> Plan:
     """Fill in the defaults, and refuse what can be refused without reading the data."""
     task = find_task(plan.split.task)
     require_choice("leaderboard", plan.leaderboard, Leaderboard.values)

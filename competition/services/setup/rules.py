@@ -7,6 +7,7 @@ from zoneinfo import available_timezones
 
 from django.core.exceptions import ValidationError
 from django.utils import timezone
+from django.utils.text import capfirst
 
 from competition.models import Competition, Draft, State
 from competition.services.guards import audit, consequences, failures
@@ -33,7 +34,7 @@ LABELS = {
     "winner_needs_target": "target needed to win",
 }
 # Well inside the columns of every database, so that a backup restores anywhere.
-MOST = {
+_MOST = {
     "daily_limit": 10**6,
     "total_limit": 10**6,
     "max_team_size": 1000,
@@ -43,17 +44,11 @@ MOST = {
 _TEXTS = ("title", "description", "rules")
 _NEED_A_TARGET = ("last_call_days", "winner_needs_target")
 _AT_LEAST_ONE = ("max_team_size", "max_finals", "last_call_days")
-_DECIDE_THE_RESULT = (
-    "closes_at",
-    "auto_reveal",
-    "target_improvement",
-    "last_call_days",
-    "winner_needs_target",
-)
+_DECIDE_THE_RESULT = ("closes_at", "auto_reveal", "target_improvement", *_NEED_A_TARGET)
 
 
 def frozen(competition: Competition) -> dict[str, str]:
-    """The settings that can no longer change, each with the reason."""
+    """Return the settings that can no longer change, each with the reason."""
     reasons = {}
     if not competition.is_draft:
         reasons["max_finals"] = "it is part of the published commitment"
@@ -75,13 +70,18 @@ def apply(competition: Competition, changes: dict[str, Any]) -> dict[str, Any]:
     for name in old:
         if name in reasons:
             raise WrongState(f"The {LABELS[name]} can no longer change: {reasons[name]}.", field=name)
-        setattr(competition, name, _checked(name, changes[name]))
+        value = _checked(name, changes[name])
+        if name == "closes_at":
+            competition.set_deadline(value)
+        else:
+            setattr(competition, name, value)
     _check_together(competition, set(old))
     _check_nothing_follows_the_close(competition, old)
     return old
 
 
 def _checked(name: str, value: Any) -> Any:
+    """Return one setting's value as its column holds it, or refuse it."""
     label = LABELS[name]
     try:
         value = Competition._meta.get_field(name).clean(value, None)  # type: ignore[union-attr]
@@ -89,8 +89,8 @@ def _checked(name: str, value: Any) -> Any:
         raise Refusal(f"The {label} cannot be used. {' '.join(error.messages)}", field=name) from None
     if name in _AT_LEAST_ONE and value == 0:
         raise Refusal(f"The {label} must be at least 1.", field=name)
-    if name in MOST and value and value > MOST[name]:
-        raise Refusal(f"The {label} can be at most {MOST[name]:,}.", field=name)
+    if name in _MOST and value and value > _MOST[name]:
+        raise Refusal(f"The {label} can be at most {_MOST[name]:,}.", field=name)
     if name == "target_improvement" and value is not None and not (math.isfinite(value) and value > 0):
         raise Refusal("The target improvement must be above zero.", field=name)
     if name == "time_zone" and value not in available_timezones():
@@ -138,8 +138,6 @@ def change(competition: Competition, actor: audit.Actor, **changes: Any) -> Comp
     """Change any of the settings in LABELS. Pass only what the organiser changed. Entrants see it in the log."""
     with locked(competition.pk) as competition:
         old = apply(competition, changes)
-        if "closes_at" in old:
-            competition.deadline_without_call = competition.closes_at
         competition.save()
         if competition.is_draft:
             for draft in Draft.objects.filter(competition=competition):
@@ -147,7 +145,7 @@ def change(competition: Competition, actor: audit.Actor, **changes: Any) -> Comp
                 draft.save(update_fields=["typed_rules"])
             return competition
         for name, before in old.items():
-            _record(competition, actor, name, before)
+            _record_change(competition, actor, name, before)
         last_call.begin(competition)
         if "auto_reveal" in old and competition.auto_reveal and competition.state == State.CLOSED:
             warn_of_the_reveal(competition)
@@ -182,7 +180,7 @@ def suggest(competition: Competition, preset: dict[str, Any]) -> list[str]:
         return [LABELS[name] for name in draft.typed_rules if name in preset and wanted[name] != preset[name]]
 
 
-def _record(competition: Competition, actor: audit.Actor, name: str, before: Any) -> None:
+def _record_change(competition: Competition, actor: audit.Actor, name: str, before: Any) -> None:
     now = getattr(competition, name)
     detail = "" if name in _TEXTS else f"From {_spell(competition, before)} to {_spell(competition, now)}."
     audit.record(competition, actor, f"changed {LABELS[name]}", detail)
@@ -199,8 +197,7 @@ def _spell(competition: Competition, value: Any) -> str:
 
 
 def summary(competition: Competition) -> str:
-    """The changeable rules as they stand, so that the log starts from known values."""
+    """Describe the changeable rules as they stand, so that the log starts from known values."""
     names = ("opens_at", "closes_at", "daily_limit", "total_limit", "max_team_size", "target_improvement")
     parts = [f"{LABELS[name]}: {_spell(competition, getattr(competition, name))}" for name in names]
-    text = "; ".join(parts)
-    return f"{text[0].upper()}{text[1:]}."
+    return capfirst("; ".join(parts) + ".")

@@ -9,11 +9,9 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from django.db import transaction
 from isal import igzip
 
 from competition import celery, storage
@@ -21,6 +19,7 @@ from competition.models import Competition, Split, Submission, Team
 from competition.services.files import uploads
 from competition.services.guards.storable import storable
 from competition.services.setup.plans import Plan
+from competition.storage.disk import CHUNK
 from scoring.baselines import models_for, write_baseline
 from scoring.data.progress import Progress, part
 from scoring.folder.making import make_split
@@ -40,6 +39,8 @@ class Sources:
 
 @dataclass(frozen=True)
 class Built:
+    """A stored split whose row is not saved yet, and the stored predictions of each reference model."""
+
     split: Split
     references: dict[str, uploads.Stored]
     warnings: list[str]
@@ -47,14 +48,13 @@ class Built:
 
 @contextmanager
 def build(
-    competition: Competition, plan: Plan, sources: Sources, seed: str, progress: Progress
+    competition: Competition, plan: Plan, sources: Sources, seed: str, progress: Progress, *, is_draft: bool
 ) -> Iterator[Built]:
     """Split and store. If the block that attaches the result raises, the files are removed again."""
     name = competition.new_file_name("splits")
     try:
         with storage.scratch() as scratch:
-            # Only a stored draft is looked at before it opens.
-            built = _build(name, plan, sources, seed, scratch, progress, is_draft=competition.pk is not None)
+            built = _build(name, plan, sources, seed, scratch, progress, is_draft=is_draft)
     except BaseException:
         storage.discard(name)
         raise
@@ -86,12 +86,11 @@ def _build(
         report=storable(json.loads((root / "public" / "report.json").read_bytes())),
         checksums=made.checksums,
         submission_limit=submission_limit(made.manifest),
-        list_length=folder.list_length,
         sample_digest=sample.digest,
     )
     # A metric that lacks what it needs, such as genres, should fail now and not on the first upload.
     folder.score(sample, "quiz", [plan.metric, *plan.extra_metrics])
-    if is_draft:
+    if is_draft:  # only a draft's report is looked at before it opens
         split.resolution = _resolution(folder, made.report, plan, scratch, part(progress, 0.4, 0.6))
     references = {}
     for index, model in enumerate(plan.references):
@@ -119,8 +118,7 @@ def _resolution(
         write_baseline(folder, model, scratch / "probe.csv", on="probe")
         evaluation = folder.evaluation(folder.read_submission(scratch / "probe.csv", on="probe"), "probe")
         totals.append(evaluation.by_user(plan.metric))
-    by_user = folder.task.by_user
-    probe_size = report["sizes"]["probe_users"] if by_user else counts["probe"]
+    probe_size = report["sizes"]["probe_users"] if folder.task.by_user else counts["probe"]
     found = resolution(totals[0], totals[1], size_ratio=counts["test"] / max(probe_size, 1))
     return found if math.isfinite(found) else None
 
@@ -132,7 +130,7 @@ def _compress(public: Path, progress: Progress) -> dict[str, int]:
     for path in texts:
         # The standard library's gzip would take longer than the split itself.
         with path.open("rb") as plain, igzip.IGzipFile(f"{path}.gz", "wb", mtime=0) as packed:
-            while chunk := plain.read(8 * storage.CHUNK):
+            while chunk := plain.read(8 * CHUNK):
                 packed.write(chunk)
                 done += len(chunk)
                 progress("Compressing the public files", done / total)
@@ -156,12 +154,12 @@ def attach(competition: Competition, built: Built) -> None:
             size=file.size,
             sha256=file.sha256,
         )
-    transaction.on_commit(partial(celery.wake, celery.SCORES))
+    celery.wake_on_commit(celery.SCORES)
 
 
 def detach(competition: Competition) -> None:
     """Drop a draft's split, and the reference scores that belong to it."""
     competition.teams.all().delete()
     for split in Split.objects.filter(competition=competition):
-        transaction.on_commit(partial(storage.discard, split.folder))
+        storage.discard_on_commit(split.folder)
         split.delete()

@@ -1,9 +1,6 @@
 """Accepting an upload, and choosing finals."""
 
 from dataclasses import dataclass
-from functools import partial
-
-from django.db import transaction
 
 from competition import celery, storage
 from competition.models import Competition, State, Submission, Team, User
@@ -12,9 +9,11 @@ from competition.services.files.uploads import Upload
 from competition.services.guards import access, audit
 from competition.services.guards.errors import Forbidden, Refusal, TooLarge, WrongState
 from competition.services.guards.locking import locked
-from competition.services.submissions import finals, quota
+from competition.services.submissions import quota
+from scoring.data.checksums import file_sha256
 
 MAX_MESSAGE_LENGTH = 500
+_LATE = "Late submissions are taken after the reveal."
 
 
 @dataclass(frozen=True)
@@ -25,23 +24,22 @@ class Accepted:
 
 
 def require_open(competition: Competition, team: Team, *, late: bool) -> None:
-    """The deadline is checked here, against the clock."""
+    """Refuse an upload that the clock, or the team's standing, does not allow."""
     state = competition.state
     if state == State.DRAFT:
         raise WrongState("The competition has not opened yet.")
     if state == State.CLOSED:
-        closed = audit.named_moment(competition, competition.closes_at) if competition.closes_at else None
-        when = f" at {closed}" if closed else ""
-        raise WrongState(
-            f"The competition closed{when}. Late submissions are taken after the reveal.", moment=closed
-        )
+        if competition.closes_at is None:
+            raise WrongState(f"The competition closed. {_LATE}")
+        closed = audit.named_moment(competition, competition.closes_at)
+        raise WrongState(f"The competition closed at {closed}. {_LATE}", moment=closed)
     if state == State.REVEALED and not late:
         raise WrongState(
             "The competition is over. Send the file as a late submission to have it scored unranked."
         )
     if state == State.OPEN and late:
-        raise WrongState("The competition is still open. Late submissions are taken after the reveal.")
-    if team.standing == Team.Standing.DISQUALIFIED:
+        raise WrongState(f"The competition is still open. {_LATE}")
+    if team.is_disqualified:
         raise Forbidden(f"Your team has been disqualified: {team.disqualified_for}")
 
 
@@ -50,8 +48,8 @@ def size_limit(competition: Competition) -> int:
 
 
 def _admit(competition: Competition, user: User, sha256: str, late: bool) -> tuple[Team, Submission | None]:
-    """The user's team, and its earlier copy of the file if there is one. Refuses what the rules refuse."""
-    team = access.Visit(competition, user, access.team_of(user, competition), False).require_team()
+    """Refuse what the rules refuse. Return the user's team, and its earlier copy of the file if there is one."""
+    team = access.require_team(user, competition)
     copies = team.submissions.filter(sha256=sha256, late=late).exclude(status=Submission.Status.FAILED)
     earlier = copies.order_by("pk").first()
     try:
@@ -75,7 +73,7 @@ def accept(
         raise Refusal(f"A message is text of at most {MAX_MESSAGE_LENGTH} characters.", field="message")
     if upload.path.stat().st_size > (limit := size_limit(competition)):
         raise TooLarge(f"The file is larger than this competition's limit of {limit:,} bytes.")
-    sha256 = uploads.checksum(upload.path)
+    sha256 = file_sha256(upload.path)
     # Asked first without the lock, so that a refused or repeated file is never stored.
     _, earlier = _admit(competition, user, sha256, late)
     if earlier:
@@ -84,7 +82,7 @@ def accept(
     with uploads.discarded_if_refused(file.name), locked(competition.pk) as competition:
         team, earlier = _admit(competition, user, sha256, late)
         if earlier:
-            transaction.on_commit(partial(storage.discard, file.name))
+            storage.discard_on_commit(file.name)
             return Accepted(earlier, duplicate=True)
         submission = Submission.objects.create(
             competition=competition,
@@ -98,7 +96,7 @@ def accept(
             sha256=sha256,
         )
         submission.charged.add(*team.memberships.values_list("user", flat=True))
-        transaction.on_commit(partial(celery.wake, celery.SCORES))
+        celery.wake_on_commit(celery.SCORES)
     return Accepted(submission, duplicate=False)
 
 
@@ -120,6 +118,3 @@ def choose_final(submission: Submission, user: User, *, chosen: bool) -> Submiss
         submission.chosen = chosen
         submission.save(update_fields=["chosen"])
         return submission
-
-
-finals_among = finals.among

@@ -1,7 +1,9 @@
 """Reading the leaderboards. A page takes a fixed number of queries, however many teams there are."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
+from itertools import count
+from typing import Any
 
 from django.db.models import Q, QuerySet
 
@@ -12,6 +14,27 @@ from scoring.tasks import TASKS
 
 QUIZ = "quiz"
 TEST = "test"
+
+# Where each field of a Row is read from: a Team for the quiz board, and a Standing for the final one.
+_QUIZ_COLUMNS = {
+    "team_id": "pk",
+    "team": "name",
+    "standing": "standing",
+    "entries": "entries",
+    "submission_id": "best",
+    "submitted_at": "best__created_at",
+    "score": "best__quiz_score",
+    "extras": "best__quiz_extras",
+}
+_TEST_COLUMNS = {
+    **{name: name for name in ("team_id", "submission_id", "rank", "score", "extras", "quiz_rank")},
+    **{name: name for name in ("low", "high", "first_share", "tied_with_winner")},
+    "team": "team__name",
+    "standing": "team__standing",
+    "entries": "team__entries",
+    "submitted_at": "submission__created_at",
+    "quiz_score": "submission__quiz_score",
+}
 
 
 @dataclass(frozen=True)
@@ -25,7 +48,7 @@ class Row:
     submitted_at: datetime
     score: float
     improvement: float | None
-    extras: dict[str, float | None] = field(default_factory=dict)
+    extras: dict[str, float | None]
     # On the final board only. `quiz_score` is that of the same submission.
     quiz_rank: int | None = None
     quiz_score: float | None = None
@@ -59,17 +82,17 @@ def current(competition: Competition) -> str:
 
 
 def quiz_order(competition: Competition) -> QuerySet[Team]:
+    """Return the teams on the quiz board, best first."""
     return competition.teams.filter(best_loss__isnull=False).order_by("best_loss", "best")
 
 
 def reference_score(competition: Competition, board: str) -> float | None:
     team = competition.teams.filter(model=TASKS[competition.task].reference)
-    return next(
-        iter(team.values_list("result__score" if board == TEST else "best__quiz_score", flat=True)), None
-    )
+    column = "result__score" if board == TEST else "best__quiz_score"
+    return team.values_list(column, flat=True).first()
 
 
-def target(competition: Competition, reference: float | None) -> float | None:
+def _target(competition: Competition, reference: float | None) -> float | None:
     if reference is None or competition.target_improvement is None:
         return None
     return ranking.target_score(
@@ -79,88 +102,53 @@ def target(competition: Competition, reference: float | None) -> float | None:
 
 def reaches_target(competition: Competition, score: float | None, board: str) -> bool:
     """Say whether a score on a board is as good as that board's target."""
-    wanted = target(competition, reference_score(competition, board))
-    higher = competition.headline.higher_is_better
-    if score is None or wanted is None:
-        return False
-    return ranking.loss(score, higher) <= ranking.loss(wanted, higher)
+    target = _target(competition, reference_score(competition, board))
+    return target is not None and competition.loss(score) <= competition.loss(target)
 
 
 def page(competition: Competition, *, board: str | None = None, offset: int = 0, limit: int = 50) -> Page:
+    """Read some rows of a board, by default the current one."""
     board = board or current(competition)
     if board == TEST and not competition.revealed_at:
         raise WrongState("The test board does not exist until the reveal.")
-    reference = reference_score(competition, board)
     if board == TEST:
-        total, rows = competition.standings.count(), _test_rows(competition, offset, limit, reference)
+        total, found = competition.standings.count(), _test_rows(competition, offset, limit)
     else:
-        total, rows = quiz_order(competition).count(), _quiz_rows(competition, offset, limit, reference)
-    return Page(board, rows, total, offset, reference, target(competition, reference))
+        total, found = quiz_order(competition).count(), _quiz_rows(competition, offset, limit)
+    reference, higher = reference_score(competition, board), competition.headline.higher_is_better
+    rows = [Row(**row, improvement=ranking.improvement(row["score"], reference, higher)) for row in found]
+    return Page(board, rows, total, offset, reference, _target(competition, reference))
 
 
 def _ahead_of(competition: Competition, loss: float, submission_id: int) -> QuerySet[Team]:
     return competition.teams.filter(Q(best_loss__lt=loss) | Q(best_loss=loss, best__lt=submission_id))
 
 
-def _quiz_rows(competition: Competition, offset: int, limit: int, reference: float | None) -> list[Row]:
-    higher = competition.headline.higher_is_better
-    columns = ("pk", "name", "standing", "entries", "best", "best__created_at", "best__quiz_score")
+def _read(rows: QuerySet[Any], columns: dict[str, str]) -> list[dict[str, Any]]:
+    return [dict(zip(columns, values, strict=True)) for values in rows.values_list(*columns.values())]
+
+
+def _quiz_rows(competition: Competition, offset: int, limit: int) -> list[dict[str, Any]]:
     # Picked from the index alone. In one plain query, every row that the offset skips would be joined too.
     wanted = quiz_order(competition).values("best")[offset : offset + limit]
-    teams = Team.objects.filter(best__in=wanted).order_by("best_loss", "best")
-    found = list(teams.values_list(*columns, "best__quiz_extras"))
-    rank = 0
-    if offset and found:
-        ahead = _ahead_of(competition, ranking.loss(found[0][6], higher), found[0][4])
-        rank = ahead.filter(standing=Team.Standing.RANKED).count()
-    rows = []
-    for team_id, name, standing, entries, submission_id, at, score, extras in found:
-        ranked = standing == Team.Standing.RANKED
-        rank += ranked
-        gain = ranking.improvement(score, reference, higher)
-        rows.append(
-            Row(
-                rank if ranked else None,
-                team_id,
-                name,
-                standing,
-                entries,
-                submission_id,
-                at,
-                score,
-                gain,
-                extras,
-            )
-        )
+    rows = _read(Team.objects.filter(best__in=wanted).order_by("best_loss", "best"), _QUIZ_COLUMNS)
+    above = 0
+    if offset and rows:
+        ahead = _ahead_of(competition, competition.loss(rows[0]["score"]), rows[0]["submission_id"])
+        above = ahead.filter(standing=Team.Standing.RANKED).count()
+    ranks = count(above + 1)
+    for row in rows:
+        row["rank"] = next(ranks) if row["standing"] == Team.Standing.RANKED else None
     return rows
 
 
-def _test_rows(competition: Competition, offset: int, limit: int, reference: float | None) -> list[Row]:
-    higher = competition.headline.higher_is_better
-    own = ("rank", "score", "extras", "quiz_rank", "low", "high", "first_share", "tied_with_winner")
-    joined = {
-        "team_id": "team",
-        "team": "team__name",
-        "standing": "team__standing",
-        "entries": "team__entries",
-        "submission_id": "submission",
-        "submitted_at": "submission__created_at",
-        "quiz_score": "submission__quiz_score",
-    }
-    found = competition.standings.filter(position__gte=offset, position__lt=offset + limit).order_by(
-        "position"
-    )
-    return [
-        Row(
-            **dict(zip((*own, *joined), values, strict=True)),
-            improvement=ranking.improvement(values[1], reference, higher),
-        )
-        for values in found.values_list(*own, *joined.values())
-    ]
+def _test_rows(competition: Competition, offset: int, limit: int) -> list[dict[str, Any]]:
+    standings = competition.standings.filter(position__gte=offset, position__lt=offset + limit)
+    return _read(standings.order_by("position"), _TEST_COLUMNS)
 
 
 def position(competition: Competition, team: Team, *, board: str | None = None) -> int | None:
-    """How many rows stand above a team, so `page(offset=position, limit=1)` is its row. None if it has none."""
+    """Count the rows above a team, so that `page(offset=position, limit=1)` is its row. None if it has none."""
     if (board or current(competition)) == TEST:
         return Standing.objects.filter(team=team).values_list("position", flat=True).first()
     if team.best_loss is None or team.best_id is None:
@@ -169,7 +157,7 @@ def position(competition: Competition, team: Team, *, board: str | None = None) 
 
 
 def records(competition: Competition) -> list[tuple[datetime, float, str]]:
-    """The best quiz score over time: when it was sent, the score and the team."""
+    """Return the best quiz score over time: when it was sent, the score and the team."""
     rows = competition.submissions.filter(is_record=True).order_by("pk")
     found = rows.values_list("created_at", "quiz_score", "team__name")
     return [(at, score, team) for at, score, team in found if score is not None]

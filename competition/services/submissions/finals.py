@@ -8,7 +8,7 @@ from scoring.results import ranking
 
 
 def among(competition: Competition, submissions: list[Submission]) -> list[int]:
-    """Of all of one team's submissions, the ids of those that the reveal would score if it started now."""
+    """Return the ids of those, among all of one team's submissions, that the reveal would score now."""
     scored = [row for row in submissions if row.status == Submission.Status.SCORED and not row.late]
     return ranking.finals(
         [ranking.Entry(row.pk, row.team_id, row.quiz_score) for row in scored],

@@ -1,4 +1,7 @@
-"""Scoring one submission. Before the reveal nothing here opens the test key."""
+"""Scoring one submission. Before the reveal nothing here opens the test key.
+
+An upload has no settings, so its errors and notes name none, and read alike on a page and in the API.
+"""
 
 import logging
 
@@ -7,14 +10,13 @@ from django.utils import timezone
 
 from competition import storage
 from competition.models import Competition, Leaderboard, Submission, Team
-from competition.services.files import folders
+from competition.services.files import folders, parsed_predictions, uploads
 from competition.services.guards import notices
 from competition.services.guards.storable import storable
 from competition.services.queue import leases
 from competition.services.submissions import bests, last_call
-from holdout_client.output import for_terminal
 from scoring.data.errors import InputError
-from scoring.folder.split_folder import DamagedSplitError, SplitFolder
+from scoring.folder.split_folder import DamagedSplitError, Predictions, SplitFolder
 from scoring.metrics import Evaluation
 from scoring.results import ladder
 from scoring.results.ranking import published
@@ -25,13 +27,11 @@ log = logging.getLogger(__name__)
 
 
 def waiting() -> QuerySet[Submission]:
-    """What can be scored now, fairest first. On a Ladder a team's entries go strictly one after another.
+    """Return what can be scored now, fairest first. On a Ladder a team's entries go strictly one after another.
 
     Elsewhere an entry that may have killed its worker goes after the team's others.
     """
-    earlier = Submission.objects.filter(
-        team=OuterRef("team"), pk__lt=OuterRef("pk"), status__in=Submission.PENDING
-    )
+    earlier = Submission.objects.pending().filter(team=OuterRef("team"), pk__lt=OuterRef("pk"))
     return (
         leases.ready(Submission.objects.all())
         .filter(Q(competition__leaderboard=Leaderboard.PLAIN) | ~Exists(earlier))
@@ -52,37 +52,52 @@ def score_next(competition: Competition | None = None) -> bool:
 def score(submission: Submission) -> None:
     """Score a submission that this worker has claimed."""
     Team.objects.filter(pk=submission.team_id).update(served_at=timezone.now())
-    competition = submission.competition
-    folder = folders.open_folder(competition.split.folder)
-    path = storage.local_path(submission.file)
+    folder = folders.open_folder(submission.competition.split.folder)
     try:
-        # One that has a digest is being scored again, and must not be refused for a doubt of a later release.
-        predictions = folder.read_submission(
-            path, accepted=bool(submission.digest), metrics=[competition.metric]
-        )
-    except DamagedSplitError:
+        predictions, result = _read(folder, submission)
+    except (DamagedSplitError, uploads.AlteredFile):
         raise  # our fault, not the file's
     except InputError as error:
-        with leases.finishing(submission, Submission.Status.INVALID, storable(for_terminal(error.message))):
+        with leases.finishing(submission, Submission.Status.INVALID, storable(str(error))):
             _unchoose(submission)
         log.info("submission %s is invalid", submission.pk)
         return
-    # The API gives errors and notes too, so they are spelt as `holdout validate` spells them.
-    notes = storable([for_terminal(note) for note in predictions.notes])
-    notes += _repeat_notes(submission, predictions.digest)
-    result: dict[str, object] = {"digest": predictions.digest, "notes": notes}
-    step = _step(submission, folder) if competition.uses_ladder and not submission.late else None
-    result |= shown(competition, folder.evaluation(predictions, "quiz"), step)
-    if submission.late:
-        test = folder.evaluation(predictions, "test")
-        result["test_score"] = published(test.value(competition.metric))
-    with leases.finishing(submission, Submission.Status.SCORED) as competition:
+    result |= _scores(folder, submission, predictions)
+    new_file = ""
+    if not submission.predictions_file:
+        stored = parsed_predictions.store(folder, submission, predictions)
+        new_file = stored.name
+        result |= {"predictions_file": new_file, "predictions_sha256": stored.sha256}
+    with (
+        uploads.discarded_if_refused(new_file),
+        leases.finishing(submission, Submission.Status.SCORED) as competition,
+    ):
         Submission.objects.filter(pk=submission.pk).update(**result)
         submission.refresh_from_db()
         if not submission.late:
             bests.enter(competition, submission)
             last_call.begin(competition)
     log.info("submission %s is scored", submission.pk)
+
+
+def _read(folder: SplitFolder, submission: Submission) -> tuple[Predictions, dict[str, object]]:
+    """Return the predictions, and the fields that describe the file if it has never been scored."""
+    if submission.digest:
+        return parsed_predictions.load(folder, submission), {}
+    path = storage.local_path(submission.file)
+    predictions = folder.read_submission(path, metrics=[submission.competition.metric])
+    notes = predictions.notes + _repeat_notes(submission, predictions.digest)
+    return predictions, {"digest": predictions.digest, "notes": storable(notes)}
+
+
+def _scores(folder: SplitFolder, submission: Submission, predictions: Predictions) -> dict[str, object]:
+    competition, quiz = submission.competition, folder.evaluation(predictions, "quiz")
+    if submission.late:
+        test_score = published(folder.evaluation(predictions, "test").value(competition.metric))
+        return shown(competition, quiz, None) | {"test_score": test_score}
+    if competition.uses_ladder and (step := bests.ladder_step(submission)):
+        return shown(competition, quiz, folder.evaluation(parsed_predictions.load(folder, step), "quiz"))
+    return shown(competition, quiz, None)
 
 
 def _unchoose(submission: Submission) -> None:
@@ -105,22 +120,17 @@ def _repeat_notes(submission: Submission, digest: str) -> list[str]:
 
 
 def extras(competition: Competition, evaluation: Evaluation) -> dict[str, float | None]:
+    """Return the published value of each extra column."""
     return {name: published(evaluation.value(name)) for name in competition.extra_metrics}
 
 
-def _step(submission: Submission, folder: SplitFolder) -> Evaluation | None:
-    step = bests.ladder_step(submission.competition, submission)
-    if step is None:
-        return None
-    return folder.evaluation(folder.read_submission(storage.local_path(step.file), accepted=True), "quiz")
-
-
 def shown(competition: Competition, quiz: Evaluation, step: Evaluation | None) -> dict[str, object]:
-    """All that the board keeps of an entry. On a Ladder, `step` is the team's entry that it must beat."""
+    """Return all that the board keeps of an entry. On a Ladder, `step` is the team's entry that it must beat."""
     score: dict[str, object] = {"quiz_score": published(quiz.value(competition.metric))}
     if not competition.uses_ladder or competition.revealed_at:
         return score | {"quiz_extras": extras(competition, quiz)}
-    if ladder.passes(quiz.losses(competition.metric), step.losses(competition.metric) if step else None):
+    to_beat = step.losses(competition.metric) if step else None
+    if ladder.passes(quiz.losses(competition.metric), to_beat):
         return score
     # Its score is never stored, so no page, ordering or export can let it out.
     return {"held_back": True}

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from competition.models import Competition, State, Submission
@@ -15,7 +16,7 @@ _FIELDS = ["last_call_at", "last_call_entry", "deadline_without_call", "closes_a
 
 def _leader_on_target(competition: Competition) -> Submission | None:
     # The leader, not just the newest score: the target is unknown until the reference has its score.
-    leader = competition.submissions.filter(is_record=True).select_related("team").order_by("pk").last()
+    leader = competition.submissions.latest_record()
     if leader and boards.reaches_target(competition, leader.quiz_score, boards.QUIZ):
         return leader
     return None
@@ -40,7 +41,7 @@ def begin(competition: Competition) -> None:
     closes = audit.moment(competition, competition.closes_at)
     effect = f"The deadline stays at {closes}."
     if competition.closes_at == ends:
-        effect = f"Submissions then end in {days} day{'s' * (days != 1)}."
+        effect = f"Submissions then end in {days} day{pluralize(days)}."
     consequences.warn(f"{leader.team.name} has reached the target, so a last call begins at once. {effect}")
     detail = f"{leader.team.name} reached the target on quiz. Submissions end at {closes}."
     audit.record(competition, audit.AUTOMATIC, "last call", detail)

@@ -1,9 +1,7 @@
 """What organisers do while a competition runs: score again, disqualify and announce."""
 
-from functools import partial
-
-from django.db import transaction
 from django.db.models import QuerySet
+from django.template.defaultfilters import pluralize
 
 from competition import celery
 from competition.models import Competition, Submission
@@ -23,26 +21,29 @@ __all__ = ["announce", "disqualify", "mendable_failures", "reinstate", "rescorab
 def score_again(competition: Competition, actor: audit.Actor, rows: QuerySet[Submission]) -> int:
     """Queue submissions afresh, and return how many. On a Ladder each team's later entries follow them."""
     with locked(competition.pk) as competition:
-        found = list(rows.filter(competition=competition).order_by("pk").values_list("pk", "team", "late"))
+        rows = rows.filter(competition=competition)
+        found = list(rows.order_by("pk").values_list("pk", "team_id", "late", named=True))
         if not found:
             return 0
-        if rows.exclude(pk__in=rescorable(competition).values("pk")).filter(competition=competition).exists():
+        if rows.exclude(pk__in=rescorable(competition).values("pk")).exists():
             if competition.reveal_started_at:
                 raise WrongState("The reveal has started, so the entries are fixed.")
             raise WrongState(
                 "The team has merged since, so the Ladder's verdict stands. It can upload again."
             )
         if competition.uses_ladder:
-            earliest = {team_id: pk for pk, team_id, late in reversed(found) if not late}
+            earliest = {row.team_id: row.pk for row in reversed(found) if not row.late}
             for team_id, pk in earliest.items():
                 _requeue(Submission.objects.filter(team=team_id, pk__gt=pk, status__in=Submission.USES_QUOTA))
-        count = sum(_requeue(Submission.objects.filter(pk=pk)) for pk, *_ in found)
-        for team_id in {team_id for _, team_id, _ in found}:
+        count = sum(_requeue(Submission.objects.filter(pk=row.pk)) for row in found)
+        for team_id in {row.team_id for row in found}:
             bests.refresh_team(competition, team_id)
         bests.refresh_records(competition)
-        named = ", ".join(str(pk) for pk, *_ in found[:20]) + (" and others" if count > 20 else "")
-        audit.record(competition, actor, "scoring again", f"Submission{'s' * (count > 1)} {named}.")
-        transaction.on_commit(partial(celery.wake, celery.SCORES))
+        named = ", ".join(str(row.pk) for row in found[:20])
+        if count > 20:
+            named += " and others"
+        audit.record(competition, actor, "scoring again", f"Submission{pluralize(count)} {named}.")
+        celery.wake_on_commit(celery.SCORES)
         return count
 
 

@@ -20,13 +20,15 @@ _INVALID_WINDOW_MINUTES = 10
 
 @dataclass(frozen=True)
 class Quota:
-    """None means no limit."""
+    """What a team has left. None means no limit."""
 
     left_today: int | None
     left_in_total: int | None
     resets_at: datetime
     # The competition closes before the daily limit resets.
-    is_last_day: bool = False
+    is_last_day: bool
+    # The day of each submission that counts.
+    used: list[date]
 
     @property
     def left(self) -> int | None:
@@ -37,8 +39,8 @@ def _day(competition: Competition, at: datetime) -> date:
     return at.astimezone(competition.zone).date()
 
 
-def _used(competition: Competition, teams: Sequence[Team], *, late: bool = False) -> list[date]:
-    """The day of each submission that counts against these teams."""
+def _used(competition: Competition, teams: Sequence[Team], *, late: bool) -> list[date]:
+    """Return the day of each submission that counts against these teams."""
     if not competition.daily_limit and not competition.total_limit:
         return []
     members = Membership.objects.filter(team__in=teams).values("user")
@@ -63,17 +65,16 @@ def of(competition: Competition, team: Team, *others: Team) -> Quota:
     late = competition.revealed_at is not None
     today = _day(competition, timezone.now())
     used = _used(competition, [team, *others], late=late)
-    daily, total = competition.daily_limit, 0 if late else competition.total_limit
+    daily, total = competition.daily_limit, competition.total_limit
     resets_at = datetime.combine(today + timedelta(days=1), time.min, competition.zone)
-    return Quota(
-        left_today=max(daily - used.count(today), 0) if daily else None,
-        left_in_total=max(total - len(used), 0) if total else None,
-        resets_at=resets_at,
-        is_last_day=not late and competition.closes_at is not None and competition.closes_at <= resets_at,
-    )
+    left_today = max(daily - used.count(today), 0) if daily else None
+    left_in_total = max(total - len(used), 0) if total and not late else None
+    is_last_day = not late and competition.closes_at is not None and competition.closes_at <= resets_at
+    return Quota(left_today, left_in_total, resets_at, is_last_day, used)
 
 
 def require_room(competition: Competition, team: Team) -> None:
+    """Refuse an upload that is over a limit."""
     quota = of(competition, team)
     if quota.left_in_total == 0:
         raise OverLimit(f"Your team has used its total limit of {competition.total_limit}.")
@@ -92,9 +93,9 @@ def require_room(competition: Competition, team: Team) -> None:
         )
 
 
-def require_room_to_merge(competition: Competition, teams: Sequence[Team]) -> None:
-    """Together the teams may not have used more than one team could have: in all, today, or before today."""
-    used = _used(competition, teams)
+def require_room_to_merge(competition: Competition, together: Quota) -> None:
+    """Refuse teams that together have used more than one team could have: in all, today, or before today."""
+    used = together.used
     if competition.total_limit and len(used) > competition.total_limit:
         raise WrongState(
             f"Together the teams have made {len(used)} submissions, "

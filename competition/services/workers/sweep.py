@@ -7,7 +7,7 @@ from django.utils import timezone
 from competition import celery
 from competition.models import Competition, Job, Submission
 from competition.services.accounts import sent_forms
-from competition.services.guards import awards
+from competition.services.guards import due_prizes
 from competition.services.guards.errors import Refusal
 from competition.services.guards.locking import locked
 from competition.services.queue import leases
@@ -22,10 +22,9 @@ def sweep() -> None:
     """Take back lapsed leases, decide prizes and start reveals that are due, and wake workers for whatever waits."""
     leases.recover(Submission)
     leases.recover(Job)
-    for prize in awards.due().select_related("competition"):
-        if awards.is_ready(prize.competition, prize):
-            with suppress(Refusal), locked(prize.competition_id) as competition:
-                awards.decide_due(competition)
+    for prize in filter(due_prizes.is_ready, due_prizes.undecided().select_related("competition")):
+        with suppress(Refusal), locked(prize.competition_id):
+            pass  # taking the lock decides it
     due = Competition.objects.filter(
         auto_reveal=True, closes_at__lte=timezone.now(), published_at__isnull=False, reveal_started_at=None
     )

@@ -42,7 +42,7 @@ def run_next(candidates: QuerySet[Job] | None = None, progress: Progress = silen
 
 
 def _run(job: Job, progress: Progress) -> None:
-    to_pages = jobs.reporter(job)
+    to_pages = jobs.progress_for_pages(job)
 
     def to_both(stage: str, share: float) -> None:
         to_pages(stage, share)
@@ -56,7 +56,7 @@ def _run(job: Job, progress: Progress) -> None:
 
 def finish_scoring(competition: Competition) -> None:
     """Return when the competition's queue is empty, doing whatever no worker does."""
-    while competition.submissions.filter(status__in=Submission.PENDING).exists():
+    while competition.submissions.pending().exists():
         if not judging.score_next(competition):
             leases.recover(Submission)
             time.sleep(0.1)

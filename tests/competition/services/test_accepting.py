@@ -5,9 +5,10 @@ import time_machine
 
 from competition import storage
 from competition.models import Submission
+from competition.services.entrants import standings
 from competition.services.guards.errors import Forbidden, OverLimit, TooLarge, Unavailable, WrongState
 from competition.services.setup import rules
-from competition.services.submissions import accepting, moderation, quota
+from competition.services.submissions import accepting, quota
 from tests import cast
 
 pytestmark = pytest.mark.django_db
@@ -129,7 +130,7 @@ def test_an_upload_that_cannot_be_stored_leaves_no_row(monkeypatch):
 def test_a_disqualified_team_is_told_why():
     contest = cast.competition()
     player = cast.join(contest, "player")
-    moderation.disqualify(cast.team_of(contest, player), "organiser", "Two accounts")
+    standings.disqualify(cast.team_of(contest, player), "organiser", "Two accounts")
     with pytest.raises(Forbidden, match="Two accounts"):
         cast.send(contest, player)
 

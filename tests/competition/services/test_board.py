@@ -3,9 +3,9 @@ import random
 import pytest
 
 from competition.models import Submission, Team
-from competition.services.entrants import entry
+from competition.services.entrants import entry, standings
 from competition.services.queue import leases
-from competition.services.submissions import boards, judging, moderation
+from competition.services.submissions import boards, judging
 from tests import cast
 
 pytestmark = pytest.mark.django_db
@@ -89,10 +89,10 @@ def test_a_disqualified_team_leaves_the_board_and_its_records_until_reinstated()
     cheat, honest = cast.join(contest, "cheat"), cast.join(contest, "honest")
     cast.submit(contest, cheat, 0.1)
     cast.submit(contest, honest, 0.8)
-    moderation.disqualify(cast.team_of(contest, cheat), "organiser", "Used the source data")
+    standings.disqualify(cast.team_of(contest, cheat), "organiser", "Used the source data")
     assert entrants(contest) == [(1, "honest")]
     assert [team for *_, team in boards.records(contest)] == ["honest"]
-    moderation.reinstate(cast.team_of(contest, cheat), "organiser")
+    standings.reinstate(cast.team_of(contest, cheat), "organiser")
     assert entrants(contest) == [(1, "cheat"), (2, "honest")]
 
 

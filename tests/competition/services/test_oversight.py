@@ -7,7 +7,7 @@ import pytest
 from competition import storage
 from competition.models import Competition, Event, Submission, User
 from competition.services.accounts import users
-from competition.services.entrants import grading, teams
+from competition.services.entrants import grading, standings, teams
 from competition.services.files import folders
 from competition.services.guards import audit
 from competition.services.guards.errors import WrongState
@@ -26,7 +26,7 @@ def test_organisers_acts_are_logged_for_entrants_in_order(tmp_path):
     rules.change(contest, "organiser", closes_at=datetime(2031, 5, 1, 17, tzinfo=UTC), daily_limit=0)
     moderation.score_again(contest, "organiser", Submission.objects.filter(user=player))
     cast.work()
-    moderation.disqualify(cast.team_of(contest, player), "organiser", "Two accounts")
+    standings.disqualify(cast.team_of(contest, player), "organiser", "Two accounts")
     folders.export_split(contest, "organiser", tmp_path / "out")
     cast.close_and_reveal(contest)
     lines = list(audit.events(contest, for_organiser=False).reverse())
@@ -113,6 +113,18 @@ def test_deleting_an_account_removes_the_name_and_leaves_the_final_board():
     after = boards.page(contest).rows[0]
     assert (after.rank, after.score, User.objects.exists()) == (1, before.score, False)
     assert "leaver" not in after.team
+
+
+@pytest.mark.parametrize("status", ["queued", "failed", "invalid", "scored", None])
+def test_deleting_an_account_warns_of_a_lost_rank_exactly_when_the_team_loses_it(status):
+    contest = cast.competition()
+    leaver = cast.join(contest, "leaver")
+    if status:
+        Submission.objects.filter(pk=cast.send(contest, leaver).pk).update(status=status)
+    warnings = deletion.consequences_of_deleting(leaver)
+    deletion.delete_account(leaver)
+    assert warnings == (["In prize, the team leaver is left empty, and loses its rank."] if status else [])
+    assert contest.teams.filter(lost_rank_when_emptied=True).count() == len(warnings)
 
 
 def test_the_last_administrator_cannot_be_deleted():

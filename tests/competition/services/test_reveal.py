@@ -9,6 +9,7 @@ from sklearn.metrics import root_mean_squared_error
 
 from competition import storage
 from competition.models import Job, Standing, Submission
+from competition.services.entrants import standings
 from competition.services.guards.errors import WrongState
 from competition.services.queue import jobs
 from competition.services.results import bundles, reveal
@@ -128,6 +129,18 @@ def test_the_sweep_reveals_at_the_close_when_asked_to():
             assert [cast.fresh(contest).state for contest in (automatic, by_hand)] == states
 
 
+@pytest.mark.parametrize("status", ["queued", "failed"])
+def test_an_automatic_reveal_that_waits_does_not_take_the_lock_at_every_sweep(monkeypatch, status):
+    contest = cast.competition(auto_reveal=True)
+    Submission.objects.filter(pk=cast.send(contest, cast.join(contest, "player")).pk).update(status=status)
+    cast.close(contest)
+    sweep.sweep()
+    monkeypatch.setattr(reveal, "locked", lambda _: pytest.fail("the lock was taken"))
+    sweep.sweep()
+    assert contest.events.filter(action="the reveal is waiting").count() == (status == "failed")
+    assert cast.fresh(contest).reveal_started_at is None
+
+
 def test_nothing_changes_the_final_board_and_a_late_submission_is_scored_unranked():
     contest = cast.competition(daily_limit=1)
     player = cast.join(contest, "player")
@@ -141,7 +154,7 @@ def test_nothing_changes_the_final_board_and_a_late_submission_is_scored_unranke
         contest, content, "test"
     )
     with pytest.raises(WrongState):
-        moderation.disqualify(cast.team_of(contest, player), "organiser", "Too late")
+        standings.disqualify(cast.team_of(contest, player), "organiser", "Too late")
     with pytest.raises(WrongState):
         moderation.score_again(contest, "organiser", contest.submissions.all())
     cast.close_and_reveal(contest)
@@ -161,7 +174,7 @@ def test_the_bundle_of_an_eventful_competition_verifies(task, leaderboard):
     cast.submit(contest, host, content="not predictions")
     cast.merge(contest, host, guest)
     accepting.choose_final(cast.submit(contest, host, 2), host, chosen=True)
-    moderation.disqualify(cast.team_of(contest, cheat), "organiser", "Two accounts")
+    standings.disqualify(cast.team_of(contest, cheat), "organiser", "Two accounts")
     with pytest.raises(WrongState, match="only after the reveal"):
         bundles.publish(contest, "organiser")
     bundles.publish(cast.close_and_reveal(contest), "organiser")
@@ -180,7 +193,7 @@ def test_one_lost_file_does_not_cost_the_others_their_test_scores():
     contest = cast.competition(max_finals=1)
     player = cast.join(contest, "player")
     lost, kept, _ = (cast.submit(contest, player, noise) for noise in (0.9, 0.6, 0.3))
-    storage.discard(lost.file)
+    storage.discard(lost.predictions_file)
     cast.close_and_reveal(contest)
     assert cast.fresh(kept).test_score == pytest.approx(0.6, abs=0.1)
     assert jobs.latest(contest, Job.Kind.REPORTS).error.endswith(f"are lost: {lost.pk}.")

@@ -9,6 +9,7 @@ from competition.services.accounts import tokens
 from competition.services.setup import demo
 from competition.services.submissions import boards
 from scoring.data.progress import silent
+from scoring.data.settings import ReadSettings
 from tests import cast
 
 pytestmark = pytest.mark.django_db
@@ -97,8 +98,8 @@ def test_a_token_is_not_issued_to_an_unknown_user_unless_asked():
 
 def test_the_demo_is_labelled_synthetic_leaves_its_references_to_the_queue_and_is_found_again():
     stranger = cast.user("organiser")
-    first = demo.prepare(None, silent)
-    assert demo.prepare(None, silent) == first
+    first = demo.prepare(None, silent, ReadSettings())
+    assert demo.prepare(None, silent, ReadSettings()) == first
     assert "synthetic" in Competition.objects.get().title
     assert list(Submission.objects.values_list("status", flat=True)) == ["queued"] * 4
     assert User.objects.get(username=first.username, is_superuser=True).check_password(first.password)
@@ -109,6 +110,6 @@ def test_the_demo_is_labelled_synthetic_leaves_its_references_to_the_queue_and_i
 def test_the_demo_suits_itself_to_a_file_without_times_or_ratings(tmp_path, columns, task):
     lines = [",".join(line.split(",")[:columns]) for line in cast.ratings_file().read_text().splitlines()]
     (tmp_path / "own.csv").write_text("\n".join(lines) + "\n")
-    demo.prepare(tmp_path / "own.csv", silent)
+    demo.prepare(tmp_path / "own.csv", silent, ReadSettings())
     manifest = Competition.objects.get().split.manifest
     assert (manifest["task"], manifest["protocol"]) == (task, "random")

@@ -1,6 +1,6 @@
 """What workers do: submissions to score, and long jobs."""
 
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from django.db import models
 from django.utils import timezone
@@ -35,6 +35,21 @@ class Leased(models.Model):
         return self.status in ("queued", self.ACTIVE)
 
 
+class SubmissionQuerySet(models.QuerySet["Submission"]):
+    def pending(self) -> Self:
+        return self.filter(status__in=Submission.PENDING)
+
+    def failed(self) -> Self:
+        return self.filter(status=Submission.Status.FAILED)
+
+    def scored_in_time(self) -> Self:
+        return self.filter(status=Submission.Status.SCORED, late=False)
+
+    def latest_record(self) -> "Submission | None":
+        """Return the best ranked entry among these, which is the last to have broken the record."""
+        return self.filter(is_record=True).select_related("team").order_by("pk").last()
+
+
 class Submission(Leased):
     """An upload. Within a competition, ids rise in the order in which uploads were accepted."""
 
@@ -64,6 +79,9 @@ class Submission(Leased):
     # The same for the same predictions, whatever the form of the file.
     digest = models.CharField(max_length=64, blank=True)
     notes = models.JSONField(default=list)
+    # The predictions as they were parsed when it was first scored. Versions up to 0.2.0 kept none.
+    predictions_file = models.CharField(max_length=200, blank=True)
+    predictions_sha256 = models.CharField(max_length=64, blank=True)
 
     # Only published values are stored: four decimals, and nothing for an entry that the Ladder held back.
     quiz_score = models.FloatField(null=True)
@@ -76,6 +94,8 @@ class Submission(Leased):
     # Written by the reveal or after it.
     is_final = models.BooleanField(default=False)
     test_score = models.FloatField(null=True)
+
+    objects = SubmissionQuerySet.as_manager()
 
     class Meta:
         indexes = [

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connections
 
-from competition.runtime.connections import TakingTurns, standing_aside
+from competition.runtime.connections import PooledApplication, standing_aside
 from tests.live import wait_for
 
 LARGE = 100_000
@@ -42,7 +42,7 @@ def test_many_requests_share_a_few_connections_and_never_the_same_one_at_once():
         in_use.remove(mine)
         return mine
 
-    site = TakingTurns(application, turns=3)
+    site = PooledApplication(application, size=3)
     with ThreadPoolExecutor(30) as pool:
         assert len(set(pool.map(lambda _: site({}, None), range(30)))) == 3
 
@@ -54,9 +54,9 @@ def test_a_newcomer_does_not_pass_those_who_wait():
         served.append(environ["name"])
         for place, name in enumerate(environ.get("others", ()), 1):
             pool.submit(site, {"name": name}, None)
-            wait_for(lambda place=place: len(site._free._waiting) == place)
+            wait_for(lambda place=place: len(site._pool._waiting) == place)
 
-    site = TakingTurns(application, turns=1)
+    site = PooledApplication(application, size=1)
     with ThreadPoolExecutor(3) as pool:
         site({"name": "a", "others": "bcd"}, None)
         site({"name": "e"}, None)
@@ -64,8 +64,8 @@ def test_a_newcomer_does_not_pass_those_who_wait():
 
 
 @pytest.mark.parametrize("length", [10, LARGE])
-def test_a_request_that_waits_for_its_body_holds_no_turn(length):
-    site, slow = TakingTurns(echo, turns=1), Stalled(b"s" * length)
+def test_a_request_that_waits_for_its_body_holds_no_connection(length):
+    site, slow = PooledApplication(echo, size=1), Stalled(b"s" * length)
     with ThreadPoolExecutor(2) as pool:
         waiting = pool.submit(site, post(slow, length), None)
         assert slow.asked.wait(30)
@@ -74,7 +74,7 @@ def test_a_request_that_waits_for_its_body_holds_no_turn(length):
         assert waiting.result() == b"s" * length
 
 
-def test_a_request_that_waits_for_storage_holds_no_turn():
+def test_a_request_that_waits_for_storage_holds_no_connection():
     both = threading.Barrier(2, timeout=30)
 
     def application(*_):
@@ -82,7 +82,7 @@ def test_a_request_that_waits_for_storage_holds_no_turn():
             both.wait()
         return connections["default"]
 
-    site = TakingTurns(application, turns=1)
+    site = PooledApplication(application, size=1)
     with ThreadPoolExecutor(2) as pool:
         assert len(set(pool.map(lambda _: site({}, None), range(2)))) == 1
 
@@ -90,12 +90,12 @@ def test_a_request_that_waits_for_storage_holds_no_turn():
 def test_a_large_body_is_not_read_unless_the_view_asks():
     body = io.BytesIO(b"x" * LARGE)
     with ThreadPoolExecutor(1) as pool:
-        pool.submit(TakingTurns(lambda *_: []), post(body), None).result()
+        pool.submit(PooledApplication(lambda *_: []), post(body), None).result()
     assert body.tell() == 0
 
 
-def test_a_turn_comes_back_after_a_crash_and_after_a_cut_off_body():
-    site = TakingTurns(lambda environ, _: 1 / len(echo(environ, None)), turns=1)
+def test_a_connection_comes_back_after_a_crash_and_after_a_cut_off_body():
+    site = PooledApplication(lambda environ, _: 1 / len(echo(environ, None)), size=1)
     with ThreadPoolExecutor(1) as pool:
         with pytest.raises(ZeroDivisionError):
             pool.submit(site, post(io.BytesIO()), None).result(30)

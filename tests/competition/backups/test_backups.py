@@ -131,8 +131,9 @@ def test_a_backup_begins_again_when_files_are_deleted_under_it(contest, path):
     assert (written.contents.tables["competition.competition"].rows, written.missing) == (0, set())
 
 
-def test_a_lost_file_is_reported_and_the_rest_is_saved(contest, path):
-    lost = Submission.objects.last().file
+@pytest.mark.parametrize("column", ["file", "predictions_file"])
+def test_a_lost_file_is_reported_and_the_rest_is_saved(contest, path, column):
+    lost = getattr(Submission.objects.last(), column)
     storage.discard(lost)
     assert backups.back_up(path, "test").missing == {lost}
     assert path.exists()
@@ -161,6 +162,8 @@ def test_a_server_in_use_is_not_overwritten(path):
     [
         (lambda _, contents: contents.update(format_version=2), "format version 2.*Upgrade"),
         (lambda _, contents: contents["migrations"].append(["competition", "9999_later"]), "newer Holdout"),
+        (lambda _, contents: contents.update(format_version=2, tables=[]), "format version 2.*Upgrade"),
+        (lambda _, contents: contents.update(migrations=[["competition"]]), "not a Holdout backup"),
         (lambda _, contents: contents.update(format="other"), "not a Holdout backup"),
         (lambda members, _: members.update({"tables/competition.token.jsonl": b""}), "should have 1 rows"),
         (lambda _, contents: contents["tables"].pop("competition.user"), "damaged"),

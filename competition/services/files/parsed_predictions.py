@@ -1,0 +1,31 @@
+"""A scored upload's predictions, kept as they were parsed, so that no later reader can change a result.
+
+They follow from the upload and the public files alone. The raw file stays for its receipt and the bundle.
+"""
+
+from competition import storage
+from competition.models import Submission
+from competition.models.competitions import random_name
+from competition.services.files import uploads
+from scoring.folder.split_folder import Predictions, SplitFolder
+
+# All that `load` reads of a submission.
+FIELDS = ("file", "predictions_file", "predictions_sha256")
+
+
+def store(folder: SplitFolder, submission: Submission, predictions: Predictions) -> uploads.Stored:
+    """Store predictions beside the raw file, so that the two are deleted together. Each attempt has its own name."""
+    with storage.scratch() as scratch:
+        folder.save_predictions(predictions, scratch / "predictions")
+        return uploads.keep(f"{submission.file}.{random_name()}.parsed", scratch / "predictions")
+
+
+def load(folder: SplitFolder, submission: Submission) -> Predictions:
+    """Return the predictions of a submission that has been scored before."""
+    if not submission.predictions_file:  # an earlier release scored it
+        return folder.read_submission(storage.local_path(submission.file), accepted=True)
+    complaint = (
+        f"the stored file {submission.predictions_file} is not the one that submission {submission.pk} had"
+    )
+    path = uploads.verified_path(submission.predictions_file, submission.predictions_sha256, complaint)
+    return folder.load_predictions(path)
