@@ -34,7 +34,7 @@ LABELS = {
     "winner_needs_target": "target needed to win",
 }
 # Well inside the columns of every database, so that a backup restores anywhere.
-_MOST = {
+MOST = {
     "daily_limit": 10**6,
     "total_limit": 10**6,
     "max_team_size": 1000,
@@ -89,8 +89,8 @@ def _checked(name: str, value: Any) -> Any:
         raise Refusal(f"The {label} cannot be used. {' '.join(error.messages)}", field=name) from None
     if name in _AT_LEAST_ONE and value == 0:
         raise Refusal(f"The {label} must be at least 1.", field=name)
-    if name in _MOST and value and value > _MOST[name]:
-        raise Refusal(f"The {label} can be at most {_MOST[name]:,}.", field=name)
+    if name in MOST and value and value > MOST[name]:
+        raise Refusal(f"The {label} can be at most {MOST[name]:,}.", field=name)
     if name == "target_improvement" and value is not None and not (math.isfinite(value) and value > 0):
         raise Refusal("The target improvement must be above zero.", field=name)
     if name == "time_zone" and value not in available_timezones():
