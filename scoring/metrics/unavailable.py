@@ -9,3 +9,6 @@ class UnavailableError(InputError):
     def __init__(self, cause: str, remedy: str) -> None:
         super().__init__(cause, ". ", remedy)
         self.cause, self.remedy = cause, remedy
+
+    def __reduce__(self) -> tuple[type, tuple[str, str]]:
+        return type(self), (self.cause, self.remedy)
