@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from urllib.parse import quote
 
 import httpx
+from socksio import SOCKSError
 
 from holdout_client import ClientError, network
 from holdout_client.output import cell, remark
@@ -31,7 +32,6 @@ class Client:
         self.url = url
         proxy = network.proxy_for(url)
         self._destination = f"{url} through the proxy {proxy.url}" if proxy else url
-        self._failures = network.connection_errors(proxy)
         try:
             self._http = httpx.Client(
                 base_url=f"{url}/api/v1",
@@ -93,7 +93,7 @@ class Client:
                 if not response.is_success:
                     raise self._refusal(response)
                 yield response
-        except self._failures as error:
+        except (httpx.RequestError, SOCKSError) as error:  # the latter if a proxy does not speak SOCKS
             cause = str(error) or type(error).__name__
             raise UnreachableError(f"cannot reach {self._destination}: {cause}") from error
 

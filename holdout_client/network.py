@@ -32,15 +32,6 @@ def proxy_for(url: str) -> httpx.Proxy | None:
         ) from None
 
 
-def connection_errors(proxy: httpx.Proxy | None) -> tuple[type[Exception], ...]:
-    """Return the errors that mean that the server was not reached."""
-    if proxy and proxy.url.scheme.startswith("socks"):
-        from socksio import SOCKSError  # httpx lets it through when something else answers at that port
-
-        return httpx.RequestError, SOCKSError
-    return (httpx.RequestError,)
-
-
 def certificates(url: str) -> ssl.SSLContext:
     """Load the certificates to trust: those that SSL_CERT_FILE or SSL_CERT_DIR names, or else the usual ones."""
     if url.lower().startswith("http:"):

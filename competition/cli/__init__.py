@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from competition.cli import server
 from competition.cli.offline import parsers as offline
-from competition.cli.offline.split_folders import check_upload
+from competition.cli.offline.folder_commands import check_upload
 from competition.cli.spelling import for_terminal
 from holdout_client import ClientError
 from holdout_client import arguments as participant

@@ -7,6 +7,7 @@ None, and leaves the setting at its default.
 import argparse
 from collections.abc import Mapping
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -69,22 +70,15 @@ def add_split_flags(parser: argparse.ArgumentParser) -> None:
     add_metric_flags(parser)
 
 
-def read_settings(options: Mapping[str, Any]) -> ReadSettings:
-    return _settings(ReadSettings, options)
-
-
-def split_settings(options: Mapping[str, Any]) -> SplitSettings:
-    return _settings(SplitSettings, options)
-
-
-def metric_settings(options: Mapping[str, Any]) -> MetricSettings:
-    return _settings(MetricSettings, options)
-
-
 def _settings(kind: type[_Settings], options: Mapping[str, Any]) -> _Settings:
     given = {field.name: options[field.name] for field in fields(kind) if options.get(field.name) is not None}
     tuples: dict[str, Any] = {name: tuple(v) for name, v in given.items() if isinstance(v, list)}
     return kind(**given | tuples)
+
+
+read_settings = partial(_settings, ReadSettings)
+split_settings = partial(_settings, SplitSettings)
+metric_settings = partial(_settings, MetricSettings)
 
 
 def comma_list(text: str) -> list[str]:

@@ -1,7 +1,9 @@
-"""How the terminal spells the settings that a message names."""
+"""Spelling the settings that a message names as flags, and printing with that spelling."""
 
+from collections.abc import Iterable, Sequence
 from typing import Any
 
+from holdout_client import output
 from scoring.data.messages import Setting, spell, value_text
 
 
@@ -22,3 +24,15 @@ def for_terminal(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [for_terminal(inner) for inner in value]
     return value
+
+
+def print_json(result: dict[str, Any]) -> None:
+    output.print_json(for_terminal(result))
+
+
+def print_table(rows: Iterable[Sequence[object]], header: Sequence[str] = ()) -> None:
+    output.print_table(map(for_terminal, rows), header)
+
+
+def remark(kind: str, messages: Iterable[str]) -> None:
+    output.remark(kind, map(for_terminal, messages))

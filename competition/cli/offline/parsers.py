@@ -1,11 +1,12 @@
 """The arguments of the commands that need no server."""
 
 from argparse import Action, ArgumentParser, Namespace
+from functools import partial
 from pathlib import Path
 
 from competition.cli import flags
 from competition.cli.flags import comma_list
-from competition.cli.offline import data_commands, judging
+from competition.cli.offline import folder_commands, ratings_commands, score_commands
 from holdout_client.arguments import Commands, add_command
 
 _MODELS = "mean, random, popular, bias, knn, mf or implicit"
@@ -21,40 +22,41 @@ class _OneValue(Action):
 
 
 def add_commands(commands: Commands) -> None:
-    parser = add_command(commands, "inspect", data_commands.inspect, "say what a ratings file holds")
+    add = partial(add_command, commands)
+    parser = add("inspect", ratings_commands.inspect, "say what a ratings file holds")
     _add_ratings(parser)
     flags.add_read_flags(parser)
 
-    parser = add_command(commands, "split", data_commands.split, "make training, probe, quiz and test sets")
+    parser = add("split", ratings_commands.split, "make training, probe, quiz and test sets")
     _add_ratings(parser)
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to make")
     flags.add_split_flags(parser)
 
-    parser = add_command(commands, "baseline", data_commands.baseline, "write a reference model's submission")
+    parser = add("baseline", folder_commands.baseline, "write a reference model's submission")
     _add_folder(parser)
     parser.add_argument("--model", action=_OneValue, required=True, metavar="M", help=_MODELS)
     parser.add_argument("--out", type=Path, required=True, metavar="FILE", help=".csv, .csv.gz or .parquet")
     _add_public_set(parser)
 
-    parser = add_command(commands, "check", judging.check, "validate a submission, as the server would")
+    parser = add("check", folder_commands.check, "validate a submission, as the server would")
     _add_folder(parser)
     parser.add_argument("submission", type=Path, metavar="SUBMISSION")
     _add_public_set(parser)
 
-    parser = add_command(commands, "score", judging.score, "score a submission on probe, quiz or test")
+    parser = add("score", score_commands.score, "score a submission on probe, quiz or test")
     _add_folder(parser)
     parser.add_argument("submission", type=Path, metavar="SUBMISSION")
     parser.add_argument("--on", required=True, choices=("probe", "quiz", "test"), help="probe is public")
     _add_metrics(parser)
     _add_curves(parser)
 
-    parser = add_command(commands, "compare", judging.compare, "test on probe whether two models differ")
+    parser = add("compare", score_commands.compare, "test on probe whether two models differ")
     _add_folder(parser)
     parser.add_argument("a", type=Path, metavar="A", help="predictions for probe")
     parser.add_argument("b", type=Path, metavar="B", help="other predictions for probe")
     parser.add_argument("--metric", action=_OneValue, metavar="M", help="by default, the task's")
 
-    parser = add_command(commands, "evaluate", judging.evaluate, "score any predictions against any answers")
+    parser = add("evaluate", score_commands.evaluate, "score any predictions against any answers")
     parser.add_argument("--truth", type=Path, required=True, metavar="FILE", help="the held-out ratings")
     parser.add_argument("--predictions", type=Path, required=True, metavar="FILE")
     parser.add_argument("--training", type=Path, metavar="FILE", help="for metrics that need popularity")
@@ -63,14 +65,14 @@ def add_commands(commands: Commands) -> None:
     _add_curves(parser)
     _add_experiment_flags(parser)
 
-    parser = add_command(commands, "crossval", judging.crossval, "cross-validate a reference model")
+    parser = add("crossval", ratings_commands.crossval, "cross-validate a reference model")
     _add_ratings(parser)
     parser.add_argument("--model", action=_OneValue, required=True, metavar="M", help=_MODELS)
     parser.add_argument("--folds", type=int, default=10, metavar="N", help="default 10")
     parser.add_argument("--seed", default="0", metavar="TEXT", help="decides the folds (default 0)")
     _add_experiment_flags(parser)
 
-    parser = add_command(commands, "verify", judging.verify, "check a revealed competition's results")
+    parser = add("verify", score_commands.verify, "check a revealed competition's results")
     parser.add_argument("bundle", type=Path, metavar="BUNDLE", help="the results bundle, a zip")
     parser.add_argument("--commitment", metavar="HEX", help="as it was published at the opening")
 

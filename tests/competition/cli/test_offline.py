@@ -8,10 +8,10 @@ import polars as pl
 import pytest
 from sklearn.metrics import mean_absolute_error, root_mean_squared_error
 
+from scoring import tasks
 from scoring.baselines import MODELS
 from scoring.data.settings import MetricSettings, ReadSettings, SplitSettings
 from scoring.splits import PROTOCOLS
-from scoring.tasks import TASKS
 from tests.competition.cli.running import RATINGS, ROOT, holdout
 
 MANUAL = (ROOT / "docs" / "commands.md").read_text()
@@ -52,7 +52,7 @@ def test_help_and_manual_name_every_setting_protocol_and_model():
 
 
 def test_help_lists_the_tasks_that_are_registered(monkeypatch):
-    monkeypatch.setitem(TASKS, "clicks", TASKS["rating"])
+    monkeypatch.setitem(tasks._registered, "clicks", tasks.TASKS["rating"])
     assert "rating|sampled|topn|clicks" in holdout("split", "--help").out
 
 
@@ -146,7 +146,8 @@ def test_crossval_gives_each_fold_with_its_cost():
         ("check s nowhere.csv", "nowhere.csv"),
         ("score downloaded q.csv --on quiz", "--on probe"),
         ("score s q.csv --on quiz --metric rsme", "rmse"),
-        ("compare s bias.csv q.csv", "q.csv"),
+        ("compare s bias.csv q.csv", "holdout: q.csv: line 2"),
+        ("compare s bias.csv nowhere.csv", "holdout: nowhere.csv: No such file"),
         ("crossval s/public/probe.csv --model bias --folds 1", "--folds"),
         ("verify q.csv", "zip"),
     ],

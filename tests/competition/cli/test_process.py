@@ -7,7 +7,7 @@ import sys
 import tomllib
 
 from competition.cli import main
-from competition.cli.offline import data_commands
+from competition.cli.offline import ratings_commands
 from tests.competition.cli.running import RATINGS, ROOT, holdout, imported_by
 
 
@@ -47,14 +47,14 @@ def test_ctrl_c_ends_the_command_without_a_traceback(monkeypatch):
     def interrupted(options):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(data_commands, "inspect", interrupted)
+    monkeypatch.setattr(ratings_commands, "inspect", interrupted)
     assert holdout("inspect", RATINGS, status=130).err.strip() == "Interrupted."
 
 
 def test_a_terminal_that_cannot_spell_a_name_gets_it_escaped(monkeypatch):
     terminal = io.TextIOWrapper(io.BytesIO(), "ascii")
     monkeypatch.setattr(sys, "stdout", terminal)
-    monkeypatch.setattr(data_commands, "inspect", lambda options: print("Zoë"))
+    monkeypatch.setattr(ratings_commands, "inspect", lambda options: print("Zoë"))
     assert main(["inspect", "r"]) == 0
     assert terminal.buffer.getvalue() == b"Zo\\xeb\n"
 

@@ -1,13 +1,12 @@
-"""The commands that describe ratings and make files from them: inspect, split and baseline."""
+"""The commands that take a file of ratings: inspect, split and crossval."""
 
 from argparse import Namespace
 
 from competition.cli import flags
-from competition.cli.offline.printing import print_json, print_table, remark
-from competition.cli.offline.split_folders import open_folder
-from competition.cli.spelling import for_terminal
+from competition.cli.spelling import for_terminal, print_json, print_table, remark
 from holdout_client.progress_bars import progress_bar
-from scoring.data.errors import InputError
+from scoring.data.messages import Message
+from scoring.data.progress import part
 
 
 def inspect(options: Namespace) -> None:
@@ -64,17 +63,39 @@ def split(options: Namespace) -> None:
     remark("warning", result.warnings)
 
 
-def baseline(options: Namespace) -> None:
-    from scoring.baselines import write_baseline
+def crossval(options: Namespace) -> None:
+    from scoring.evaluation import cross_validation
+    from scoring.readers.items import read_items
+    from scoring.readers.ratings_file import read_ratings
 
-    folder = open_folder(options.folder)
-    published = ("manifest.json", *folder.manifest.checksums)
-    own = [*(folder.path(f"public/{name}") for name in published), *options.folder.glob("secret/*")]
-    if options.out.resolve() in {path.resolve() for path in own}:
-        raise InputError(f"{options.out} is one of the split's own files. Give --out another name")
+    fit = cross_validation.reference_fit(options.model)
+    item_notes: list[str] = []
     with progress_bar() as progress:
-        write_baseline(folder, options.model, options.out, on=options.on, progress=progress)
+        settings = flags.read_settings(vars(options))
+        ratings, reading = read_ratings(options.ratings, settings, progress=part(progress, 0, 0.1))
+        result = cross_validation.cross_validate_ratings(
+            ratings,
+            fit,
+            task=options.task or cross_validation.natural_task(ratings, options.model, options.metric),
+            folds=options.folds,
+            seed=options.seed,
+            metrics=options.metric,
+            settings=flags.metric_settings(vars(options)),
+            scale=options.scale,
+            items=options.items and read_items(options.items, note=item_notes.append),
+            progress=part(progress, 0.1, 1),
+        )
+    item_notes = [Message("the items: ", note) for note in item_notes]
+    remark("note", [*reading.assumptions, *item_notes, *result["notes"]])
+    remark("warning", reading.warnings)
+    if not options.task:
+        remark("warning", cross_validation.task_warnings(ratings, options.model, options.metric))
     if options.json:
-        print_json({"model": options.model, "on": options.on, "file": str(options.out)})
-    elif options.out.is_file():
-        print(f"Wrote {options.out}: what {options.model} predicts for {options.on}.")
+        print_json({"model": options.model, **result})
+        return
+    rows = result["metrics"] | {"fit (s)": result["fit_seconds"], "predict (s)": result["predict_seconds"]}
+    print(f"{options.model} on the {result['task']} task, {options.folds} folds\n")
+    header = ("", "mean", "std", *(f"fold {number + 1}" for number in range(options.folds)))
+    print_table(((name, row["mean"], row["std"], *row["folds"]) for name, row in rows.items()), header)
+    if result["peak_memory_mib"]:
+        print(f"\nPeak memory: {result['peak_memory_mib']:,.0f} MiB")

@@ -1,0 +1,115 @@
+"""The commands that score predictions: score, evaluate, compare and verify."""
+
+from argparse import Namespace
+from dataclasses import asdict
+
+from competition.cli import flags
+from competition.cli.offline.folder_commands import open_folder
+from competition.cli.spelling import print_json, print_table, remark
+from holdout_client.output import cell
+from holdout_client.progress_bars import progress_bar
+from scoring.data.errors import InputError
+
+
+def score(options: Namespace) -> None:
+    folder = open_folder(options.folder)
+    predicted = "probe" if options.on == "probe" else "qualifying"
+    answers = f"secret/{options.on}.csv"
+    if options.on != "probe" and not folder.path(answers).exists():
+        raise InputError(f"{options.folder} has no {answers}. Public files can score --on probe")
+    names = folder.task.metrics.chosen(options.metric)
+    predictions = folder.read_submission(options.submission, predicted, metrics=names)
+    evaluation = folder.evaluation(predictions, options.on)
+    metrics, left_out = evaluation.measure(names)
+    curves = evaluation.curves() if options.curves else {}
+    _print_metrics(options, metrics, left_out, predictions.notes, curves)
+
+
+def evaluate(options: Namespace) -> None:
+    from scoring.evaluation.two_files import evaluate_files
+
+    result = evaluate_files(
+        options.truth,
+        options.predictions,
+        training=options.training,
+        task=options.task,
+        training_columns=options.training_columns,
+        metrics=options.metric,
+        settings=flags.metric_settings(vars(options)),
+        read=flags.read_settings(vars(options)),
+        scale=options.scale,
+        items=options.items,
+        weights=options.weights,
+        curves=options.curves,
+    )
+    _print_metrics(options, result.metrics, result.left_out, result.notes, result.curves)
+
+
+def _print_metrics(
+    options: Namespace,
+    metrics: dict[str, float],
+    left_out: dict[str, int],
+    notes: list[str],
+    curves: dict[str, dict[str, list[float]]],
+) -> None:
+    if options.curves and "roc" not in curves:
+        notes = [*notes, "there is no ROC curve: no user has both a relevant and an irrelevant candidate"]
+    remark("note", notes)
+    if options.json:
+        asked = {"curves": curves} if options.curves else {}
+        print_json({"metrics": metrics, "left_out": left_out, "notes": notes, **asked})
+        return
+    asides = {name: f"users left out: {count:,}" for name, count in left_out.items() if count}
+    print_table((name, value, asides.get(name, "")) for name, value in metrics.items())
+    for name, points in curves.items():
+        print(f"\n{name}")
+        print_table(zip(*points.values(), strict=True), header=list(points))
+
+
+def compare(options: Namespace) -> None:
+    from scoring.results import intervals
+
+    folder = open_folder(options.folder)
+    if options.metric and (options.metric.lower() == "all" or "," in options.metric):
+        raise InputError("compare tests one metric. Run it once for each, or see them all with `score`")
+    metric = folder.task.metrics.find(options.metric or folder.task.default_metric)
+    totals = []
+    for path in (options.a, options.b):
+        path.stat()  # a mistyped name needs no prefix
+        try:
+            predictions = folder.read_submission(path, "probe", metrics=[metric.name])
+        except InputError as error:
+            raise InputError(f"{path}: ", error.message) from error
+        remark(f"note on {path}", predictions.notes)
+        totals.append(folder.evaluation(predictions, "probe").by_user(metric.name))
+    a, b = totals
+    test = intervals.compare(a, b, metric.higher_is_better, seed="compare")
+    if options.json:
+        print_json({"metric": metric.name, **asdict(test), "significant": test.significant})
+        return
+    interval = f"95% interval {cell(test.low)} to {cell(test.high)}, p = {test.p_value:.3f}"
+    rows = [("A", test.a, options.a), ("B", test.b, options.b), ("A - B", test.difference, interval)]
+    print_table(rows, header=("", metric.name, ""))
+    if test.better:
+        print(f"\n{test.better.upper()} is better on probe, by more than the choice of users explains.")
+    else:
+        print("\nProbe cannot tell them apart: other users could put them in either order.")
+
+
+def verify(options: Namespace) -> None:
+    from scoring.results.bundle import verify_bundle
+
+    with progress_bar() as progress:
+        result = verify_bundle(options.bundle, commitment=options.commitment, progress=progress)
+    if options.json:
+        print_json(result)
+    else:
+        columns = ("rank", "team", "submission", "score")
+        print_table(([row[name] for name in columns] for row in result["board"]), header=columns)
+        print(
+            f"\nVerified: the files and rules match the commitment {result['commitment']}, and every final "
+            f"{cell(result['rules']['metric'])} score ({result['finals']:,}) and rank was recomputed."
+        )
+    if not result["commitment_given"]:
+        advice = "Give --commitment as it was published at the opening, to show that nothing changed since"
+        remark("warning", [f"this shows only that the bundle agrees with itself. {advice}"])
