@@ -9,8 +9,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from scoring.data.messages import Setting, spell, value_text
-
 DECIMALS = 4  # as many as a server publishes
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+@-]")
@@ -68,16 +66,3 @@ def remark(kind: str, messages: Iterable[str]) -> None:
     """Print notes or warnings where they do not disturb a pipe."""
     for message in messages:
         print(f"{kind}: {cell(message)}", file=sys.stderr)
-
-
-def as_flag(setting: Setting) -> str:
-    """Spell a setting for the terminal: `--columns`, or `--task topn`."""
-    flag = "--" + setting.name.replace("_", "-")
-    if setting.value is None or setting.value is True:
-        return flag
-    return f"{flag} {value_text(setting.value)}"
-
-
-def for_terminal(text: str) -> str:
-    """Write a message with its settings named as flags."""
-    return spell(text, as_flag)
