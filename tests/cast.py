@@ -9,7 +9,6 @@ import io
 import itertools
 import random
 import tempfile
-from contextlib import nullcontext
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -25,7 +24,7 @@ from competition.services.entrants import entry, teams
 from competition.services.files.uploads import Upload
 from competition.services.guards import access
 from competition.services.results import reveal
-from competition.services.setup import lifecycle, splitting
+from competition.services.setup import drafts, lifecycle, splitting
 from competition.services.setup.plans import Plan
 from competition.services.setup.splitting import Sources
 from competition.services.submissions import accepting, judging
@@ -52,7 +51,7 @@ def user(name, **fields):
 
 
 def upload(content, name="predictions.csv"):
-    """A file as the services take it. `content` is text or bytes."""
+    """Return a file as the services take it. `content` is text or bytes."""
     with tempfile.NamedTemporaryFile(dir=settings.SCRATCH_DIR, delete=False) as file:
         file.write(content.encode() if isinstance(content, str) else content)
     return Upload(Path(file.name), name)
@@ -60,7 +59,7 @@ def upload(content, name="predictions.csv"):
 
 def _build_once(name, plan, sources, seed, scratch, progress, *, is_draft):
     """Split as the product does the first time, and copy that folder for every later competition like it."""
-    key = repr((plan, seed))
+    key = repr((plan, seed, is_draft))
     if key not in _built:
         built = _build(name, plan, sources, seed, scratch, progress, is_draft=is_draft)
         files = {
@@ -81,14 +80,25 @@ def _build_once(name, plan, sources, seed, scratch, progress, *, is_draft):
 
 
 def competition(slug="prize", *, task="rating", organiser=None, plan=None, ratings=None, seed=SEED, **rules):
-    """An open competition with its references scored. `rules` are fields such as daily_limit (here 0)."""
+    """Return an open competition with its references scored. `rules` are fields such as daily_limit (here 0)."""
     plan = plan or Plan(split=SplitSettings(task=task), leaderboard=rules.pop("leaderboard", "plain"))
     sources = Sources(ratings or ratings_file())
-    with nullcontext() if ratings or seed is None else patch.object(splitting, "_build", _build_once):
+    build = _build if ratings or seed is None else _build_once
+    with patch.object(splitting, "_build", build):
         made, _ = lifecycle.create_and_open(slug, sources, plan, seed=seed, **{"daily_limit": 0, **rules})
     if organiser:
         made.organisers.add(organiser)
     work()
+    return fresh(made)
+
+
+def draft(organiser, plan):
+    """Return the draft "prize" of the usual ratings, split by its job. Its references are not scored yet."""
+    made = drafts.create(organiser, "prize", "Prize", upload(ratings_file().read_bytes()))
+    drafts.request_split(made, "organiser", plan)
+    with patch.object(splitting, "_build", _build_once), patch.object(drafts, "new_seed", lambda: SEED):
+        while jobs_work.run_next():
+            pass
     return fresh(made)
 
 
@@ -112,7 +122,7 @@ def merge(contest, host, guest):
 
 
 def split_file(contest, name):
-    """The path of a stored file such as "secret/test.csv"."""
+    """Return the path of a stored file such as "secret/test.csv"."""
     return storage.local_path(f"{contest.split.folder}/{name}")
 
 
@@ -144,6 +154,7 @@ def submit(contest, person, noise=1.0, *, test_noise=None, content=None, **optio
 
 
 def work():
+    """Do all that waits for the workers."""
     while judging.score_next() or jobs_work.run_next():
         pass
 
@@ -159,7 +170,7 @@ def close_and_reveal(contest) -> Competition:
 
 
 def browser(person=None):
-    """A test client, signed in if a user is given."""
+    """Return a test client, signed in if a user is given."""
     client = Client()
     if person:
         client.force_login(person)
@@ -167,5 +178,5 @@ def browser(person=None):
 
 
 def api(person):
-    """A test client that sends the user's token."""
+    """Return a test client that sends the user's token."""
     return Client(headers={"Authorization": f"Bearer {tokens.issue(person, 'tests')}"})

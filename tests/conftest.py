@@ -1,4 +1,5 @@
 import gc
+import os
 import shutil
 from pathlib import Path
 
@@ -8,6 +9,17 @@ from django.db import connection
 from tests.live import migrated_database, module_server, server  # noqa: F401
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """Start the browser tests first: they are the longest files, and one process runs each file."""
+    items.sort(key=lambda item: not item.get_closest_marker("browser"))
+
+
+def pytest_xdist_auto_num_workers():
+    """Use more processes than cores, since many tests wait for servers."""
+    return 2 * os.cpu_count()
 
 
 def pytest_collection_finish():

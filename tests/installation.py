@@ -27,7 +27,7 @@ TESTS_OF_OTHER_LIBRARIES = [
     "tests/scoring/api/test_predictions.py",
     "tests/competition/web/test_prose.py",
     "tests/competition/storage/test_strict_bucket.py",
-    "tests/competition/cli/test_network.py",
+    "tests/client/test_network.py",
 ]
 
 

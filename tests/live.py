@@ -37,6 +37,13 @@ def migrated_database():
     return path
 
 
+def put_migrated_database(data_dir):
+    """Give a data directory a migrated database, unless it has one."""
+    if not (database := data_dir / "holdout.sqlite3").exists():
+        data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        shutil.copyfile(migrated_database(), database)
+
+
 class Server(servers.Server):
     """A server whose SQLite database begins as a migrated copy, since migrating takes seconds.
 
@@ -49,10 +56,8 @@ class Server(servers.Server):
         self._migrated = migrated
 
     def _copy_database(self):
-        database = self.data_dir / "holdout.sqlite3"
-        if self._migrated and not self.env.get("DATABASE_URL") and not database.exists():
-            self.data_dir.mkdir(mode=0o700, exist_ok=True)
-            shutil.copyfile(migrated_database(), database)
+        if self._migrated and not self.env.get("DATABASE_URL"):
+            put_migrated_database(self.data_dir)
 
     def start(self, *arguments, **options):
         self._copy_database()

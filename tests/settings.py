@@ -25,4 +25,7 @@ from competition.settings import DATA_DIR, DATABASES
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     # On disk, so that threads and child processes meet SQLite's real locks.
     DATABASES["default"]["TEST"] = {"NAME": str(DATA_DIR / "test.sqlite3")}
+    DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
+# No test cuts the power, so none waits for the disk. Live servers do.
+os.fsync = lambda descriptor: None
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -6,7 +6,6 @@ from datetime import timedelta
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
-from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
@@ -14,7 +13,7 @@ from competition.models import Competition, JoinRequest
 from competition.services.accounts import tokens
 from competition.services.entrants import teams
 from competition.services.results import bundles, prizes
-from competition.services.setup import announcements, drafts, lifecycle
+from competition.services.setup import announcements, lifecycle
 from competition.services.setup.plans import Plan
 from tests import cast
 from tests.routes import routes, undone
@@ -125,6 +124,7 @@ TABLE = {
     **manage("POST", "reveal", when={"closed", "revealed"}),
     **manage("POST", "bundle", when={"revealed"}),
 }
+_WRITES = ('INSERT INTO "competition_', 'UPDATE "competition_', 'DELETE FROM "competition_')
 _DATA_ROUTES = ("download", "starter", "api:list_files", "api:get_file")
 
 
@@ -160,12 +160,8 @@ class World:
             for role in sorted(SIGNED_IN)
         }
         cast.competition("other", organiser=people["other organiser"])
-        contest = drafts.create(
-            people["organiser"], "prize", "Prize", cast.upload(cast.ratings_file().read_bytes())
-        )
-        drafts.request_split(contest, "organiser", Plan())
+        contest = cast.draft(people["organiser"], Plan())
         cast.work()
-        contest = cast.fresh(contest)
         contest.organisers.add(deputy := cast.user("deputy"))
         prizes.add_progress_prize(contest, "organiser", "First year", timezone.now() + timedelta(days=365))
         self.secrets = {role: tokens.issue(person, "tests") for role, person in people.items()}
@@ -206,7 +202,7 @@ class World:
             cast.work()
 
     def ask(self, role, route, method, data):
-        """The response, and the statements that changed any of Holdout's rows. All is undone afterwards."""
+        """Return the response, and the statements that changed any of Holdout's rows. All is then undone."""
         values = self.values | {"name": "items" if route.name.startswith("organiser:") else "probe.csv"}
         address = reverse(route.name, kwargs={name: values[name] for name in route.parameters})
         client, headers = self.clients[role], {}
@@ -214,14 +210,18 @@ class World:
             headers["Authorization"] = f"Bearer {self.secrets[role]}"
         data = data | {"file": SimpleUploadedFile("file.csv", self.predictions)} if "file" in data else data
         cookies = {name: morsel.value for name, morsel in client.cookies.items()}
-        with undone(), CaptureQueriesContext(connection) as queries:
-            response = getattr(client, method.lower())(
-                address, data if method == "POST" else None, headers=headers
-            )
+        writes = []
+
+        def note_writes(execute, sql, *arguments):
+            if sql.startswith(_WRITES):
+                writes.append(sql)
+            return execute(sql, *arguments)
+
+        with undone(), connection.execute_wrapper(note_writes):
+            send = getattr(client, method.lower())
+            response = send(address, data if method == "POST" else None, headers=headers)
         client.cookies = type(client.cookies)(cookies)
-        statements = [query["sql"] for query in queries]
-        writes = ('INSERT INTO "competition_', 'UPDATE "competition_', 'DELETE FROM "competition_')
-        return response, [sql for sql in statements if sql.startswith(writes)]
+        return response, writes
 
 
 def test_the_table_names_every_route_and_no_other():

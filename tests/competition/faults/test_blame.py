@@ -32,7 +32,7 @@ def test_one_unreadable_file_costs_only_its_own_report():
     reveal.start(cast.close(contest), "organiser")
     assert not judging.score_next()
     work.run_next()
-    storage.local_path(first.file).write_bytes(b"damaged")
+    storage.local_path(first.predictions_file).write_bytes(b"damaged")
     cast.work()
     assert [cast.fresh(row).result.report is not None for row in (first, second)] == [False, True]
     assert Job.objects.get(kind="reports").error.endswith(f"could not be read: {first.pk}.")

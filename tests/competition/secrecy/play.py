@@ -13,10 +13,10 @@ from django.urls import reverse
 
 from competition.models import Invitation, JoinRequest, Submission, User
 from competition.services.accounts import tokens
-from competition.services.entrants import teams
+from competition.services.entrants import standings, teams
 from competition.services.files import folders
 from competition.services.results import prizes, reveal
-from competition.services.setup import drafts, lifecycle, rules
+from competition.services.setup import announcements, lifecycle, rules
 from competition.services.setup.plans import Plan
 from competition.services.submissions import judging, moderation
 from competition.services.workers import sweep, work
@@ -46,13 +46,9 @@ class Play:
         self.people["organiser"] = cast.user("organiser", may_create=True)
         self.people["administrator"] = cast.user("administrator", is_superuser=True)
         with time_machine.travel(START - timedelta(hours=1), tick=False):
-            ratings = cast.upload(cast.ratings_file().read_bytes())
-            draft = drafts.create(self.people["organiser"], "prize", "Prize", ratings)
             plan = Plan(split=SplitSettings(task=task), extra_metrics=_EXTRAS[task], leaderboard=leaderboard)
-            drafts.request_split(draft, "organiser", plan)
+            draft = cast.draft(self.people["organiser"], plan)
             rules.change(draft, "organiser", target_improvement=0.1, last_call_days=30, daily_limit=20)
-            while work.run_next():
-                pass
             self.tokens = {name: tokens.issue(person, "tests") for name, person in self.people.items()}
         self.contest = cast.fresh(draft)
         self.files = [cast.predictions(self.contest, noise) for noise in (1.5, 0.6, 0.61, 0.1, 0.9)]
@@ -102,7 +98,7 @@ class Play:
         cast.work()
         self._request("player", "put", f"/api/v1/submissions/{sent[0]}/final")
         self.clock.shift(timedelta(days=1))
-        moderation.announce(contest, organiser, "Half way")
+        announcements.announce(contest, organiser, "Half way")
         moderation.score_again(contest, organiser, Submission.objects.filter(pk=sent[1]))
         cast.work()
         self._upload("mate", self.files[4])
@@ -114,7 +110,7 @@ class Play:
         out = io.StringIO()
         call_command("close_competition", "prize", stdout=out)
         self._note("close_competition", out.getvalue())
-        moderation.disqualify(cast.team_of(contest, rival), organiser, "Too good")
+        standings.disqualify(cast.team_of(contest, rival), organiser, "Too good")
         reveal.start(contest, organiser)
         work.run_next()  # which finds a submission in the queue, and waits
         judging.score_next()

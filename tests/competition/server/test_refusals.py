@@ -3,7 +3,7 @@
 import pytest
 
 from harness.backing import free_port
-from tests.live import Server
+from tests.live import Server, put_migrated_database
 
 pytestmark = pytest.mark.live
 
@@ -45,6 +45,7 @@ def test_a_missing_ratings_file_is_named(tmp_path):
 
 def test_the_demo_reads_its_ratings_as_told(tmp_path):
     (tmp_path / "ratings.csv").write_text("1,2,3\n1,3,4\n")
+    put_migrated_database(tmp_path / "data")
     arguments = ("demo", "--port", 0, "--web-processes", 1, "--ratings", "ratings.csv")
     assert "colour" in refusal(tmp_path, *arguments, "--columns", "user,item,colour")
 

@@ -242,10 +242,10 @@ class Game:
         self.insiders -= {member.pk for member in members if member not in organisers}
 
     def disqualify(self):
-        moderation.disqualify(self.pick(self.contest.teams.filter(standing="ranked")), "olga", "A reason")
+        standings.disqualify(self.pick(self.contest.teams.filter(standing="ranked")), "olga", "A reason")
 
     def reinstate(self):
-        moderation.reinstate(self.pick(self.contest.teams.filter(standing="disqualified")), "olga")
+        standings.reinstate(self.pick(self.contest.teams.filter(standing="disqualified")), "olga")
 
     def remove(self):
         mates = set(self.members_with(self.person))
