@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from django import template
 from django.utils.html import format_html
 
-from competition.services.guards.errors import Moment
+from competition.services.guards.errors import Refusal
 
 register = template.Library()
 
@@ -42,9 +42,9 @@ def countdown(at: datetime | None) -> str:
 
 
 @register.filter
-def with_moment(message: object, named: Moment | None) -> str:
-    """Write a refusal's message with the time that it names in the viewer's zone."""
-    if not named:
-        return str(message)
-    before, _, after = str(message).partition(named.text)
-    return format_html("{}{}{}", before, moment(named.at), after)
+def with_moment(refusal: Refusal | str) -> str:
+    """Write a refusal's message with any time that it names in the viewer's zone."""
+    if not isinstance(refusal, Refusal) or not refusal.moment:
+        return str(refusal)
+    before, _, after = str(refusal).partition(refusal.moment.text)
+    return format_html("{}{}{}", before, moment(refusal.moment.at), after)

@@ -23,6 +23,7 @@ def _as_typed(value: object) -> str:
 
 
 def _count(name: str, label: str, help_text: str, least: int = 1) -> Any:
+    """Make the field for one of a competition's counts, with the service's limit."""
     column: Any = Competition._meta.get_field(name)
     return column.formfield(label=label, help_text=help_text, min_value=least, max_value=rules.MOST[name])
 

@@ -12,6 +12,19 @@ from competition.services.guards.errors import Forbidden, Gone, NotFound
 from competition.web.responses import pages
 
 _Row = TypeVar("_Row", bound=Model)
+_TABS_OF_A_DRAFT = {"people": "Organisers", "prizes": "Prizes", "delete": "Delete"}
+_TABS = {
+    "dashboard": "Dashboard",
+    "submissions": "Submissions",
+    "teams": "Teams",
+    "invite": "Invite",
+    "people": "People",
+    "announcements": "Announcements",
+    "prizes": "Prizes",
+    "settings": "Settings",
+    "report": "Split report",
+    "log": "Audit log",
+}
 
 
 class OrganiserRequest(pages.SignedInRequest, pages.CompetitionRequest):
@@ -44,7 +57,8 @@ def find_row(rows: Manager[_Row], pk: int, what: str) -> _Row:
 def render_tab(request: OrganiserRequest, name: str, **context: Any) -> HttpResponse:
     """Render one of the organiser's pages, under the tabs that lead to the others."""
     waiting = request.competition.join_requests.filter(declined=False).count()
-    context.update(here=name, waiting_to_join=waiting, notices=())
+    tabs = _TABS_OF_A_DRAFT if request.competition.is_draft else _TABS
+    context.update(tabs=tabs, here=name, waiting_to_join=waiting, notices=())
     return pages.render_page(request, f"organiser/{name}", **context)
 
 

@@ -25,15 +25,14 @@ def team_report(request: CompetitionRequest, team_id: int) -> HttpResponse:
     result = competition.standings.select_related("team", "submission").filter(team=team_id).first()
     if result is None:
         raise NotFound("That team is not on the final board.")
-    job = jobs.latest(competition, Job.Kind.REPORTS)
+    context: dict[str, Any] = {"result": result, "members": access.members(result.team)}
+    if result.report:
+        context |= {
+            "figures": _figures(competition.task, result.report),
+            "charts": report_charts(result.report),
+        }
     return render_page(
-        request,
-        "competition/report",
-        result=result,
-        members=access.members(result.team),
-        being_written=result.report is None and job and job.is_pending,
-        figures=result.report and _figures(competition.task, result.report),
-        charts=result.report and report_charts(result.report),
+        request, "competition/report", job=jobs.latest(competition, Job.Kind.REPORTS), **context
     )
 
 
@@ -49,8 +48,8 @@ def _figures(task: str, report: dict[str, Any]) -> list[tuple[Metric, float | No
 def verify(request: CompetitionRequest) -> HttpResponse:
     competition = request.competition
     command = f"holdout verify {competition.slug}-bundle.zip --commitment {competition.commitment}"
-    log = request.visit.sees_board and paginate(request, audit.events(competition, for_organiser=False))
-    return render_page(request, "competition/verify", command=command, pager=log)
+    events = audit.events(competition, for_organiser=False) if request.visit.sees_board else []
+    return render_page(request, "competition/verify", command=command, pager=paginate(request, events))
 
 
 @competition_view("GET")

@@ -39,11 +39,11 @@ def leaderboard(request: CompetitionRequest) -> HttpResponse:
     if version == seen_version:
         return HttpResponse(status=204)
 
-    chart, leader = "", None
+    chart, leader, winner = "", None, None
     if records:
         chart, leader = best_over_time(competition, records, page), records[-1][1:]
-    elif final and page.total:
-        chart = quiz_against_test(competition, mine)
+    elif final:
+        chart, winner = quiz_against_test(competition, mine), prizes.winner(competition)
         leader = competition.standings.filter(rank=1).values_list("score", "team__name").first()
     extras = [] if competition.uses_ladder and not final else competition.extra_metrics
     template = "competition/parts/board" if seen_stage else "competition/leaderboard"
@@ -58,8 +58,8 @@ def leaderboard(request: CompetitionRequest) -> HttpResponse:
         mine=mine,
         my_page=my_position // PAGE_SIZE + 1,
         leader=leader,
-        winner=final and prizes.winner(competition),
-        target_before=not search and _first_short_of_target(competition, page),
+        winner=winner,
+        target_before=_first_short_of_target(competition, page),
         extras=extras,
         chart=chart,
         poll_seconds=_poll_seconds(page, search),

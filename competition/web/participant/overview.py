@@ -75,7 +75,7 @@ def _front_page(request: CompetitionRequest, *, invited: bool = False) -> HttpRe
         context |= {
             "announcements": competition.announcements.order_by("-id"),
             "top": boards.page(competition, limit=5),
-            "winner": competition.revealed_at and prizes.winner(competition),
+            "winner": prizes.winner(competition),
             "rivals": competition.standings.filter(tied_with_winner=True, rank__gt=1).count(),
         }
         if not competition.is_draft:

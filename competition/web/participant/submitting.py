@@ -84,7 +84,9 @@ def receipt(request: CompetitionRequest, submission_id: int) -> HttpResponse:
     competition, team = request.competition, submission.team
     own = team == request.visit.team
     reference = boards.reference_score(competition, boards.QUIZ)
-    board_row = None
+    board_row = left = None
+    if own and competition.state in ("open", "revealed"):
+        left = quota.of(competition, team)
     if team.best_id == submission.pk:
         board_row, _ = find_team_row(competition, team, boards.QUIZ)
     return render_page(
@@ -92,9 +94,9 @@ def receipt(request: CompetitionRequest, submission_id: int) -> HttpResponse:
         "competition/submission",
         submission=submission,
         own=own,
-        rank=board_row and board_row.rank,
+        board_row=board_row,
         improvement=improvement(submission.quiz_score, reference, competition.headline.higher_is_better),
-        quota=own and competition.state in ("open", "revealed") and quota.of(competition, team),
+        quota=left,
     )
 
 

@@ -65,9 +65,8 @@ def render_page(
 ) -> HttpResponse:
     """Render a template such as "competition/data", with what every page of a competition shows."""
     visit, competition = request.visit, request.competition
-    context.update(
-        visit=visit, competition=competition, task=TASKS[competition.task], metric=competition.headline
-    )
+    context.update(visit=visit, competition=competition, slug=competition.slug)
+    context.update(task=TASKS[competition.task], metric=competition.headline)
     if visit.team:
         context.setdefault("notices", notices.unread(competition, signed_in(request)))
     return render(request, f"{template}.html", context, status=http_status)

@@ -13,7 +13,7 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from competition.services.guards.access import NotJoined
 from competition.services.guards.consequences import Unconfirmed
-from competition.services.guards.errors import Forbidden, Gone, Moment, NotFound, Overtaken, Refusal
+from competition.services.guards.errors import Forbidden, Gone, NotFound, Overtaken, Refusal
 from competition.services.setup.setting_labels import for_page
 from competition.web.responses.pages import render_page, with_visit
 from scoring.data.errors import InputError
@@ -22,7 +22,6 @@ _FORMS_THAT_LOG_IN = ("account_login", "account_signup", "account_reset_password
 # A message with this tag has typed.js put the typed text back when the form is next shown.
 NOT_TAKEN = "not-taken"
 _HEADINGS = {
-    400: "That did not work",
     403: "This is not open to you",
     404: "Nothing here",
     409: "Not possible just now",
@@ -30,6 +29,10 @@ _HEADINGS = {
     429: "Over the limit",
     503: "Please try again shortly",
 }
+
+
+class _WrongMethod(Refusal):
+    status = 405
 
 
 def from_upload_widget(request: HttpRequest) -> bool:
@@ -51,20 +54,16 @@ def previous_page(request: HttpRequest) -> str:
     return address if address.startswith("/") and url_has_allowed_host_and_scheme(address, None) else ""
 
 
-def _explain(request: HttpRequest, message: str, status: int, moment: Moment | None = None) -> HttpResponse:
+def _explain(request: HttpRequest, refusal: Refusal) -> HttpResponse:
     """Answer with a refusal: as JSON for a script, or else as a page."""
+    status = refusal.status
     if _from_script(request):
-        answer: dict[str, Any] = {"detail": message}
-        if moment:
-            answer["moment"] = {"text": moment.text, "at": moment.at}
+        answer: dict[str, Any] = {"detail": str(refusal)}
+        if refusal.moment:
+            answer["moment"] = {"text": refusal.moment.text, "at": refusal.moment.at}
         return JsonResponse(answer, status=status)
-    context = {
-        "heading": _HEADINGS.get(status, _HEADINGS[400]),
-        "message": message,
-        "moment": moment,
-        "status": status,
-        "back": previous_page(request),
-    }
+    heading = _HEADINGS.get(status, "That did not work")
+    context = {"heading": heading, "refusal": refusal, "status": status, "back": previous_page(request)}
     return render(request, "refusal.html", context, status=status)
 
 
@@ -75,7 +74,7 @@ def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
         messages.info(request, f"You are logged in as {request.user.get_username()}.")
         return redirect("home")
     message = "The form has expired, or cookies are blocked. Nothing was changed. Open the page again and resend it."
-    return _explain(request, message, 403)
+    return _explain(request, Forbidden(message))
 
 
 def _ask_to_confirm(request: HttpRequest, question: Unconfirmed) -> HttpResponse:
@@ -108,7 +107,7 @@ class RefusalMiddleware(MiddlewareMixin):
     def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
         if response.status_code == 405 and request.method == "GET" and not getattr(response, "content", True):
             page = _explain(
-                request, "This address takes a form. Use the button on the page that has it.", 405
+                request, _WrongMethod("This address takes a form. Use the button on the page that has it.")
             )
             page["Allow"] = response["Allow"]
             return page
@@ -142,7 +141,7 @@ class RefusalMiddleware(MiddlewareMixin):
             request, back = with_visit(request, error.visit), previous_page(request)
             return render_page(request, "competition/outside", error.status, message=str(error), back=back)
         if isinstance(error, Refusal):
-            return _explain(request, str(error), error.status, error.moment)
+            return _explain(request, error)
         if isinstance(error, InputError):
-            return _explain(request, for_page(error.message), 400)
+            return _explain(request, Refusal(for_page(error.message)))
         return None
