@@ -34,6 +34,11 @@ class _PercentField(forms.FloatField):
         return None if percent is None else round(percent / 100, 12)
 
 
+class _LongSelect(forms.Select):
+    # Django's own renders two more templates for each option, and there are 600 time zones.
+    template_name = "parts/long_select.html"
+
+
 class ChangeForm(ZonedForm):
     """Each field carries the value that it showed, so that a page left open undoes nothing done since."""
 
@@ -98,6 +103,7 @@ class DeadlineForm(ChangeForm):
 class SettingsForm(ChangeForm, forms.ModelForm):
     time_zone = forms.ChoiceField(
         choices=lambda: [(name, name.replace("_", " ")) for name in zone_names()],
+        widget=_LongSelect,
         help_text="The daily limit resets at its midnight. Changing it moves no time that is already saved.",
     )
     opens_at = WallClockField(
