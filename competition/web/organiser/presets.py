@@ -1,6 +1,6 @@
 """Ready-made competitions: a plan, and the rules that go with it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from competition.models import Entry, Leaderboard
@@ -8,6 +8,7 @@ from competition.services.setup.plans import Plan
 from scoring.data.settings import SplitSettings
 from scoring.splits import PROTOCOLS
 from scoring.tasks import TASKS
+from scoring.tasks.base import Task
 
 Inspection = dict[str, Any]
 
@@ -24,19 +25,13 @@ def has_times(inspection: Inspection) -> bool:
     return inspection["time_min"] is not None
 
 
-def has_ratings(inspection: Inspection) -> bool:
-    return inspection["rating_min"] is not None
+def usable_protocols(task: Task, inspection: Inspection) -> list[str]:
+    return [name for name in task.protocols if has_times(inspection) or not PROTOCOLS[name].needs_times]
 
 
-def usable_protocols(task: str, inspection: Inspection) -> list[str]:
-    return [
-        name for name in TASKS[task].protocols if has_times(inspection) or not PROTOCOLS[name].needs_times
-    ]
-
-
-def obstacle(task: str, inspection: Inspection) -> str:
-    """Why the file cannot make this task; empty if it can."""
-    if TASKS[task].predicts_values and not has_ratings(inspection):
+def obstacle(task: Task, inspection: Inspection) -> str:
+    """Say why the file cannot make this task; empty if it can."""
+    if task.predicts_values and inspection["rating_min"] is None:
         return "Needs a column of ratings."
     return "" if usable_protocols(task, inspection) else "Needs a column of times."
 
@@ -52,13 +47,8 @@ class Preset:
     def rules(self) -> dict[str, Any]:
         return _USUAL_RULES | self.own_rules
 
-    def plan_for(self, inspection: Inspection) -> Plan:
-        """A file without times gets a random hold-out."""
-        task = TASKS[self.plan.split.task]
-        fits = task.default_protocol in usable_protocols(task.name, inspection)
-        return replace(
-            self.plan, split=replace(self.plan.split, protocol=task.default_protocol if fits else "random")
-        )
+    def obstacle(self, inspection: Inspection) -> str:
+        return obstacle(TASKS[self.plan.split.task], inspection)
 
 
 PRESETS = {
@@ -91,7 +81,3 @@ PRESETS = {
         Plan(split=SplitSettings(task="topn"), metric="ndcg@10", extra_metrics=("recall@10", "coverage@10")),
     ),
 }
-
-
-def usable_presets(inspection: Inspection) -> list[str]:
-    return [name for name, preset in PRESETS.items() if not obstacle(preset.plan.split.task, inspection)]

@@ -4,7 +4,6 @@ from datetime import UTC, datetime
 from typing import Any
 
 from django.http import HttpResponse
-from scoring.splits.report_words import report_warnings
 
 from competition.models import Competition, Draft, Job, Split, Team
 from competition.services.queue import jobs
@@ -13,6 +12,7 @@ from competition.web.charts.bars import Bar, bar_chart, share_chart
 from competition.web.charts.scales import Axis
 from competition.web.charts.series import Series, series_chart
 from competition.web.organiser.tabs import OrganiserRequest, for_organisers, go_to_tab, render_tab
+from scoring.splits.report_words import report_warnings
 from scoring.tasks import TASKS
 
 

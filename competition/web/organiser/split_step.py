@@ -8,25 +8,25 @@ from django.http import HttpResponse
 from competition.models import Draft, Job
 from competition.services.queue import jobs
 from competition.services.setup import drafts, rules
-from competition.web.organiser import presets
 from competition.web.organiser.plan_form import PlanForm, values_of, values_typed
-from competition.web.organiser.presets import PRESETS, Inspection
+from competition.web.organiser.presets import PRESETS, Inspection, obstacle
 from competition.web.organiser.ratings_step import draft_of
 from competition.web.organiser.tabs import OrganiserRequest, for_organisers, go_to_tab, render_tab
 from competition.web.responses.form_handling import errors_shown_on, posted
+from scoring.tasks import TASKS
 
 
 def _initial_values(request: OrganiserRequest, draft: Draft, inspection: Inspection) -> dict[str, Any]:
     """Return what the form shows: what was typed, a chosen preset, the last plan, or the first preset that fits."""
     if "changed" in request.GET:
         return values_typed(request.GET, request.GET["changed"])
-    usable = presets.usable_presets(inspection)
+    usable = [name for name, preset in PRESETS.items() if not preset.obstacle(inspection)]
     name = request.GET.get("preset", "")
     if name not in usable:
-        if draft.split_settings and not presets.obstacle(draft.split_settings["task"], inspection):
+        if draft.split_settings and not obstacle(TASKS[draft.split_settings["task"]], inspection):
             return values_of(drafts.plan_of(draft.competition))
         name = usable[0]
-    return values_of(PRESETS[name].plan_for(inspection)) | {"preset": name}
+    return values_of(PRESETS[name].plan) | {"preset": name}
 
 
 @for_organisers("GET", "POST")
@@ -45,8 +45,6 @@ def split(request: OrganiserRequest) -> HttpResponse:
             if preset and (kept := ", ".join(rules.suggest(competition, preset.rules))):
                 messages.info(request, f"Your own settings are kept in place of the preset's: {kept}.")
             return go_to_tab(request, "report")
-    offered = [
-        (name, each, presets.obstacle(each.plan.split.task, inspection)) for name, each in PRESETS.items()
-    ]
+    offered = [(name, each, each.obstacle(inspection)) for name, each in PRESETS.items()]
     split_before = jobs.latest(competition, Job.Kind.SPLIT)
     return render_tab(request, "split", form=form, presets=offered, split_before=split_before)
