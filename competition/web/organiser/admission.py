@@ -7,10 +7,10 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from competition.models import User
-from competition.services.accounts import users
 from competition.services.entrants import entry
 from competition.services.guards import access
 from competition.services.guards.errors import Gone, Refusal
+from competition.services.guards.usernames import find_user
 from competition.web.organiser.tabs import OrganiserRequest, find_row, for_organisers, go_to_tab, render_tab
 from competition.web.responses.context import is_local, site_url, url_for_others
 from competition.web.responses.form_handling import confirming, errors_shown_on, posted
@@ -62,7 +62,7 @@ def people(request: OrganiserRequest) -> HttpResponse:
         return _approve_listed(request)
     if form.is_valid():
         with errors_shown_on(form):
-            username = users.find_user(form.cleaned_data["username"]).username
+            username = find_user(form.cleaned_data["username"]).username
             with confirming(request):
                 entry.add_organiser(competition, request.user, username)
             return go_to_tab(request, "people", f"{username} now organises {competition.title}.")

@@ -34,7 +34,7 @@ def dashboard(request: OrganiserRequest) -> HttpResponse:
         teams=competition.teams.filter(model="").count(),
         statuses=dict(entries.order_by().values_list("status").annotate(Count("pk"))),
         leader=boards.quiz_order(competition).filter(standing=Team.Standing.RANKED).first(),
-        queue=_first_few(competition.submissions.filter(status__in=Submission.PENDING)),
+        queue=_first_few(competition.submissions.pending()),
         failures=_first_few(failures.mendable(competition)),
         reveal_waits=competition.auto_reveal and failures.owed(competition).exists(),
         awards=prizes.progress_awards(competition),

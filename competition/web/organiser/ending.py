@@ -5,7 +5,7 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
-from competition.models import State, Submission
+from competition.models import State
 from competition.services.guards import audit, failures
 from competition.services.results import bundles, flags, reveal
 from competition.services.setup import deletion, lifecycle, rules
@@ -62,7 +62,7 @@ def start_reveal(request: OrganiserRequest) -> HttpResponse:
     if request.method == "POST":
         reveal.start(competition, request.user)
     elif competition.state == State.CLOSED and not competition.reveal_started_at:
-        queued = competition.submissions.filter(status__in=Submission.PENDING).count()
+        queued = competition.submissions.pending().count()
         failed = failures.mendable(competition).count()
         return render_tab(
             request, "reveal", failed=failed, queued=queued, flags=len(flags.flags(competition))

@@ -11,6 +11,7 @@ from django.urls import reverse
 from competition.http.sending import send_text
 from competition.models import Competition, Submission, Team, User
 from competition.models.folding import fold
+from competition.services.accounts import users
 from competition.services.entrants import grading, standings
 from competition.services.guards import access, failures
 from competition.services.submissions import moderation
@@ -33,16 +34,9 @@ def _teams_matching(competition: Competition, text: str) -> QuerySet[Team]:
     """Return the teams with this text in their name, or with a member whom a search for it finds."""
     if not text:
         return competition.teams.all()
-    wanted = fold(text)
-    people = competition.memberships.values_list(
-        "team", "user__folded_username", "user__full_name", "user__student_id"
-    )
-    with_a_match = {
-        team_id
-        for team_id, username, full_name, student_id in people
-        if wanted in username or wanted in fold(full_name) or text == student_id
-    }
-    return competition.teams.filter(Q(folded_name__contains=wanted) | Q(pk__in=with_a_match))
+    members = competition.memberships.select_related("user")
+    with_a_match = {member.team_id for member in members if users.matches(member.user, text)}
+    return competition.teams.filter(Q(folded_name__contains=fold(text)) | Q(pk__in=with_a_match))
 
 
 @for_organisers("GET")
@@ -109,7 +103,7 @@ def disqualify(request: OrganiserRequest, team_id: int) -> HttpResponse:
         with errors_shown_on(form):
             standings.disqualify(team, request.user, form.cleaned_data["reason"])
             return go_to_tab(request, "teams", f"{team.name} is disqualified.")
-    if not form.is_bound and team.standing == Team.Standing.DISQUALIFIED:
+    if not form.is_bound and team.is_disqualified:
         return go_to_tab(request, "teams")
     won = request.competition.progress_prizes.filter(submission__team=team)
     return render_tab(request, "disqualify", team=team, form=form, members=access.members(team), won=won)

@@ -9,6 +9,7 @@ from django import forms
 from django.http import QueryDict
 
 from competition.models import Competition, Entry
+from competition.services.guards.errors import CHANGED_MEANWHILE
 from competition.services.setup import rules
 from competition.web.organiser.wall_clock import WallClockField, ZonedForm, zone_names
 from competition.web.responses.markdown_preview import MarkdownField
@@ -75,9 +76,7 @@ class ChangeForm(ZonedForm):
             return False
         self.data[shown] = _as_typed(now)  # type: ignore[index]
         present = f"{now:%Y-%m-%d %H:%M}" if isinstance(now, datetime) else f"“{now or ''}”"
-        self.add_error(
-            name, f"This changed after you opened the page. Save again to overrule that. It is now {present}"
-        )
+        self.add_error(name, f"{CHANGED_MEANWHILE} {present}")
         return True
 
     def catch_up(self) -> None:

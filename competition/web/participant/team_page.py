@@ -16,7 +16,7 @@ from competition.web.responses.refusals import previous_page
 
 class _RenameForm(forms.Form):
     name = forms.CharField(
-        label="Team name", max_length=teams.MAX_NAME_LENGTH, help_text="As it appears on the leaderboard."
+        label="Team name", max_length=team_names.MAX_LENGTH, help_text="As it appears on the leaderboard."
     )
 
 
@@ -93,7 +93,7 @@ def _team_page(
     refusal: Refusal | None = None,
 ) -> HttpResponse:
     competition, own = request.competition, request.visit.require_team()
-    why_fixed = teams.why_fixed(competition)
+    why_fixed = merging.why_fixed(competition)
     if request.visit.is_disqualified:
         why_fixed = "A disqualified team cannot change."
     received = [] if why_fixed else own.invitations_received.select_related("host", "guest").order_by("pk")

@@ -21,8 +21,8 @@ from competition.http import View
 from competition.models import SentForm
 from competition.runtime.connections import standing_aside
 from competition.services.accounts import sent_forms
-from competition.services.files import uploads
 from competition.web.responses.refusals import previous_page
+from scoring.data.checksums import file_sha256
 
 SENT_BEFORE = "That form had been sent already, so nothing was done a second time. This page is up to date."
 # What the two middlewares pass to each other, in the request's META.
@@ -40,7 +40,7 @@ def _digest(*parts: object) -> str:
 def _claim(request: HttpRequest) -> SentForm:
     """Return the form's row, waiting while another request is at work on the same form."""
     files = [
-        (name, uploads.checksum(Path(file.temporary_file_path())))
+        (name, file_sha256(Path(file.temporary_file_path())))
         for name, file in request.FILES.items()
         if hasattr(file, "temporary_file_path")
     ]

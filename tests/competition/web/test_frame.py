@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from competition.services.entrants import teams
 from competition.services.results import prizes
-from competition.services.submissions import moderation
+from competition.services.setup import announcements
 from tests import cast
 from tests.competition.web.pages import HTMX, upload, words
 
@@ -27,7 +27,7 @@ def test_users_text_stays_text_and_nothing_is_inline_or_remote(task):
     teams.rename(contest, ann, MARKUP)
     teams.rename(contest, bob, MARKUP * 2)
     teams.invite(contest, bob, "ann")
-    moderation.announce(contest, organiser, MARKUP)
+    announcements.announce(contest, organiser, MARKUP)
     prizes.add_progress_prize(contest, organiser, MARKUP, timezone.now() + timedelta(days=1))
     client = cast.browser(ann)
     texts = (cast.predictions(contest), f"user,item,prediction\n{MARKUP},1,1\n")

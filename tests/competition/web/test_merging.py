@@ -102,7 +102,9 @@ def test_a_team_is_told_when_a_chosen_final_turns_out_invalid():
     contest = cast.competition()
     ann = cast.join(contest, "ann")
     pick = chosen(contest, ann)
-    Submission.objects.filter(pk=pick.pk).update(file=cast.send(contest, ann, "nonsense").file)
+    Submission.objects.filter(pk=pick.pk).update(
+        predictions_file="", file=cast.send(contest, ann, "nonsense").file
+    )
     moderation.score_again(contest, "organiser", Submission.objects.filter(pk=pick.pk))
     cast.work()
     assert f"Submission {pick.pk} was scored again and found invalid" in words(cast.browser(ann).get(TEAM))

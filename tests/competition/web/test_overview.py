@@ -4,8 +4,8 @@ import pytest
 from django.utils import timezone
 
 from competition.models import Competition
-from competition.services.entrants import entry
-from competition.services.submissions import moderation
+from competition.services.entrants import entry, standings
+from competition.services.setup import announcements
 from tests import cast
 from tests.competition.web.pages import HTMX, words
 
@@ -59,8 +59,8 @@ def test_the_waiting_page_moves_on_when_the_organiser_answers(approve, outcome):
 def test_outsiders_of_a_private_competition_see_no_team_score_or_announcement(client):
     contest = cast.competition()
     score = cast.submit(contest, cast.join(contest, "annabel")).quiz_score
-    moderation.disqualify(cast.team_of(contest, cast.join(contest, "robert")), "organiser", "Two accounts.")
-    moderation.announce(contest, "organiser", "A hint")
+    standings.disqualify(cast.team_of(contest, cast.join(contest, "robert")), "organiser", "Two accounts.")
+    announcements.announce(contest, "organiser", "A hint")
     private = ("annabel", "robert", f"{score:.4f}", "A hint")
     assert all(text in words(client.get("/c/prize/")) for text in private)
     Competition.objects.update(entry="approval")

@@ -18,8 +18,8 @@ from django.utils import timezone
 
 from competition.models import Announcement, Competition, SentForm, Submission, Team, Token, User
 from competition.services.accounts import users
+from competition.services.entrants import standings
 from competition.services.setup import rules
-from competition.services.submissions import moderation
 from competition.services.workers import sweep
 from tests import cast
 from tests.competition.test_access import TABLE, World
@@ -59,7 +59,7 @@ def fail(contest, values):
 
 
 def disqualify(contest, values):
-    moderation.disqualify(Team.objects.get(pk=values["team_id"]), "organiser", "A slip")
+    standings.disqualify(Team.objects.get(pk=values["team_id"]), "organiser", "A slip")
 
 
 def unrank(contest, values):

@@ -11,6 +11,7 @@ from competition.backups.contents import table_member
 from competition.models import User
 from competition.services.accounts import tokens, users
 from competition.services.guards.errors import Refusal
+from competition.services.guards.usernames import find_user
 from tests import cast
 from tests.competition.web.visits import NEW_PASSWORD, gets_in, sign_up
 
@@ -24,7 +25,7 @@ def test_names_that_differ_only_in_case_are_one_name(name, variant):
     person = cast.user(name)
     assert "has that username already" in sign_up(variant).text
     assert gets_in(variant) == person.pk
-    assert users.find_user(f" {variant} ") == person
+    assert find_user(f" {variant} ") == person
     out = io.StringIO()
     call_command("issue_token", variant, "--create", stdout=out)
     assert tokens.owner(out.getvalue().strip()) == person
@@ -51,7 +52,7 @@ def test_a_name_that_is_taken_during_sign_up_is_refused_on_the_form(monkeypatch)
 
 def test_accounts_made_in_bulk_can_be_found():
     made = User.objects.bulk_create([User(username="Ann"), User(username="Bob")])
-    assert [users.find_user(name) for name in ("ann", "bob")] == made
+    assert [find_user(name) for name in ("ann", "bob")] == made
 
 
 @pytest.mark.parametrize("text", ["ÉMI", "émi", "øster", "007"])
@@ -74,9 +75,9 @@ def test_namesakes_from_version_0_1_0_are_restored_and_both_log_in(tmp_path):
     first, second = User.objects.order_by("pk")
     assert [gets_in(name) for name in ("Émile", "ÉMILE", "émile")] == [first.pk, first.pk, None]
     assert [gets_in(name, NEW_PASSWORD) for name in ("émile", "ÉMILE")] == [second.pk, second.pk]
-    assert [users.find_user(name) for name in ("Émile", "émile")] == [first, second]
+    assert [find_user(name) for name in ("Émile", "émile")] == [first, second]
     with pytest.raises(Refusal, match="could be Émile or émile"):
-        users.find_user("ÉMILE")
+        find_user("ÉMILE")
     first.delete()
     assert "has that username already" in sign_up("Émile").text
 

@@ -7,12 +7,12 @@ from django.utils import timezone
 
 from competition.models import Competition, OutgoingMail, Submission
 from competition.services.accounts import users
-from competition.services.entrants import entry, teams
+from competition.services.entrants import entry, standings, teams
 from competition.services.guards.errors import WrongState
+from competition.services.guards.usernames import find_user
 from competition.services.queue import leases
 from competition.services.results import prizes, reveal
 from competition.services.setup import deletion, rules
-from competition.services.submissions import moderation
 from competition.services.workers import sweep, work
 from tests import cast
 from tests.competition.web.organiser.paper import address, confirm, fields, words
@@ -37,7 +37,7 @@ def test_a_co_organiser_is_added_only_after_seeing_who_loses_a_rank(site, contes
     assert (standing(contest, ann), contest.organisers.count()) == ("ranked", 1)
     confirm(site, question)
     assert standing(contest, ann) == "unranked"
-    bob = cast.browser(teams.find_user("bob"))
+    bob = cast.browser(find_user("bob"))
     assert "ann now has an organiser's rights here, so your team is no longer ranked" in words(
         bob.get("/c/prize/")
     )
@@ -72,17 +72,17 @@ def test_a_team_is_ranked_again_by_a_logged_act_once_its_organiser_has_stepped_d
     assert "Rank again" in words(site.get(address("teams", contest)))
     confirm(site, site.post(again))
     assert "could see what organisers see: ann" in words(cast.browser().get("/c/prize/verify/"))
-    moderation.disqualify(cast.team_of(contest, ann), "olga", "A slip")
-    moderation.reinstate(cast.team_of(contest, ann), "olga")
+    standings.disqualify(cast.team_of(contest, ann), "olga", "A slip")
+    standings.reinstate(cast.team_of(contest, ann), "olga")
     assert prizes.winner(cast.close_and_reveal(contest)).name == "ann"
 
 
 def test_a_team_is_reinstated_unranked_if_a_member_organised_meanwhile(contest, ann):
     team = cast.team_of(contest, ann)
-    moderation.disqualify(team, "olga", "Two accounts")
+    standings.disqualify(team, "olga", "Two accounts")
     entry.add_organiser(contest, "olga", "ann")
     entry.remove_organiser(contest, "olga", ann)
-    moderation.reinstate(team, "olga")
+    standings.reinstate(team, "olga")
     assert standing(contest, ann) == "unranked"
     assert prizes.winner(cast.close_and_reveal(contest)) is None
 
@@ -181,20 +181,20 @@ def test_a_person_who_was_removed_by_mistake_returns_to_their_team_even_after_th
 
 
 def test_nobody_returns_to_a_team_that_has_merged_since(contest, ann):
-    bob, cy = teams.find_user("bob"), cast.join(contest, "cy")
+    bob, cy = find_user("bob"), cast.join(contest, "cy")
     assert remove_and_approve(contest, ann, lambda: cast.merge(contest, bob, cy)).memberships.count() == 1
 
 
 @pytest.mark.parametrize("name", ["ann", "cy"])
 def test_removal_and_approval_lift_no_disqualification(contest, ann, name):
     person = cast.join(contest, ann if name == "ann" else name)
-    moderation.disqualify(cast.team_of(contest, person), "olga", "Two accounts")
+    standings.disqualify(cast.team_of(contest, person), "olga", "Two accounts")
     assert remove_and_approve(contest, person).standing == "disqualified"
 
 
 def test_removal_and_approval_rank_no_organisers_entries(contest, ann):
     entry.add_organiser(contest, "olga", "bob")
-    teams.leave(contest, teams.find_user("bob"))
+    teams.leave(contest, find_user("bob"))
     assert remove_and_approve(contest, ann).standing == "unranked"
 
 
@@ -211,7 +211,7 @@ def test_a_disqualification_does_not_set_off_a_reveal_that_was_waiting(contest, 
     rules.change(contest, "olga", auto_reveal=True)
     cast.close(contest)
     sweep.sweep()
-    moderation.disqualify(cast.team_of(contest, ann), "olga", "Two accounts")
+    standings.disqualify(cast.team_of(contest, ann), "olga", "Two accounts")
     sweep.sweep()
     assert cast.fresh(contest).reveal_started_at is None
 

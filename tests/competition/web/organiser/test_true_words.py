@@ -7,11 +7,10 @@ import pytest
 import time_machine
 
 from competition.models import Competition, Submission
-from competition.services.entrants import entry, teams
+from competition.services.entrants import entry, standings, teams
 from competition.services.results import bundles
-from competition.services.setup import rules
+from competition.services.setup import announcements, rules
 from competition.services.setup.plans import Plan
-from competition.services.submissions import moderation
 from tests import cast
 from tests.competition.web.organiser.paper import address, confirm, fields, words
 from tests.competition.web.pages import upload
@@ -49,7 +48,7 @@ def test_the_submit_page_offers_to_join(contest):
 
 def test_a_disqualified_team_gets_no_data(contest):
     ann = cast.join(contest, "ann")
-    moderation.disqualify(cast.team_of(contest, ann), "olga", "Two accounts")
+    standings.disqualify(cast.team_of(contest, ann), "olga", "Two accounts")
     assert cast.browser(ann).get("/c/prize/data/probe.csv").status_code == 403
     assert cast.api(ann).get("/api/v1/competitions/prize/files/probe.csv").status_code == 403
     assert "probe.csv" not in words(cast.browser(ann).get("/c/prize/data/"))
@@ -173,7 +172,7 @@ def test_a_submit_page_from_before_the_reveal_leads_to_a_late_entry(contest):
 
 
 def test_an_edit_does_not_overwrite_a_colleagues_unseen(site, contest):
-    page = address("edit_announcement", contest, moderation.announce(contest, "olga", "Room A1").pk)
+    page = address("edit_announcement", contest, announcements.announce(contest, "olga", "Room A1").pk)
     stale = fields(site.get(page), "body")
     site.post(page, stale | {"body": "Room B12"})
     warned = site.post(page, stale | {"body": "In room A1"})
