@@ -128,7 +128,8 @@ def _evaluated(
 def _side_tables(
     training: pd.DataFrame | None, items: pd.DataFrame | None = None, weights: pd.DataFrame | None = None
 ) -> SideTables:
-    return SideTables(None if training is None else to_ratings(training), _genres(items), _weights(weights))
+    known = None if training is None else to_ratings(training)
+    return SideTables(known, _genres(items), _weights(weights))
 
 
 @known_keywords
@@ -165,7 +166,7 @@ def cross_validate(
         model = ReferenceModel(model.name, task=task, seed=model.seed)
     result = cross_validate_ratings(
         coded,
-        reference_fit(model) if isinstance(model, str) else _frame_fit(model, ratings, coded),
+        _fit_of(model, ratings, coded),
         task=task,
         folds=folds,
         seed=seed_text(seed),
@@ -182,7 +183,9 @@ def cross_validate(
     return table
 
 
-def _frame_fit(model: Predictor, ratings: pd.DataFrame, coded: Ratings) -> Fit:
+def _fit_of(model: str | Predictor, ratings: pd.DataFrame, coded: Ratings) -> Fit:
+    if isinstance(model, str):
+        return reference_fit(model)
     if isinstance(model, type) or not all(
         callable(getattr(model, name, None)) for name in ("fit", "predict")
     ):

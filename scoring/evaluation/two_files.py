@@ -186,7 +186,8 @@ def evaluate_ratings(
         notes += _relevance_notes(evaluation, truth, all_count=all_count)
     if (weighted := side.weighted_side) and not any(name.startswith(f"{weighted}_") for name in values):
         notes.append(f"the weights were not used: they count only in {weighted}_rmse and {weighted}_mae")
-    return Result(values, left_out, notes, evaluation.curves() if curves else {})
+    points = evaluation.curves() if curves else {}
+    return Result(values, left_out, notes, points)
 
 
 def chosen_task(name: str | None) -> Task:

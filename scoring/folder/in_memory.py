@@ -13,7 +13,7 @@ from scoring.data.settings import SplitSettings
 from scoring.splits.division import Division, arrange, divisions
 from scoring.splits.draws import check_seed
 from scoring.splits.entries import Entries
-from scoring.splits.labels import PROBE, QUALIFYING, SET_ASIDE, TRAINING
+from scoring.splits.labels import ASKED_SETS, PROBE, QUALIFYING, SET_ASIDE, TRAINING
 from scoring.splits.negatives import candidates
 from scoring.splits.protocols.kfold import KFOLD
 from scoring.splits.report import Report, split_report
@@ -44,13 +44,13 @@ class Split:
 
     def candidates(self, on: str = "qualifying") -> tuple[NDArray[np.int32], NDArray[np.int32]]:
         """Return the user and item codes of the candidates, sorted by both."""
-        require_choice("set", on, ("probe", "qualifying"))
+        require_choice("set", on, ASKED_SETS)
         if self.settings.negatives is None:
             having = " or ".join(name for name, task in TASKS.items() if "negatives" in task.split_defaults)
             raise InputError(
                 f"only the {having} task has candidates, and this split is for {self.settings.task}"
             )
-        blocks = candidates(self._division, PROBE if on == "probe" else QUALIFYING)
+        blocks = candidates(self._division, ASKED_SETS[on])
         users, items = zip(*blocks, strict=True)
         return np.concatenate(users, dtype=np.int32), np.concatenate(items, dtype=np.int32)
 

@@ -21,6 +21,7 @@ from scoring.tasks.questions.question import Question
 
 __all__ = ["DamagedSplitError", "Predictions", "SplitFolder", "submission_limit"]
 
+_OTHER_SET = {"qualifying": "probe", "probe": "qualifying"}
 _ANSWERS = {"probe": "public/probe.csv", "quiz": "secret/quiz.csv", "test": "secret/test.csv"}
 
 
@@ -79,7 +80,7 @@ class SplitFolder:
 
     def question(self, on: str) -> Question:
         """Return what a submission for "qualifying" or "probe" must answer."""
-        require_choice("set to predict", on, ("qualifying", "probe"))
+        require_choice("set to predict", on, _OTHER_SET)
         if on not in self._questions:
             question = self.task.question(self.public, on, lambda: self._other_question(on))
             if on == "qualifying" and len(question) != self.manifest.counts[on]:
@@ -135,7 +136,7 @@ class SplitFolder:
     def _other_question(self, on: str) -> Question | None:
         """Read the other set's question for a better message. Its file may never have been downloaded."""
         try:
-            return self.question("probe" if on == "qualifying" else "qualifying")
+            return self.question(_OTHER_SET[on])
         except InputError:
             return None
 

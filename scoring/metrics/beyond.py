@@ -20,7 +20,9 @@ def gini(case: Case, k: int) -> Terms:
     """
     exposures = np.sort(_exposures(case, k))
     size, total = len(exposures), exposures.sum()
-    return _single((2 * np.arange(size) + 1 - size) @ exposures / (size * total) if total else np.nan)
+    if not total:
+        return _single(np.nan)
+    return _single((2 * np.arange(size) + 1 - size) @ exposures / (size * total))
 
 
 def novelty(case: Case, k: int) -> Terms:

@@ -64,13 +64,15 @@ class Division:
     def sizes(self) -> dict[str, int]:
         """The rows of each public file; for quiz and test, the queries."""
         training, probe, hidden = self.user_counts.values()
-        units = int(np.count_nonzero(hidden) if self.by_user else hidden.sum())
+        if self.by_user:
+            hidden = np.minimum(hidden, 1)
+        queries = int(hidden.sum())
         return {
             "training": int(training.sum()),
             "probe": int(probe.sum()),
-            "qualifying": units * (1 + (self.settings.negatives or 0)),
-            "quiz": units // 2,
-            "test": units - units // 2,
+            "qualifying": queries * (1 + (self.settings.negatives or 0)),
+            "quiz": queries // 2,
+            "test": queries - queries // 2,
         }
 
     def users_in(self, label: int) -> NDArray[np.int64]:

@@ -25,13 +25,9 @@ def drop_repeats(ratings: Ratings) -> tuple[Ratings, int]:
 
 def take_rows(ratings: Ratings, rows: Integers) -> Ratings:
     """Return some rows of a table. The ids stay whole, so codes mean the same in both."""
-    return replace(
-        ratings,
-        user=ratings.user[rows],
-        item=ratings.item[rows],
-        rating=None if ratings.rating is None else ratings.rating[rows],
-        time=None if ratings.time is None else ratings.time[rows],
-    )
+    rating = None if ratings.rating is None else ratings.rating[rows]
+    time = None if ratings.time is None else ratings.time[rows]
+    return replace(ratings, user=ratings.user[rows], item=ratings.item[rows], rating=rating, time=time)
 
 
 def stale_rows(user: Integers, item: Integers, time: Integers | None, order: Integers) -> NDArray[np.int64]:

@@ -18,6 +18,8 @@ Labels = NDArray[np.int8]
 TRAINING, PROBE, QUALIFYING, SET_ASIDE = range(4)
 # Held out, and not yet divided into probe and qualifying.
 HELD_OUT = 4
+# The sets that can be predicted, by name.
+ASKED_SETS = {"probe": PROBE, "qualifying": QUALIFYING}
 
 
 def all_training(entries: Entries) -> Labels:

@@ -72,4 +72,4 @@ def _sort_pass(digits: list[_Digit], order: Integers | None, row_bits: int) -> I
     rows = words.view(np.int64)
     if order is not None:
         return gather(order, rows)
-    return rows.astype(np.int32 if row_bits < 32 else np.int64)
+    return rows.astype(np.int32) if row_bits < 32 else rows

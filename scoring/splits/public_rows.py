@@ -64,6 +64,7 @@ def public_ratings(division: Division) -> PublicRatings:
             if len(bars) <= _MOST_BARS:
                 bars.update(dict(zip(values.tolist(), counts.tolist(), strict=True)))
     rows = sizes["training"] + sizes["probe"]
+    histogram = sorted(bars.items()) if len(bars) <= _MOST_BARS else _bins(division, column, low, high)
     return PublicRatings(
         lowest=float(low),
         highest=float(high),
@@ -71,7 +72,7 @@ def public_ratings(division: Division) -> PublicRatings:
         training_mean=float(sums[TRAINING] / sizes["training"]),
         probe_mean=float(sums[PROBE] / sizes["probe"]),
         deviation=float(np.sqrt(max(squares / rows - (sum(sums.values()) / rows) ** 2, 0))),
-        histogram=sorted(bars.items()) if len(bars) <= _MOST_BARS else _bins(division, column, low, high),
+        histogram=histogram,
     )
 
 

@@ -108,7 +108,7 @@ class PublishedColumns:
         """The type of the time column."""
         if self.times != "exact":
             return pl.Date()
-        return pl.Datetime("ns" if self._second_digits == 9 else "us")
+        return pl.Datetime("ns") if self._second_digits == 9 else pl.Datetime("us")
 
     @property
     def time_format(self) -> str:

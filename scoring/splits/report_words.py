@@ -88,8 +88,9 @@ def report_text(report: dict[str, Any], *, warnings: bool = True) -> str:
         "Cold (no training row)": _cold_lines(report["cold"]),
         "Long tail": _tail_lines(report["long_tail"]),
         "Training against probe": _drift_lines(report["drift"]),
-        "Warnings": iter(report["warnings"] if warnings else []),
     }
+    if warnings:
+        sections["Warnings"] = report["warnings"]
     bodies = {title: [f"  {line}" for line in lines] for title, lines in sections.items()}
     return "\n\n".join("\n".join([title, *lines]) for title, lines in bodies.items() if lines)
 

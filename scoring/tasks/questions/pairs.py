@@ -78,7 +78,9 @@ class Pairs(Question):
             note_direction(rows, self.user, values)
         if rows.is_rank and not rows.is_distance:
             rows.note("the last column holds ranks, so its lowest value was taken as the best")
-        return Scores(self.user, self.item, -values if rows.is_rank else values)
+        if rows.is_rank:
+            values = -values
+        return Scores(self.user, self.item, values)
 
     def picker(self, truth: Truth) -> Callable[[Scores], Scores]:
         if self.scale is None:

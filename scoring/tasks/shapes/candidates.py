@@ -5,7 +5,7 @@ import polars as pl
 from scoring.data.progress import Progress
 from scoring.metrics.case import Case
 from scoring.readers.published import PublicFiles
-from scoring.splits.labels import PROBE, QUALIFYING
+from scoring.splits.labels import ASKED_SETS, QUALIFYING
 from scoring.splits.negatives import candidates
 from scoring.splits.published_columns import PublishedColumns
 from scoring.tasks.base import OtherQuestion, PublicTables, Task
@@ -29,7 +29,7 @@ class CandidateTask(Task):
     def public_tables(
         self, columns: PublishedColumns, mean_rating: float, progress: Progress
     ) -> PublicTables:
-        for done, (on, label) in enumerate((("qualifying", QUALIFYING), ("probe", PROBE))):
+        for done, (on, label) in enumerate(ASKED_SETS.items()):
             for users, items in candidates(columns.division, label):
                 progress("Writing qualifying", (done + int(users[0]) / columns.division.entries.n_users) / 2)
                 pairs = columns.pairs(users, items)
