@@ -33,7 +33,7 @@ _NUMBERS: dict[str, tuple[type, Callable[[float], bool], str]] = {
 def resolve(settings: SplitSettings) -> SplitSettings:
     """Write out every default that applies, and refuse bad settings. Resolving twice changes nothing."""
     task = find_task(settings.task)
-    require_choice(Message("value of ", Setting("publish_times")), settings.publish_times, PUBLISH_TIMES)
+    require_choice(Message(Setting("publish_times"), " value"), settings.publish_times, PUBLISH_TIMES)
     settings = replace(
         settings,
         protocol=_protocol(task, settings.protocol),
@@ -48,7 +48,7 @@ def resolve(settings: SplitSettings) -> SplitSettings:
         parse_cuts(settings.cuts)
     if settings.negative_sampling is not None:
         require_choice(
-            Message("value of ", Setting("negative_sampling")), settings.negative_sampling, NEGATIVE_SAMPLING
+            Message(Setting("negative_sampling"), " value"), settings.negative_sampling, NEGATIVE_SAMPLING
         )
     return replace(settings, **{name: _number(name, getattr(settings, name)) for name in _NUMBERS})
 
@@ -105,7 +105,7 @@ def _listed(values: Any) -> tuple[str, ...]:
 def _further_forms(task: Task, also: Any) -> tuple[str, ...]:
     asked = _listed(also)
     for form in asked:
-        require_choice(Message("value of ", Setting("also")), form, FURTHER_FORMS)
+        require_choice(Message(Setting("also"), " value"), form, FURTHER_FORMS)
         if form not in task.formats:
             choices = [Setting("also", other) for other in task.formats]
             choices += [Setting("task", name) for name, other in TASKS.items() if form in other.formats]
