@@ -5,19 +5,14 @@ from collections.abc import Callable
 import polars as pl
 
 from scoring.data.errors import InputError
-from scoring.data.messages import Example, Message, Place, Setting
+from scoring.data.messages import Example, Message, Setting
+from scoring.data.numbers import Locate
 
-_ISO_FORMATS = {
-    10: ("%Y-%m-%d",),
-    19: ("%Y-%m-%dT%H:%M:%S", "%Y-%m-%d %H:%M:%S"),
-    20: ("%Y-%m-%dT%H:%M:%SZ",),
-}
+# By their length. Polars alone reads these many times faster than the pattern below does.
+_ISO_FORMATS = {10: ["%Y-%m-%d"], 19: ["%Y-%m-%dT%H:%M:%S", "%Y-%m-%d %H:%M:%S"], 20: ["%Y-%m-%dT%H:%M:%SZ"]}
+_NO_ZONE = "times without a time zone were read as UTC"
 _MONTHS = "january february march april may june july august september october november december"
-_MONTH_NUMBERS = {
-    spelling: number
-    for number, name in enumerate(_MONTHS.split(), 1)
-    for spelling in (name, name[:3], name[:4])
-}
+_MONTH_NUMBERS = {name[:size]: at for at, name in enumerate(_MONTHS.split(), 1) for size in (3, 4, 9)}
 _CLOCK = (
     r"(?:(?:t|,? +)(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})"
     r"(?::(?P<second>[0-9]{2})(?:[.,](?P<fraction>[0-9]{1,9}))?)? ?(?P<half>am|pm)?"
@@ -35,8 +30,9 @@ def _number(name: str) -> pl.Expr:
     return pl.col(name).cast(pl.Int64, strict=False)
 
 
-def _month_name(name: str) -> pl.Expr:
-    return pl.col(name).replace_strict(_MONTH_NUMBERS, default=None, return_dtype=pl.Int64)
+def _month(name: str) -> pl.Expr:
+    named = pl.col(name).replace_strict(_MONTH_NUMBERS, default=None, return_dtype=pl.Int64)
+    return _number(name).fill_null(named)
 
 
 class DateReader:
@@ -45,54 +41,40 @@ class DateReader:
     def __init__(self, order: str | None, note: Callable[[str], None]) -> None:
         self._order, self._note = order, note
 
-    def microseconds(self, cells: pl.Series, where: Callable[[int], Place]) -> pl.Series:
-        """Since 1970 in UTC, with null for a cell that is no time."""
+    def microseconds(self, cells: pl.Series, where: Locate) -> pl.Series:
+        """Return the time since 1970 in UTC, with null for a cell that is no time."""
         length = len(cells.first(ignore_nulls=True) or "")  # type: ignore[arg-type]
         if length in _ISO_FORMATS and (cells.str.len_bytes() == length).all():
             for form in _ISO_FORMATS[length]:
-                if length == 10:
-                    times = cells.str.to_date(form, strict=False, cache=False).cast(pl.Datetime("us"))
-                else:
-                    times = cells.str.to_datetime(form, time_unit="us", strict=False, cache=False)
-                if times.null_count() == cells.null_count():
+                times = cells.str.to_datetime(form, time_unit="us", strict=False, cache=False)
+                if times.count() == cells.count():
                     if length == 19:
-                        self._note_no_zone()
+                        self._note(_NO_ZONE)
                     return times.to_physical()
         return self._read_fields(cells, where)
 
-    def _note_no_zone(self) -> None:
-        self._note("times without a time zone were read as UTC")
-
-    def _read_fields(self, cells: pl.Series, where: Callable[[int], Place]) -> pl.Series:
+    def _read_fields(self, cells: pl.Series, where: Locate) -> pl.Series:
         fields = cells.str.to_lowercase().str.extract_groups(_PATTERN).struct.unnest()
         a, b, c = _number("a"), _number("b"), _number("c")
         year_first = pl.col("a").str.contains("^[0-9]{4}$")
-        self._settle_order(
-            fields.with_columns(two_ways=~year_first & a.is_not_null() & b.is_not_null()), cells, where
-        )
+        if not self._order:
+            self._settle_order(fields.with_row_index().filter(~year_first, a != b), cells, where)
         day_first = a.is_not_null() & (b.is_null() | pl.lit(self._order != "mdy"))
         short_year = ~year_first & (pl.col("c").str.len_bytes() <= 2)
         if fields.select(short_year.any()).item():
             self._note("two-digit years were read as 1969 to 2068")
-        if fields.select(
-            (pl.col("hour").is_not_null() & pl.col("zone").is_null() & pl.col("sign").is_null()).any()
-        ).item():
-            self._note_no_zone()
+        no_zone = pl.col("hour").is_not_null() & pl.col("zone").is_null() & pl.col("sign").is_null()
+        if fields.select(no_zone.any()).item():
+            self._note(_NO_ZONE)
         year = pl.when(year_first).then(a).when(short_year).then((c + 31) % 100 + 1969).otherwise(c)
-        month = (
-            pl.when(year_first | day_first)
-            .then(b.fill_null(_month_name("b")))
-            .otherwise(a.fill_null(_month_name("a")))
-        )
+        month = pl.when(year_first | day_first).then(_month("b")).otherwise(_month("a"))
         day = pl.when(year_first).then(c).when(day_first).then(a).otherwise(b)
         digits = (year * 10_000 + month * 100 + day).cast(pl.String)
         date = pl.when(year >= 1000, day <= 31).then(digits).str.to_date("%Y%m%d", strict=False)
         return fields.select(date.cast(pl.Int64) * 86_400_000_000 + _clock_microseconds()).to_series()
 
-    def _settle_order(self, fields: pl.DataFrame, cells: pl.Series, where: Callable[[int], Place]) -> None:
-        if self._order:
-            return
-        doubtful = fields.with_row_index().filter("two_ways", _number("a") != _number("b"))
+    def _settle_order(self, doubtful: pl.DataFrame, cells: pl.Series, where: Locate) -> None:
+        """Tell from dates that start with two different numbers which is the day, or refuse them."""
         if doubtful.is_empty():
             return
         telling = doubtful.filter((_number("a") > 12) != (_number("b") > 12))
@@ -102,12 +84,9 @@ class DateReader:
             self._order = "dmy"
         else:
             row = doubtful["index"][0]
-            raise InputError(
-                where(row),
-                f": the date {cells[row]!r} could have the day or the month first. Say which with ",
-                Setting("date_order"),
-                Example(", as in ", Setting("date_order", "dmy"), " or ", Setting("date_order", "mdy")),
-            )
+            cause = f": the date {cells[row]!r} could have the day or the month first. Say which with "
+            example = Example(", as in ", Setting("date_order", "dmy"), " or ", Setting("date_order", "mdy"))
+            raise InputError(where(row), cause, Setting("date_order"), example)
         first = "day" if self._order == "dmy" else "month"
         self._note(
             Message(f"dates were read with the {first} first (", Setting("date_order"), " changes that)")

@@ -7,26 +7,19 @@ from numpy.typing import DTypeLike, NDArray
 
 
 class GrowingArray:
-    def __init__(self, dtype: DTypeLike) -> None:
-        self._array: NDArray[Any] = np.empty(0, dtype)
-        self._size = 0
+    """Keeps its values in a bytearray, which the allocator grows by remapping and not by copying."""
 
-    @property
-    def filled(self) -> NDArray[Any]:
-        """A view of the values so far, valid until the next change."""
-        return self._array[: self._size]
+    def __init__(self, dtype: DTypeLike) -> None:
+        self._bytes, self._dtype = bytearray(), np.dtype(dtype)
+
+    def view(self) -> NDArray[Any]:
+        """Return the values so far. The array cannot grow while this view is held."""
+        return np.frombuffer(self._bytes, self._dtype)
 
     def extend(self, values: NDArray[Any]) -> None:
-        end = self._size + len(values)
-        if end > len(self._array):
-            # The allocator moves a large block by remapping it, so growing copies nothing.
-            self._array.resize(end + self._size // 16, refcheck=False)
-        self._array[self._size : end] = values
-        self._size = end
+        self._bytes += np.ascontiguousarray(values, self._dtype).data
 
     def widen(self, dtype: DTypeLike) -> None:
-        self._array = self._array.astype(dtype, copy=False)
-
-    def finish(self) -> NDArray[Any]:
-        self._array.resize(self._size, refcheck=False)
-        return self._array
+        if (narrow := self.view()).dtype != (wide := np.dtype(dtype)):
+            self._bytes, self._dtype = bytearray(len(narrow) * wide.itemsize), wide
+            self.view()[:] = narrow

@@ -1,6 +1,8 @@
 """Gives each distinct id a dense number. Ids are text: `007` is not `7`."""
 
+from collections.abc import Callable
 from decimal import Decimal
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -38,41 +40,35 @@ def _whole(cell: str) -> str:
 
 
 def rounded_ids(ids: pl.Series) -> pl.Series:
-    """The ids that a spreadsheet has turned into something like `9,78292E+12`."""
+    """Return the ids that a spreadsheet has turned into something like `9,78292E+12`."""
     return ids.filter(ids.str.contains(_EXPONENT))
 
 
 def id_warnings(role: str, ids: pl.Series) -> list[str]:
-    """Signs that some of these distinct ids are not what their owner meant."""
+    """Return a warning if some of these distinct ids seem not to be what their owner meant."""
+
+    def warning(some: pl.Series, doubt: str) -> list[str]:
+        return [f"{len(some):,} {role} id(s), such as {shown(some[0])}, {doubt}"]
+
     odd = ids.filter(~ids.str.contains("^-?[0-9]+$"))
     if odd.is_empty():
         return []
     if len(rounded := rounded_ids(odd)):
-        return [
-            f"{len(rounded):,} {role} id(s), such as {shown(rounded[0])}, were rounded by a spreadsheet, "
-            f"so different {role}s may now share an id. Use the original file if you have it"
-        ]
+        harm = f"different {role}s may now share an id. Use the original file if you have it"
+        return warning(rounded, f"were rounded by a spreadsheet, so {harm}")
     if len(nothing := odd.filter(odd.is_in(WORDS_FOR_NOTHING))):
         return [f"the {role} id {shown(nothing[0])} may mean a missing value, but was read as one {role}"]
     if len(printed := odd.filter(odd.str.contains(_PRINTED))):
-        return [
-            f"{len(printed):,} {role} id(s), such as {shown(printed[0])}, look like what a program prints for "
-            f"a list or an array, but each was read as one {role}. Write one plain id in each row"
-        ]
-    few = len(odd) <= max(3, len(ids) // 100) and 2 * len(odd) < len(ids)
-    if odd.str.contains(_LISTED).all() and not odd.str.contains(_GROUPED).all():
-        return [
-            f"{len(odd):,} {role} id(s), such as {shown(odd[0])}, could be lists, but each was read as one "
-            f"{role}. If they are lists, write one row for each {role}"
-        ]
-    if few or odd.str.contains(_GROUPED).all():
-        return [
-            f"{len(odd):,} {role} id(s), such as {shown(odd[0])}, are not plain integers. "
-            "They were read as written; check that they are ids"
-        ]
+        doubt = "look like what a program prints for a list or an array, but each was read as one"
+        return warning(printed, f"{doubt} {role}. Write one plain id in each row")
+    are_grouped = odd.str.contains(_GROUPED).all()
+    if odd.str.contains(_LISTED).all() and not are_grouped:
+        advice = f"If they are lists, write one row for each {role}"
+        return warning(odd, f"could be lists, but each was read as one {role}. {advice}")
+    if are_grouped or (len(odd) <= max(3, len(ids) // 100) and 2 * len(odd) < len(ids)):
+        return warning(odd, "are not plain integers. They were read as written; check that they are ids")
     folded = ids.str.normalize("NFKC").str.to_lowercase()
-    alike = ids.filter(folded.is_duplicated())
-    if len(alike):
+    if len(alike := ids.filter(folded.is_duplicated())):
         return [
             f"{len(alike):,} {role} ids, such as {shown(alike[0])}, differ from another only in case or in "
             f"Unicode form. They were read as different {role}s"
@@ -81,7 +77,7 @@ def id_warnings(role: str, ids: pl.Series) -> list[str]:
 
 
 def respelt(ids: pl.Series) -> pl.Series | None:
-    """The ids as integers, if a program wrote a column of integers as floats."""
+    """Return the ids as integers, if a program wrote a column of integers as floats."""
     if not ids.str.contains(r"\.0+$|[eE]\+").any():
         return None
     whole = whole_numbers(ids)
@@ -89,31 +85,23 @@ def respelt(ids: pl.Series) -> pl.Series | None:
 
 
 class IdEncoder:
-    """Takes a column of ids in pieces.
-
-    While all are small integers it stores them as they are, and needs no hashing.
-    """
+    """Numbers a column of ids that comes in pieces. While all are small integers, it needs no hashing."""
 
     def __init__(self) -> None:
         self._codes = GrowingArray(np.int32)
         self._categories: pl.Categorical | None = None
         self._seen: list[pl.Series] = []
         self._count = 0
-        # An id that was written as a float, and is read as an integer.
-        self.respelt_example: str | None = None
+        self.respelt_example: str | None = None  # an id that is written as a float, and read as an integer
 
     def add(self, cells: pl.Series) -> None:
         if self._categories is None:
             integers = plain_integers(cells)
-            if integers is not None:
-                values = integers.to_numpy()
-                if values.min(initial=0) >= 0 and values.max(initial=0) < 2**31:
-                    self._codes.extend(values)
-                    return
+            if integers is not None and integers.is_between(0, 2**31 - 1).all():
+                self._codes.extend(integers.to_numpy())
+                return
             self._categories = pl.Categorical(pl.Categories.random())
-            earlier = self._codes.filled
-            for start in range(0, len(earlier), _STEP):
-                earlier[start : start + _STEP] = self._encode(pl.Series(earlier[start : start + _STEP]))
+            _renumber(self._codes.view(), lambda part: self._encode(pl.Series(part)))
         self._codes.extend(self._encode(cells))
 
     def _encode(self, cells: pl.Series) -> NDArray[np.uint32]:
@@ -126,50 +114,50 @@ class IdEncoder:
         return codes.to_numpy()
 
     def finish(self) -> tuple[NDArray[np.int32], pl.Series]:
-        """The number of each row's id, and the ids in their order."""
-        codes = self._codes.finish()
-        top = int(codes.max(initial=0))
-        if self._categories is not None:
-            seen = pl.concat(self._seen)
-            written = seen.cast(pl.String)
-            names = respelt(written)
-            if names is None:
-                names = written
-            else:
-                self.respelt_example = written.filter(written != names).sort()[0]
-            ids, ranks = _ranked(names)
-            numbers = np.zeros(top + 1, np.int32)
-            numbers[seen.to_physical().to_numpy()] = ranks
-        elif top <= max(4 * len(codes), 1 << 22):
-            present = np.zeros(top + 1, bool)
-            for start in range(0, len(codes), _STEP):
-                present[codes[start : start + _STEP]] = True
-            values = np.flatnonzero(present)
-            ids = pl.Series(values).cast(pl.String)
-            numbers = np.zeros(top + 1, np.int32)
-            numbers[values] = np.arange(len(values))
+        """Return the number of each row's id, and the ids in their order."""
+        codes = self._codes.view()
+        size = int(codes.max(initial=0)) + 1
+        # A look-up table is the fastest, unless the integers are so far apart that it would be huge.
+        is_sparse = self._categories is None and size > max(4 * len(codes), 1 << 22)
+        if self._categories is None:
+            old = _distinct(codes, size, is_sparse)
+            ids, new = old.cast(pl.String), np.arange(len(old), dtype=np.uint32)
         else:
-            return codes, _number_sparse(codes)
-        for start in range(0, len(codes), _STEP):
-            codes[start : start + _STEP] = numbers.take(codes[start : start + _STEP])
+            seen = pl.concat(self._seen)
+            old, names = seen.to_physical(), seen.cast(pl.String)
+            if (whole := respelt(names)) is not None:
+                self.respelt_example, names = names.filter(names != whole).sort()[0], whole
+            ids, new = _ranked(names)
+        if is_sparse:
+            _renumber(codes, lambda part: pl.Series(part).replace_strict(old, pl.Series(new)), 8 * _STEP)
+        else:
+            table = np.zeros(size, np.int32)
+            table[old.to_numpy()] = new
+            _renumber(codes, table.take)
         return codes, ids
 
 
-def _number_sparse(codes: NDArray[np.int32]) -> pl.Series:
-    """Renumber integers that are too far apart for a look-up table."""
-    step = 8 * _STEP
-    values = pl.Series(dtype=pl.Int32)
-    for start in range(0, len(codes), step):
-        values = pl.concat([values, pl.Series(codes[start : start + step])]).unique()
-    values = values.sort()
-    numbers = pl.Series(np.arange(len(values), dtype=np.int32))
-    for start in range(0, len(codes), step):
-        codes[start : start + step] = pl.Series(codes[start : start + step]).replace_strict(values, numbers)
-    return values.cast(pl.String)
+def _stretches(codes: NDArray[np.int32], step: int = _STEP) -> list[NDArray[np.int32]]:
+    """Divide a column into views, so that no temporary array is as long as all of it."""
+    return np.split(codes, range(step, len(codes), step))
+
+
+def _renumber(codes: NDArray[np.int32], change: Callable[[Any], Any], step: int = _STEP) -> None:
+    for part in _stretches(codes, step):
+        part[:] = change(part)
+
+
+def _distinct(codes: NDArray[np.int32], size: int, is_sparse: bool) -> pl.Series:
+    if is_sparse:
+        return pl.concat(pl.Series(part).unique() for part in _stretches(codes, 8 * _STEP)).unique().sort()
+    present = np.zeros(size, bool)
+    for part in _stretches(codes):
+        present[part] = True
+    return pl.Series(np.flatnonzero(present))
 
 
 def _ranked(names: pl.Series) -> tuple[pl.Series, NDArray[np.uint32]]:
-    """The distinct names in order, and each name's place among them."""
+    """Return the distinct names in order, and each name's place among them."""
     keys = names
     if names.str.contains(_INTEGER).all():
         keys = names.cast(pl.Int128, strict=False)

@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from scoring.data.dates import DateReader
 from scoring.data.growing import GrowingArray
-from scoring.data.messages import Place
-from scoring.data.numbers import NumberReader
+from scoring.data.numbers import Locate, NumberReader, null_unless
 
 _MICRO = 1_000_000
 _PER_SECOND = {"seconds": 1, "milliseconds": 1000, "microseconds": _MICRO, "nanoseconds": 1000 * _MICRO}
@@ -44,52 +43,51 @@ class TimeReader:
         self._note = note
         self.unit: str | None = None
 
-    def read(self, cells: pl.Series, where: Callable[[int], Place]) -> Ticks:
+    def read(self, cells: pl.Series, where: Locate) -> Ticks:
         if cells.dtype == pl.Date:
-            return _in_range(Ticks(cells.cast(pl.Int64) * 86_400, 1))
+            return _in_range(cells.cast(pl.Int64) * 86_400, 1)
         if isinstance(cells.dtype, pl.Datetime):
-            return _in_range(Ticks(cells.dt.epoch("us"), _MICRO))
+            return _in_range(cells.dt.epoch("us"), _MICRO)
         if cells.dtype.is_numeric():
-            return self._from_numbers(
-                cells.cast(pl.Int64 if cells.dtype.is_integer() else pl.Float64, strict=False)
-            )
+            wide = pl.Int64 if cells.dtype.is_integer() else pl.Float64
+            return self._from_numbers(cells.cast(wide, strict=False))
         cells = cells.cast(pl.String)
         dated = cells.head(1).cast(pl.Float64, strict=False).null_count() > 0
-        if not dated and (whole := cells.cast(pl.Int64, strict=False)).null_count() == cells.null_count():
+        if not dated and (whole := cells.cast(pl.Int64, strict=False)).count() == cells.count():
             return self._from_numbers(whole)
         written = self._dates.microseconds(cells, where) if dated else None
-        if written is not None and written.null_count() == cells.null_count():
-            return _in_range(Ticks(written, _MICRO))
-        numbers = NumberReader(likely=",").read(cells, where)
+        if written is not None and written.count() == cells.count():
+            return _in_range(written, _MICRO)
+        numbers = NumberReader(comma_likely=True).read(cells, where)
         if written is None:
             written = self._dates.microseconds(cells.set(numbers.is_not_null(), None), where)
         if written.count() > numbers.count():
             # Among dates, a number is a time only if it is plainly one, and not a year or a total.
-            numbers = numbers.set((numbers < 10**8).fill_null(False), None)
+            numbers = null_unless(numbers >= 10**8, numbers)
         counted = self._from_numbers(numbers)
-        return _in_range(Ticks(written.fill_null(counted.values * (_MICRO // counted.per_second)), _MICRO))
+        return _in_range(written.fill_null(counted.values * (_MICRO // counted.per_second)), _MICRO)
 
     def _from_numbers(self, numbers: pl.Series) -> Ticks:
         if numbers.dtype.is_float():
-            numbers = numbers.set((~numbers.is_finite()).fill_null(False), None)
+            numbers = null_unless(numbers.is_finite(), numbers)
         if not numbers.count():
             return Ticks(numbers.cast(pl.Int64), 1)
         if self.unit is None:
-            self.unit = _unit(numbers.drop_nulls(), self._note)
+            self.unit = _guess_unit(numbers.drop_nulls(), self._note)
             if self.unit != "seconds":
                 self._note(f"times were read as {self.unit}")
         if self.unit in _COMPACT:
             return Ticks(_compact_times(numbers, _COMPACT[self.unit]), 1000)
         if self.unit == _SERIAL:
-            days = numbers.set((~numbers.is_between(1, 3_000_000)).fill_null(False), None).cast(pl.Float64)
+            days = null_unless(numbers.is_between(1, 3_000_000), numbers).cast(pl.Float64)
             # A spreadsheet's few decimals of a day mean the nearest second.
-            return _in_range(Ticks(((days - _SERIAL_1970) * 86_400).round().cast(pl.Int64), 1))
+            return _in_range(((days - _SERIAL_1970) * 86_400).round().cast(pl.Int64), 1)
         per_second = _PER_SECOND[self.unit]
         if per_second > 1:
             # These would be times in the next coarser unit, and the first months of 1970 in this one.
             coarser = numbers.is_between(10**8, min(10**7 * per_second, 2**62))
-            numbers = numbers.set(coarser.fill_null(False), None)
-        whole = _in_range(Ticks(numbers.floor().cast(pl.Int64, strict=False), per_second)).values
+            numbers = null_unless(~coarser, numbers)
+        whole = _in_range(numbers.floor().cast(pl.Int64, strict=False), per_second).values
         if per_second > _MICRO:
             return Ticks(whole // 1000, _MICRO)
         if numbers.dtype.is_integer():
@@ -98,7 +96,7 @@ class TimeReader:
         return Ticks(whole * finer + ((numbers - whole) * finer).round().cast(pl.Int64), _MICRO)
 
 
-def _unit(numbers: pl.Series, note: Callable[[str], None]) -> str:
+def _guess_unit(numbers: pl.Series, note: Callable[[str], None]) -> str:
     values = numbers.gather_every(1 + len(numbers) // 10_000).sort()
     # Not the very ends, so that one bad row is reported rather than changing the unit.
     low, middle, high = (values[int(len(values) * share)] for share in (0.05, 0.5, 0.95))
@@ -118,19 +116,16 @@ def _unit(numbers: pl.Series, note: Callable[[str], None]) -> str:
 
 
 def _compact_times(numbers: pl.Series, digits: int) -> pl.Series:
-    """Milliseconds since 1970, null where the digits spell no time."""
+    """Return milliseconds since 1970, null where the digits spell no time."""
     text = numbers.cast(pl.Int64, strict=False).cast(pl.String).str.extract(f"^([0-9]{{{digits}}})$")
-    if digits == 8:
-        return text.str.to_date("%Y%m%d", strict=False).cast(pl.Int64) * 86_400_000
     text = text.str.pad_end(17, "0")
     seconds = text.str.head(14).str.to_datetime("%Y%m%d%H%M%S", time_unit="ms", strict=False)
     return seconds.cast(pl.Int64) + text.str.tail(3).cast(pl.Int64)
 
 
-def _in_range(ticks: Ticks) -> Ticks:
-    values, per_second = ticks
+def _in_range(values: pl.Series, per_second: int) -> Ticks:
     inside = values.is_between(max(_EARLIEST * per_second, -(2**62)), min(_LATEST * per_second, 2**63 - 1))
-    return ticks if inside.all() else Ticks(values.set((~inside).fill_null(False), None), per_second)
+    return Ticks(null_unless(inside, values), per_second)
 
 
 class TimeColumn:
@@ -142,14 +137,11 @@ class TimeColumn:
 
     def add(self, ticks: Ticks) -> None:
         values, per_second = ticks.values.to_numpy(), ticks.per_second
-        while per_second > self.per_second:
-            coarser = values // 1000
-            if not np.array_equal(coarser * 1000, values):
-                break
+        while per_second > self.per_second and np.array_equal((coarser := values // 1000) * 1000, values):
             values, per_second = coarser, per_second // 1000
         if per_second > self.per_second:
             self._ticks.widen(np.int64)
-            self._ticks.filled[:] *= per_second // self.per_second
+            self._ticks.view()[:] *= per_second // self.per_second
             self.per_second = per_second
         elif per_second < self.per_second:
             values = values * (self.per_second // per_second)
@@ -158,4 +150,4 @@ class TimeColumn:
         self._ticks.extend(values)
 
     def finish(self) -> NDArray[np.integer[Any]]:
-        return self._ticks.finish()
+        return self._ticks.view()

@@ -6,8 +6,9 @@ import numpy as np
 import polars as pl
 
 from scoring.data.messages import Message
+from scoring.data.phrases import shown
 from scoring.readers.roles import Roles
-from scoring.tables.cells import Table, shown
+from scoring.tables.cells import Table
 from scoring.tables.names import names_lists, plain_name
 from scoring.tables.printed import BRACKETED, listed_items
 
@@ -31,50 +32,40 @@ def holds_lists(table: Table, roles: Roles, *, one_id_a_cell: str | None) -> boo
     cells = table.text(item).head(1000).drop_nulls()
     if cells.is_empty() or one_id_a_cell is None:
         return False
-    name = table.header[item] if table.header else None
+    name = table.name(item)
     bracketed = cells.str.contains(BRACKETED)
-    if bracketed.all() and (names_lists(name or "") or cells.str.contains(_PRINTED).all()):
+    if bracketed.all() and (names_lists(name) or cells.str.contains(_PRINTED).all()):
         return True
     if not table.columns[user].is_unique().all():
         return False
     bare = cells.filter(~bracketed)
     spaced = bare.filter(bare.str.contains(r"\s"))
-    if name is not None and names_lists(name):
+    if names_lists(name):
         if spaced.str.contains(_CODES).all():
             return True
-        table.origin.warn(
-            Message(
-                f"each cell of the column {shown(name)}, such as {shown(spaced[0])}, was read as one id. "
-                f"If they are lists, write one row for each item; if not, ",
-                one_id_a_cell,
-            )
-        )
+        doubt = f"each cell of the column {shown(name)}, such as {shown(spaced[0])}, was read as one id"
+        table.origin.warn(doubt, ". If they are lists, write one row for each item; if not, ", one_id_a_cell)
         return False
     if bracketed.any():
         return spaced.is_empty() and cells.str.contains(_SEVERAL).any()
     integers = cells.str.contains(r"^\d+( \d+)*$").all()
     thousands = cells.str.contains(r"^\d{1,3}( \d{3})*$").all()
-    could_be_several = name is None or plain_name(name).endswith("s")
+    could_be_several = not table.header or plain_name(name).endswith("s")
     return could_be_several and integers and not thousands and not spaced.is_empty()
 
 
 def one_item_a_row(table: Table, column: int, *, one_id_a_cell: str | None) -> Table:
-    """The table with a row for each listed item. An empty list gives none."""
+    """Return the table with a row for each listed item. An empty list gives none."""
     if table.columns[column].dtype != pl.String or not len(table):
         return table
     lists = listed_items(table, column)
-    lengths = lists.list.len().to_numpy()
-    source = np.repeat(np.arange(len(table)), lengths)
+    source = np.repeat(np.arange(len(table)), lists.list.len().to_numpy())
     columns = [cells.gather(source) for cells in table.columns]
     columns[column] = lists.explode(empty_as_null=False)
     if not columns[column].equals(table.text(column)):
         name = shown(table.header[column]) if table.header else column + 1
-        advice = (
-            ""
-            if column in table.lists or not one_id_a_cell
-            else Message(". If each cell is one id, ", one_id_a_cell)
-        )
-        table.origin.note(
-            Message(f"column {name} was read as lists, with a row for each of their items", advice)
-        )
+        note = f"column {name} was read as lists, with a row for each of their items"
+        if one_id_a_cell and column not in table.lists:
+            note = Message(note, ". If each cell is one id, ", one_id_a_cell)
+        table.origin.note(note)
     return replace(table, columns=columns, lines=table.line_array()[source], lists={})

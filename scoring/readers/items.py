@@ -1,40 +1,32 @@
 """Reads item metadata: `movies.csv`, `movies.dat`, `u.item`, Netflix's titles and the like."""
 
-import os
 from collections.abc import Callable
-from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from scoring.data.errors import InputError
 from scoring.data.ids import id_warnings, respelt
+from scoring.data.phrases import shown, shown_names
 from scoring.readers.skipped import are_row_numbers
 from scoring.tables import limits
-from scoring.tables.cells import Table, joined, shown, shown_names, trimmed
-from scoring.tables.members import Wanted
-from scoring.tables.names import is_heading, names_an_id, plain_name, ranked_role, role_of
-from scoring.tables.opening import stream_table
+from scoring.tables.cells import Table, trimmed
+from scoring.tables.names import columns_named, is_heading, names_an_id, plain_name, role_of
+from scoring.tables.opening import read_table
 
 _USUAL_FILES = (
     r"^(movies|items)\.",
     r"^u\.item$",
     r"^movie_titles\.",
     r"\.item$",
-    r"movie|item|book|artists|meta",
+    "movie|item|book|artists|meta",
 )
-_TITLE_NAMES = (
-    "title",
-    "movietitle",
-    "booktitle",
-    "itemtitle",
-    "name",
-    "itemname",
-    "moviename",
-    "productname",
-)
-_GENRE_NAMES = ("genres", "genre", "categories", "category", "class")
+_NAMES = {
+    "title": "title movietitle booktitle itemtitle name itemname moviename productname",
+    "genres": "genres genre categories category class",
+}
 # The flags of MovieLens 100K's u.item, in order.
 _FLAGGED_GENRES = (
     "unknown Action Adventure Animation Children's Comedy Crime Documentary Drama Fantasy Film-Noir Horror "
@@ -43,47 +35,39 @@ _FLAGGED_GENRES = (
 _NO_GENRES = ["(no genres listed)", "unknown", "\\N", ""]
 
 
-def read_items(
-    path: str | os.PathLike[str],
-    *,
-    encoding: str | None = None,
-    note: Callable[[str], None] = lambda text: None,
-) -> pl.DataFrame:
-    """One row an item, all text: `item`, `title` and `genres` (joined by `|`) where known, and the rest."""
-    stream = stream_table(
-        path, Wanted(usual=_USUAL_FILES), max_bytes=limits.MAX_ITEMS_BYTES, encoding=encoding
-    )
-    with closing(stream):
-        pieces = list(stream)
-    netflix = _is_netflix(pieces[0])
-    table = joined([_with_whole_titles(piece) if netflix else _faultless(piece) for piece in pieces])
+def read_items(path: str | Path, *, note: Callable[[str], None] = lambda text: None) -> pl.DataFrame:
+    """Return a row an item, all text: `item`, `title` and `genres` (joined by `|`) where known, and the rest."""
+    table = read_table(path, max_bytes=limits.MAX_ITEMS_BYTES, usual=_USUAL_FILES, keep_faults=True)
+    if is_netflix := _is_netflix(table):
+        table = _with_whole_titles(table)
+    table.refuse_faults()
     if table.block is not None:
         raise InputError("this file holds Netflix blocks of ratings. The titles are in movie_titles.txt")
-    columns = _named(table, table.header) if table.header and not netflix else _unnamed(table, netflix)
+    if is_netflix:
+        columns = {"item": table.text(0), "title": table.text(2), "year": table.text(1).replace("NULL", None)}
+    else:
+        columns = _by_name(table, table.header) if table.header else _by_position(table)
     if "genres" in columns:
         columns["genres"] = _genres(columns["genres"])
-    if columns["item"].null_count():
-        raise InputError(table.where(columns["item"].is_null().arg_true()[0]), ": the item id is missing")
-    whole = respelt(columns["item"])
-    if whole is not None:
-        table.origin.note("item ids that are written as floats were read as integers")
-        columns["item"] = whole
-    first = [name for name in ("item", "title", "genres") if name in columns]
-    items = pl.DataFrame({name: columns[name] for name in dict.fromkeys([*first, *columns])})
-    for text in (*table.notes, *id_warnings("item", columns["item"].unique(maintain_order=True))):
+    table.refuse_rows(columns["item"].is_null(), "the item id is missing")
+    columns["item"] = checked_ids(table, "item", columns["item"])
+    for text in table.notes:
         note(text)
-    return _without_repeats(items, table)
+    return _without_repeats(pl.DataFrame(columns), table)
 
 
-def _faultless(table: Table) -> Table:
-    for fault in table.faults:
-        raise InputError(table.origin.where(fault.line), f": {fault.cause}")
-    return table
+def checked_ids(table: Table, role: str, ids: pl.Series) -> pl.Series:
+    """Return the ids that a file describes, as a ratings file would give them and with the same warnings."""
+    if (whole := respelt(ids)) is not None:
+        table.origin.note(f"{role} ids that are written as floats were read as integers")
+        ids = whole
+    table.origin.warnings += id_warnings(role, ids.unique(maintain_order=True))
+    return ids
 
 
 def _is_netflix(table: Table) -> bool:
     """Whether the rows are an id, a year and a title, in which commas are not quoted."""
-    if table.separator != "," or table.width < 3:
+    if table.origin.separator != "," or table.width < 3:
         return False
     if table.header:
         return table.width == 3 and "year" in table.header[1].lower() and "title" in table.header[2].lower()
@@ -106,60 +90,50 @@ def _with_whole_titles(table: Table) -> Table:
     return replace(table, columns=columns, lines=lines[order], faults=[])
 
 
-def _named(table: Table, header: list[str]) -> dict[str, pl.Series]:
+def _by_name(table: Table, header: list[str]) -> dict[str, pl.Series]:
     plain = [plain_name(name) for name in header]
     if not any(map(is_heading, header)):
         raise InputError(
-            f"cannot tell the item id from the column names {', '.join(map(shown, header[:12]))}. "
+            f"cannot tell the item id from the column names {shown_names(header)}. "
             "Name the columns in the first line, such as item,title,genres"
         )
     known = {}
-    for role, names in (("title", _TITLE_NAMES), ("genres", _GENRE_NAMES)):
-        if (name := next((name for name in names if name in plain), None)) is not None:
-            known[plain.index(name)] = role
-    candidates = sorted(
-        (not names_an_id(header[index]), found[1], index)
-        for index, found in enumerate(map(ranked_role, header))
-        if found and found[0] == "item" and index not in known
-    )
-    if "id" in plain and (not candidates or candidates[0][0]):
-        item = plain.index("id")
-    else:
-        item = candidates[0][2] if candidates else int(not header[0] and table.width > 1)
-    known[item] = "item"
+    for role, names in _NAMES.items():
+        if found := [plain.index(name) for name in names.split() if name in plain]:
+            known[found[0]] = role
+    named = columns_named("item", header, is_sure=lambda index: names_an_id(header[index]))
+    named = [index for index in named if index not in known]
+    if "id" in plain and not (named and names_an_id(header[named[0]])):
+        named = [plain.index("id")]
+    item = named[0] if named else int(not header[0] and table.width > 1)
+    known.pop(item, None)
     if not (role_of(header[item]) == "item" or plain[item] == "id"):
         table.origin.note(f"no column is named as the item, so {shown(header[item])} was read as its id")
+    known = {item: "item", **known}
     columns = {role: table.text(index) for index, role in known.items()}
     skipped = []
     for index, name in enumerate(header):
-        bare = name.partition(":")[0].strip()
+        bare, cells = name.partition(":")[0].strip(), table.columns[index]
+        if known.get(index) == "genres" and name.endswith(":token_seq"):  # RecBole's words of a sequence
+            columns["genres"] = table.text(index).str.replace_all(" ", "|")
         if index in known:
             continue
-        if bare and bare not in columns and table.columns[index].count():
+        if bare and bare not in columns and cells.count():
             columns[bare] = table.text(index)
-        elif name in table.origin.nested or (
-            table.columns[index].count() and (bare or not are_row_numbers(name, table.columns[index]))
-        ):
-            skipped.append(name or f"column {index + 1}")
+        elif name in table.origin.nested or (cells.count() and (bare or not are_row_numbers(name, cells))):
+            skipped.append(table.label(index))
     if skipped:
         table.origin.note(
             f"skipped the column(s) {shown_names(skipped)}, which hold objects or have no name of their own"
         )
-    # RecBole separates the words of a sequence by spaces.
-    for index in (i for i, role in known.items() if role == "genres" and header[i].endswith(":token_seq")):
-        columns["genres"] = table.text(index).str.replace_all(" ", "|")
-    return columns
+    return {name: columns[name] for name in ("item", *_NAMES, *columns) if name in columns}
 
 
-def _unnamed(table: Table, netflix: bool) -> dict[str, pl.Series]:
+def _by_position(table: Table) -> dict[str, pl.Series]:
     cells = [table.text(index) for index in range(table.width)]
-    if netflix:
-        return {"item": cells[0], "title": cells[2], "year": cells[1].replace("NULL", None)}
     genres = _FLAGGED_GENRES.split()
     if table.width == 5 + len(genres) and all(flags.is_in(["0", "1"]).all() for flags in cells[5:]):
-        names = [
-            pl.when(flags == "1").then(pl.lit(name)) for name, flags in zip(genres, cells[5:], strict=True)
-        ]
+        names = [pl.when(on == "1").then(pl.lit(name)) for name, on in zip(genres, cells[5:], strict=True)]
         flagged = pl.select(pl.concat_str(names, separator="|", ignore_nulls=True)).to_series()
         return {"item": cells[0], "title": cells[1], "genres": flagged, "release_date": cells[2]}
     worded = all(2 * column.str.contains(r"\pL").sum() >= column.count() for column in cells[1:])
@@ -169,13 +143,13 @@ def _unnamed(table: Table, netflix: bool) -> dict[str, pl.Series]:
             "Add a first line that names them, such as item,title,year,genres"
         )
     columns = dict(zip(("item", "title", "genres"), cells, strict=False))
-    if table.separator != "::":  # The form of movies.dat, which never has a header.
+    if table.origin.separator != "::":  # The form of movies.dat, which never has a header.
         table.origin.note(f"there is no header, so the columns were read as {','.join(columns)}")
     return columns
 
 
 def _genres(cells: pl.Series) -> pl.Series:
-    """Each cell's genres with `|` between them, however they were separated."""
+    """Return each cell's genres with `|` between them, however they were separated."""
     if not cells.str.contains("|", literal=True).any():
         listed = cells.str.contains(r"^\[.*\]$").fill_null(False)
         cells = (

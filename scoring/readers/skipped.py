@@ -6,21 +6,19 @@ from collections.abc import Mapping
 import polars as pl
 
 from scoring.data.numbers import plain_integers
-from scoring.tables.cells import shown, shown_names
+from scoring.data.phrases import shown, shown_names
 from scoring.tables.names import measure_of, names_a_response, names_row_numbers, plain_name
 
 _YES, _NO = ("1", "1.0", "true", "yes", "t", "y"), ("0", "0.0", "false", "no", "f", "n")
+_MEANINGS = dict.fromkeys(_YES, 1) | dict.fromkeys(_NO, 0)
 _SELECTING_NAME = re.compile(r"usage|split|set|subset|fold|partition|status|action|behaviou?r|event|.*type")
 _SET_NAME = r"(?i)^(train(ing)?|test|val(id(ation)?)?|dev|probe|quiz|public|private)$"
 _MOST_KINDS = 8
 
 
 def yes_or_no(cells: pl.Series) -> pl.Series:
-    """1 for a cell that says yes, 0 for one that says no, and null for any other."""
-    meanings = dict.fromkeys(_YES, 1) | dict.fromkeys(_NO, 0)
-    return (
-        cells.cast(pl.String).str.to_lowercase().replace_strict(meanings, default=None, return_dtype=pl.Int8)
-    )
+    """Return 1 for a cell that says yes, 0 for one that says no, and null for any other."""
+    return cells.cast(pl.String).str.to_lowercase().replace_strict(_MEANINGS, default=None).cast(pl.Int8)
 
 
 def is_yes_or_no(cells: pl.Series) -> bool:
@@ -33,9 +31,8 @@ def is_response(name: str, cells: pl.Series) -> bool:
     return names_a_response(name) and is_yes_or_no(cells) and yes_or_no(cells).n_unique() == 2
 
 
-def could_select_rows(name: str, cells: pl.Series) -> bool:
+def _could_select_rows(name: str, cells: pl.Series) -> bool:
     """Whether a column could say which rows count: it is yes or no, has a few kinds, or is named so."""
-    cells = cells.drop_nulls()
     if cells.is_empty():
         return False
     if _SELECTING_NAME.fullmatch(plain_name(name)) or is_yes_or_no(cells):
@@ -49,37 +46,38 @@ def are_row_numbers(name: str, cells: pl.Series) -> bool:
     """Whether a column is named as an index, and holds integers that say nothing of their rows."""
     if not names_row_numbers(name):
         return False
-    cells = cells.drop_nulls()
-    numbers = plain_integers(cells.cast(pl.String).str.strip_suffix(".0"))
-    return numbers is not None and (numbers.is_unique().all() or not could_select_rows(name, numbers))
+    numbers = plain_integers(cells.drop_nulls().cast(pl.String).str.strip_suffix(".0"))
+    return numbers is not None and (numbers.is_unique().all() or not _could_select_rows(name, numbers))
 
 
 def account_for(skipped: Mapping[str, pl.Series]) -> tuple[list[str], list[str]]:
-    """The assumptions and the warnings that between them name every skipped column."""
-    others, flags, warnings = [], [], []
+    """Return the assumptions and the warnings that between them name every skipped column."""
+    others, binary, warnings = [], [], []
     for name, cells in skipped.items():
+        cells = cells.drop_nulls()
         if measure_of(name) in ("rank", "distance"):
             warnings.append(
                 f"the column {shown(name)} was skipped, so the order that it gives counts for nothing"
             )
-        elif is_yes_or_no(cells.drop_nulls()):
-            flags.append(shown(name))
-        elif could_select_rows(name, cells):
-            values = shown_names(cells.drop_nulls().unique().sort().head(3).to_list())
+        elif is_yes_or_no(cells):
+            binary.append(shown(name))
+        elif _could_select_rows(name, cells):
+            values = shown_names(cells.unique().sort().head(3).to_list())
             warnings.append(
                 f"the column {shown(name)}, with values such as {values}, was skipped, so every row counts "
                 "whatever it says. If only some rows should, remove the others first"
             )
         else:
             others.append(name)
-    if flags:
-        subject = f"the column {flags[0]}, which says yes or no, was"
-        if len(flags) > 1:
-            subject = f"the columns {', '.join(flags)}, which say yes or no, were"
+    if binary:
+        subject = f"the column {binary[0]}, which says yes or no, was"
+        if len(binary) > 1:
+            subject = f"the columns {', '.join(binary)}, which say yes or no, were"
         warnings.append(
             f"{subject} skipped, so every row counts. If only some rows should, remove the others first"
         )
-    return [f"skipped the column(s) {shown_names(others)}"] if others else [], warnings
+    assumptions = [f"skipped the column(s) {shown_names(others)}"] if others else []
+    return assumptions, warnings
 
 
 def holds_only_words(cells: pl.Series) -> bool:

@@ -6,8 +6,8 @@ from pathlib import Path
 import polars as pl
 
 from scoring.data.errors import InputError
-from scoring.data.ids import id_warnings, respelt
 from scoring.data.phrases import shown
+from scoring.readers.items import checked_ids
 from scoring.tables import limits
 from scoring.tables.cells import Table
 from scoring.tables.names import plain_name, role_of
@@ -15,22 +15,18 @@ from scoring.tables.opening import read_table
 
 
 def read_weights(path: Path, *, note: Callable[[str], None] = lambda text: None) -> pl.DataFrame:
-    """A table of `item,weight` or `user,weight`, in either column order."""
+    """Read a table of `item,weight` or `user,weight`, in either column order."""
     return weights_of(read_table(path, max_bytes=limits.MAX_ITEMS_BYTES), note)
 
 
 def weights_of(table: Table, note: Callable[[str], None]) -> pl.DataFrame:
-    """The ids, under the name `item` or `user`, and their weights."""
+    """Return the ids, under the name `item` or `user`, and their weights."""
     roles = [role_of(name) for name in table.header or []]
     sides = [column for column, role in enumerate(roles) if role in ("user", "item")]
     if table.width != 2 or len(sides) != 1:
         raise InputError(table.where(0), ": weights need two columns, headed item,weight or user,weight")
-    side = str(roles[sides[0]])
-    ids, weights = table.text(sides[0]), table.numbers(1 - sides[0])
-    if (whole := respelt(ids)) is not None:
-        table.origin.note(f"{side} ids that are written as floats were read as integers")
-        ids = whole
-    name = (table.header or [])[1 - sides[0]]
+    side, name = str(roles[sides[0]]), table.name(1 - sides[0])
+    ids, weights = checked_ids(table, side, table.text(sides[0])), table.numbers(1 - sides[0])
     if "weight" not in plain_name(name):
         table.origin.note(
             f"the column {shown(name)} was read as the weight, so a higher value counts for more"
@@ -40,8 +36,7 @@ def weights_of(table: Table, note: Callable[[str], None]) -> pl.DataFrame:
         (~(weights.is_finite() & (weights >= 0)).fill_null(False), "the weight must be a number from 0 up"),
         (~ids.is_first_distinct(), f"this {side} has a weight already"),
     ):
-        if faulty.any():
-            raise InputError(table.where(faulty.arg_true()[0]), f": {cause} ({faulty.sum():,} such rows)")
-    for text in (*table.notes, *id_warnings(side, ids)):
+        table.refuse_rows(faulty, f"{cause} ({faulty.sum():,} such rows)")
+    for text in table.notes:
         note(text)
     return pl.DataFrame({side: ids, "weight": weights})

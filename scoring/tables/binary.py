@@ -14,15 +14,12 @@ from typing import Any
 import polars as pl
 
 from scoring.data.errors import InputError
-from scoring.data.messages import Message, Setting
+from scoring.data.phrases import shown
 from scoring.tables import decoder, limits
-from scoring.tables.cells import Origin, Table, shown, trimmed
-from scoring.tables.containers import Part
+from scoring.tables.cells import Origin, Table, trimmed
+from scoring.tables.containers import Unpacked
 from scoring.tables.layout import SAMPLE_ROWS, filled, find_layout
-from scoring.tables.members import Wanted
 
-_NAMES = {"parquet": "Parquet", "xlsx": "xlsx"}
-_PATIENCE_SECONDS = 120
 # What a frame may take beyond its text: 16 bytes for each cell, and its schema.
 _FRAME_OVERHEAD = 40 * limits.MIB
 # How native code ends when a file misleads it, or when it meets the cap on memory.
@@ -30,109 +27,94 @@ _CRASH_SIGNALS = ("SIGABRT", "SIGSEGV", "SIGBUS", "SIGILL", "SIGFPE", "SIGTRAP")
 _FIRST_WINDOWS_CRASH = 0xC0000000
 
 
-def read_parquet(parts: Iterable[Part], origin: Origin, allowance: limits.Allowance) -> Iterator[Table]:
-    origin.format, origin.unit = "Parquet", "row"
+def read_parquet(files: Iterable[Unpacked], origin: Origin) -> Iterator[Table]:
     row, schema = 1, None
-    for part in parts:
-        if part.one_of_several:
-            origin.parts.append((row, part.name))
-        if part.kind != "parquet":
-            raise InputError(f"{part.name} is not Parquet, as the files before it are")
-        for frame in _frames(part, Wanted(), origin, allowance):
-            schema = schema or frame.schema
-            if frame.schema != schema:
-                raise InputError(f"{part.name} has other columns than the files before it")
+    for file in files:
+        if file.one_of_several:
+            origin.files.append((row, file.name))
+        if file.kind != "Parquet":
+            raise InputError(f"{file.name} is not Parquet, as the files before it are")
+        for table in _decoded_tables(file, row, origin):
+            names = [(column.name, column.dtype) for column in table.columns]
+            schema = schema or names
+            if names != schema:
+                raise InputError(f"{file.name} has other columns than the files before it")
             # pandas stores an index that has no name under this one.
-            header = ["" if name.startswith("__index_level_") else name for name in frame.columns]
-            table = Table(header, _columns(frame), range(row, row + len(frame)), origin)
-            yield table.with_real_lists().without_blank_rows()
-            row += len(frame)
+            header = ["" if name.startswith("__index_level_") else name for name, _ in names]
+            yield replace(table, header=header).with_real_lists().without_blank_rows()
+            row += len(table)
 
 
-def read_workbook(part: Part, wanted: Wanted, origin: Origin, allowance: limits.Allowance) -> Iterator[Table]:
-    origin.format, origin.unit = "xlsx", "row"
-    if part.one_of_several:
-        advice = origin.advice(
-            "Name one with ", Setting("member"), otherwise="Pack only the one that is meant"
-        )
+def read_workbook(file: Unpacked, origin: Origin) -> Iterator[Table]:
+    if file.one_of_several:
+        advice = origin.advice("Name one with ", "member", otherwise="Pack only the one that is meant")
         raise InputError("several workbooks cannot be read as one table. ", advice)
-    row, layout = 1, None
-    for frame in _frames(part, wanted, origin, allowance):
-        table = Table(None, _columns(frame), range(row, row + len(frame)), origin).without_blank_rows()
-        row += len(frame)
-        if not len(table):
-            continue
+    layout = None
+    for table in filter(len, map(Table.without_blank_rows, _decoded_tables(file, 1, origin))):
         if layout is None:
-            top = zip(*(column.head(SAMPLE_ROWS).fill_null("") for column in table.columns), strict=True)
-            rows = [filled(list(cells)) for cells in top]
+            rows = [
+                filled(list(row))
+                for row in pl.DataFrame(table.rows_from(0, SAMPLE_ROWS).columns).fill_null("").rows()
+            ]
             layout = find_layout(rows)
             if layout.titles:
                 origin.note(f"skipped {layout.titles} title row(s) above the table, from {shown(rows[0][0])}")
             table = table.rows_from(layout.data_start)
-        header = layout.header and layout.header + [""] * (table.width - layout.width)
-        yield replace(table, header=header)
+        yield replace(table, header=layout.header and layout.header + [""] * (table.width - layout.width))
 
 
-def _columns(frame: pl.DataFrame) -> list[pl.Series]:
-    return [trimmed(column) for column in frame.get_columns()]
-
-
-def _frames(
-    part: Part, wanted: Wanted, origin: Origin, allowance: limits.Allowance
-) -> Iterator[pl.DataFrame]:
-    sheet = "" if wanted.found else wanted.name or ""
+def _decoded_tables(file: Unpacked, first_row: int, origin: Origin) -> Iterator[Table]:
+    """Yield the decoder's frames as tables without a header, and hold what it tells against the limits."""
+    origin.format = origin.format or file.kind
+    origin.unit = "row"
     rows = done = 0
-    with closing(_messages(part, sheet, allowance)) as messages:
+    with closing(_run_decoder(file, origin.member or "")) as messages:
         for message in messages:
             if isinstance(message, pl.DataFrame):
+                lines = range(first_row + done, first_row + done + len(message))
                 done += len(message)
-                origin.share_read = part.share_read() if part.one_of_several else done / max(rows, 1)
-                allowance.spend(limits.MAX_NESTING + 1, _text_size(message, part))
-                yield message
+                origin.share_read = file.share_read() if file.one_of_several else done / max(rows, 1)
+                file.allowance.spend(limits.MAX_NESTING + 1, _text_size(message, file.kind))
+                yield Table(None, list(map(trimmed, message)), lines, origin)
             elif "rows" in message:
                 rows = message["rows"]
                 limits.check_columns(message["columns"])
                 # As text, a cell takes two bytes at the least.
-                allowance.check(2 * rows * message["columns"])
+                file.allowance.check(2 * rows * message["columns"])
                 origin.nested.update(message.get("nested", ()))
             elif "sheets" in message:
-                _check_sheet(message["sheets"], message["chosen"], sheet, origin)
-                wanted.found = True
+                _check_sheet(message["sheets"], message["chosen"], origin)
 
 
-def _text_size(frame: pl.DataFrame, part: Part) -> int:
+def _text_size(frame: pl.DataFrame, kind: str) -> int:
     size = 2 * frame.height * frame.width
-    for lengths in (
-        column.str.len_bytes().to_numpy() for column in frame.select(pl.col(pl.String).fill_null(""))
-    ):
+    for column in frame.select(pl.col(pl.String).fill_null("")):
+        lengths = column.str.len_bytes().to_numpy()
         if lengths.max(initial=0) > limits.MAX_LINE_BYTES:
-            raise limits.long_line(f"a cell of the {_NAMES[part.kind]} file")
+            raise limits.long_line(f"a cell of the {kind} file")
         size += int(lengths.sum())
     return size
 
 
-def _check_sheet(sheets: list[str], chosen: list[str], wanted: str, origin: Origin) -> None:
-    if wanted and wanted.lower() not in map(str.lower, sheets):
-        raise InputError(f"the workbook has no sheet {wanted!r}. Choose from: {', '.join(sheets[:20])}")
-    if len(chosen) > 1:
+def _check_sheet(sheets: list[str], chosen: list[str], origin: Origin) -> None:
+    if origin.member and origin.member.lower() not in map(str.lower, sheets):
         raise InputError(
-            f"the workbook has several sheets of data: {', '.join(chosen[:20])}. Keep only one",
-            origin.advice(", or name it with ", Setting("member")),
+            f"the workbook has no sheet {origin.member!r}. Choose from: {', '.join(sheets[:20])}"
         )
-    if chosen and len(sheets) > 1 and not wanted:
-        origin.note(
-            Message(
-                f"read the sheet {chosen[0]!r} of {len(sheets)}",
-                origin.advice(" (", Setting("member"), " chooses another)"),
-            )
+    if len(chosen) > 1:
+        advice = origin.advice(", or name it with ", "member")
+        raise InputError(
+            f"the workbook has several sheets of data: {', '.join(chosen[:20])}. Keep only one", advice
         )
+    if chosen and len(sheets) > 1 and not origin.member:
+        advice = origin.advice(" (", "member", " chooses another)")
+        origin.note(f"read the sheet {chosen[0]!r} of {len(sheets)}", advice)
 
 
-def _messages(
-    part: Part, sheet: str, allowance: limits.Allowance
-) -> Generator[pl.DataFrame | dict[str, Any], None, None]:
-    memory = limits.decoder_memory(os.fstat(part.stream.fileno()).st_size)
-    command = [sys.executable, "-P", decoder.__file__, part.kind, str(part.path), sheet, str(memory)]
+def _run_decoder(file: Unpacked, sheet: str) -> Generator[pl.DataFrame | dict[str, Any], None, None]:
+    """Yield the decoder's messages. If it fails, tell a fault of the file from one of the machine."""
+    memory = limits.DECODER_BYTES + 16 * os.fstat(file.stream.fileno()).st_size
+    command = [sys.executable, "-P", decoder.__file__, file.kind, file.stream.name, sheet, str(memory)]
     # Each thread's stack counts against the cap.
     environment = {**os.environ, "POLARS_MAX_THREADS": "2", "OPENBLAS_NUM_THREADS": "1"}
     overdue = threading.Event()
@@ -140,27 +122,27 @@ def _messages(
         command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment
     ) as process:
         try:
-            started = _receive(process, allowance, overdue) is not None
-            while (message := _receive(process, allowance, overdue)) is not None:
+            started = _receive(process, file.allowance, overdue) is not None
+            while (message := _receive(process, file.allowance, overdue)) is not None:
                 if isinstance(message, dict) and "done" in message:
                     return
                 yield message
             with suppress(subprocess.TimeoutExpired):
-                process.wait(_PATIENCE_SECONDS)
+                process.wait(limits.DECODER_SECONDS)
         finally:
             process.kill()
     if started and overdue.is_set():
         raise InputError(
-            f"the {_NAMES[part.kind]} file takes longer to decode than the limit of {_PATIENCE_SECONDS} "
-            "seconds. Give it as CSV"
+            f"the {file.kind} file takes longer to decode than the limit of {limits.DECODER_SECONDS} seconds. "
+            "Give it as CSV"
         )
     if not started or not _is_fault_of_file(process.returncode):
         raise ChildProcessError(
-            f"the {_NAMES[part.kind]} decoder was stopped or could not start (status {process.returncode}). "
+            f"the {file.kind} decoder was stopped or could not start (status {process.returncode}). "
             "That is no fault of the file: try again"
         )
     raise InputError(
-        f"the {_NAMES[part.kind]} file is cut off or damaged, or unpacks to more than the limit of "
+        f"the {file.kind} file is cut off or damaged, or unpacks to more than the limit of "
         f"{limits.size_text(memory)} of memory. Write it again, or give it as CSV"
     )
 
@@ -174,14 +156,14 @@ def _is_fault_of_file(status: int) -> bool:
 def _receive(
     process: "subprocess.Popen[bytes]", allowance: limits.Allowance, overdue: threading.Event
 ) -> pl.DataFrame | dict[str, Any] | None:
-    """The decoder's next message, or None if it has ended. One that is silent for too long is ended."""
+    """Return the decoder's next message, or None if it has ended. One that is silent for too long is ended."""
 
     def give_up() -> None:
         overdue.set()
         process.kill()
 
     assert process.stdout is not None
-    watchdog = threading.Timer(_PATIENCE_SECONDS, give_up)
+    watchdog = threading.Timer(limits.DECODER_SECONDS, give_up)
     watchdog.start()
     try:
         head = process.stdout.read(9)

@@ -6,15 +6,13 @@ Here that ends only this process, whose memory is capped. See `scoring.tables.bi
 
 import contextlib
 import importlib
-import io
 import json
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO
 
-if TYPE_CHECKING:
-    import polars as pl
+import polars as pl
 
 # The exit status for a file that cannot be decoded, as EX_DATAERR of sysexits.h.
 BAD_FILE = 65
@@ -25,18 +23,15 @@ _ENTRY_MARK = "\0"
 
 
 def _send(kind: bytes, payload: bytes) -> None:
-    sys.stdout.buffer.write(kind + len(payload).to_bytes(8, "little"))
-    sys.stdout.buffer.write(payload)
+    sys.stdout.buffer.writelines([kind, len(payload).to_bytes(8, "little"), payload])
     sys.stdout.buffer.flush()
 
 
-def _tell(**facts: object) -> None:
+def _send_facts(**facts: object) -> None:
     _send(b"J", json.dumps(facts).encode())
 
 
-def _parquet(file: IO[bytes]) -> Iterator["pl.DataFrame"]:
-    import polars as pl
-
+def _parquet(file: IO[bytes]) -> Iterator[pl.DataFrame]:
     scan = pl.scan_parquet(file)
     schema = scan.collect_schema()
     rows = scan.select(pl.len()).collect().item()
@@ -46,14 +41,12 @@ def _parquet(file: IO[bytes]) -> Iterator["pl.DataFrame"]:
         if isinstance(dtype, pl.List | pl.Array) and not dtype.inner.is_nested()
     ]
     nested = [name for name, dtype in schema.items() if dtype.is_nested() and name not in plain_lists]
-    _tell(rows=rows, columns=len(schema), nested=nested)
+    _send_facts(rows=rows, columns=len(schema), nested=nested)
     cells = []
     for index, (name, dtype) in enumerate(schema.items()):
         cell = pl.nth(index)
         if name in plain_lists:
-            entries = cell.cast(pl.List(pl.String)).list
-            are_genres = name.lower().startswith(("genre", "categor"))
-            cell = entries.join("|") if are_genres else pl.lit(_ENTRY_MARK) + entries.join(_ENTRY_MARK)
+            cell = pl.lit(_ENTRY_MARK) + cell.cast(pl.List(pl.String)).list.join(_ENTRY_MARK)
         elif dtype.is_nested() or dtype in (pl.Duration, pl.Null):
             cell = pl.repeat(None, pl.len(), dtype=pl.String)
         elif dtype == pl.Boolean:
@@ -68,30 +61,28 @@ def _parquet(file: IO[bytes]) -> Iterator["pl.DataFrame"]:
         yield scan.slice(start, step).select(cells).collect()
 
 
-def _workbook(file: IO[bytes], sheet: str) -> Iterator["pl.DataFrame"]:
+def _workbook(file: IO[bytes], sheet: str) -> Iterator[pl.DataFrame]:
     import fastexcel
 
     book = fastexcel.read_excel(file.read())
     names = [name for name in book.sheet_names if name.lower() == sheet.lower()] or book.sheet_names
-    found = [book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string") for name in names]
-    found = [one for one in found if one.height and one.width]
-    if len(found) > 1:
+    sheets = [book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string") for name in names]
+    sheets = [one for one in sheets if one.height and one.width]
+    if len(sheets) > 1:
         # Notes and summaries stand beside the data; two sheets of like size are a real choice.
-        tallest = max(one.height for one in found)
-        tables = [one for one in found if one.width > 1 and 10 * one.height > tallest]
-        found = [one for one in tables if "rating" in one.name.lower()] or tables or found
-    _tell(sheets=book.sheet_names, chosen=[one.name for one in found])
-    if len(found) == 1:
-        _tell(rows=found[0].height, columns=found[0].width)
-        numbers = book.load_sheet(found[0].name, header_row=None, skip_rows=0, dtypes="float")
-        cells = _with_all_decimals(found[0].to_polars(), numbers.to_polars())
+        tallest = max(one.height for one in sheets)
+        tables = [one for one in sheets if one.width > 1 and 10 * one.height > tallest]
+        sheets = [one for one in tables if "rating" in one.name.lower()] or tables or sheets
+    _send_facts(sheets=book.sheet_names, chosen=[one.name for one in sheets])
+    if len(sheets) == 1:
+        _send_facts(rows=sheets[0].height, columns=sheets[0].width)
+        numbers = book.load_sheet(sheets[0].name, header_row=None, skip_rows=0, dtypes="float")
+        cells = _with_all_decimals(sheets[0].to_polars(), numbers.to_polars())
         yield from cells.iter_slices(max(1000, _BATCH_CELLS // cells.width))
 
 
-def _with_all_decimals(texts: "pl.DataFrame", numbers: "pl.DataFrame") -> "pl.DataFrame":
-    """fastexcel rounds a number to nine decimals when it turns it into text."""
-    import polars as pl
-
+def _with_all_decimals(texts: pl.DataFrame, numbers: pl.DataFrame) -> pl.DataFrame:
+    """Put back the decimals beyond the ninth, which fastexcel drops when it turns a number into text."""
     return pl.DataFrame(
         number.cast(pl.String).zip_with(
             (text.cast(pl.Float64, strict=False) != number).fill_null(False), text
@@ -106,22 +97,20 @@ def _main(kind: str, path: str, sheet: str, memory: str) -> None:
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         resource.setrlimit(resource.RLIMIT_DATA, (int(memory), int(memory)))
-    importlib.import_module("polars")
     if kind == "xlsx":
         importlib.import_module("fastexcel")
     with Path(path).open("rb") as file:
         # No failure before this message can be the file's fault.
-        _tell(started=True)
+        _send_facts(started=True)
         try:
-            for frame in _parquet(file) if kind == "parquet" else _workbook(file, sheet):
-                buffer = io.BytesIO()
-                frame.write_ipc_stream(buffer)
-                _send(b"F", buffer.getvalue())
+            frames = _parquet(file) if kind == "Parquet" else _workbook(file, sheet)
+            for frame in frames:
+                _send(b"F", frame.write_ipc_stream(None).getvalue())
         except KeyboardInterrupt:
             raise
         except BaseException:  # A panic in Rust is no Exception.
             sys.exit(BAD_FILE)
-    _tell(done=True)
+    _send_facts(done=True)
 
 
 if __name__ == "__main__":

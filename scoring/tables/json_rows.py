@@ -1,18 +1,21 @@
 """Reads JSON Lines, and a JSON array of objects."""
 
+import io
 import json
 from collections.abc import Iterator
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from scoring.data.errors import InputError
 from scoring.data.messages import Place
+from scoring.data.phrases import shown_names
 from scoring.tables import limits
-from scoring.tables.cells import ENTRY_MARK, Fault, Origin, Table, shown_names, trimmed
-from scoring.tables.lines import Piece, whole_text
-from scoring.tables.names import plain_name, role_of
+from scoring.tables.cells import ENTRY_MARK, Fault, Origin, Table, trimmed
+from scoring.tables.containers import Unpacked
+from scoring.tables.lines import Piece, read_text, to_utf8
+from scoring.tables.names import role_of
 
 # Numbers stay text, so that a long id keeps every digit.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
@@ -26,17 +29,17 @@ def read_json_lines(pieces: Iterator[Piece], origin: Origin) -> Iterator[Table]:
     return _tables(_line_records(pieces), origin)
 
 
-def read_json_array(stream: IO[bytes], encoding: str | None, origin: Origin) -> Iterator[Table]:
-    origin.format, origin.unit = "JSON", "record"
-    data = stream.read(limits.MAX_JSON_ARRAY_BYTES + 1)
+def read_json_array(file: Unpacked, origin: Origin) -> Iterator[Table]:
+    data = file.stream.read(limits.MAX_JSON_ARRAY_BYTES + 1)
     if len(data) > limits.MAX_JSON_ARRAY_BYTES:
         limit = limits.size_text(limits.MAX_JSON_ARRAY_BYTES)
         raise InputError(f"the JSON array is larger than the limit of {limit}. Write one object on each line")
     if origin.literal is None:
-        text = whole_text(data, encoding, origin)
+        text = to_utf8("".join(read_text(io.BytesIO(data), file.head, origin)), 1, origin).decode()
     else:
         text = data.decode("utf-8-sig", "replace")
         origin.literal.differs |= "\ufffd" in text
+    origin.format, origin.unit = "JSON", "record"
     return _tables(_array_records(text), origin)
 
 
@@ -61,10 +64,11 @@ def _array_records(text: str) -> Iterator[_Record]:
     except RecursionError:
         raise InputError("the JSON is nested too deeply to be a table") from None
     for number, record in enumerate(records, 1):
-        yield number, record if isinstance(record, dict) else Fault(number, "this is not a JSON object", "")
+        yield number, record if isinstance(record, dict) else Fault(number, "this is not a JSON object")
 
 
 def _tables(records: Iterator[_Record], origin: Origin) -> Iterator[Table]:
+    """Gather records into tables, whose columns are the fields of the first batch."""
     header: list[str] = []
     late: dict[str, None] = {}
     while True:
@@ -91,19 +95,17 @@ def _tables(records: Iterator[_Record], origin: Origin) -> Iterator[Table]:
                 raise InputError(origin.where(line), f" has the field {key!r}, which the first rows lack")
             if len(late) < limits.MAX_COLUMNS:
                 late.setdefault(_encodable(key))
-        if not header and not faults:
-            continue
         columns = [_column(rows, key, origin) for key in header]
-        names = [_encodable(key) for key in header]
-        yield Table(names, columns, np.array(lines, np.int64), origin, faults=faults).with_real_lists()
+        if header or faults:
+            yield Table(
+                list(map(_encodable, header)), columns, np.array(lines, np.int64), origin, faults=faults
+            ).with_real_lists()
 
 
 def _column(rows: list[dict[str, Any]], key: str, origin: Origin) -> pl.Series:
-    between = "|" if plain_name(key).startswith(("genre", "categor")) else ENTRY_MARK
-    cells = [cell if type(cell := row.get(key)) is str else _text(cell, between) for row in rows]
-    if None in cells and any(
-        cell is None and row.get(key) is not None for cell, row in zip(cells, rows, strict=True)
-    ):
+    values = [row.get(key) for row in rows]
+    cells = [value if type(value) is str else _text(value) for value in values]
+    if None in cells and cells.count(None) > values.count(None):
         origin.nested.add(_encodable(key))
     try:
         return trimmed(pl.Series(cells, dtype=pl.String))
@@ -112,13 +114,13 @@ def _column(rows: list[dict[str, Any]], key: str, origin: Origin) -> pl.Series:
 
 
 def _encodable(text: str) -> str:
-    """JSON can spell half of a surrogate pair, which UTF-8 cannot."""
+    """Escape half of a surrogate pair, which JSON can spell and UTF-8 cannot."""
     return text.encode(errors="backslashreplace").decode()
 
 
-def _text(value: object, between: str) -> str | None:
+def _text(value: object) -> str | None:
     if isinstance(value, bool):
         return str(int(value))
     if isinstance(value, list) and all(isinstance(entry, str) for entry in value):
-        return (between if between == ENTRY_MARK else "") + between.join(value)
+        return ENTRY_MARK + ENTRY_MARK.join(value)
     return None

@@ -3,7 +3,8 @@
 import csv
 import re
 from collections import Counter
-from dataclasses import dataclass
+from contextlib import suppress
+from typing import NamedTuple
 
 from scoring.tables.limits import check_columns
 from scoring.tables.names import is_heading
@@ -23,12 +24,12 @@ _TITLE_ROWS = 30
 _VALUE = re.compile(r"[+\-−]?[.,]?\d[\d\s.,:/+\-eETZ]*|nan|n/a|null|none|-?inf", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
+    """What the first rows show of a table."""
+
     header: list[str] | None
     width: int
-    # How many rows of the sample stand above the header, or above the data if there is no header.
-    titles: int
+    titles: int  # how many rows stand above the header, or above the data if there is none
 
     @property
     def data_start(self) -> int:
@@ -36,21 +37,20 @@ class Layout:
 
 
 def split_line(line: str, separator: str) -> list[str]:
-    """The cells of one line, leniently, and without the empty ones at its end."""
+    """Divide one line into cells, leniently, and drop the empty ones at its end."""
     if separator == " ":
         line = " ".join(line.split())
     cells = line.split(separator) if separator else [line]
     if '"' in line and len(separator) == 1:
-        try:
+        with suppress(csv.Error, StopIteration):
             cells = next(csv.reader([line.replace('\\"', "")], delimiter=separator, skipinitialspace=True))
-        except (csv.Error, StopIteration):
-            cells = line.split(separator)
     elif '"' in line:
         cells = [cell.strip().strip('"') for cell in cells]
     return filled([cell.strip() for cell in cells])
 
 
 def filled(cells: list[str]) -> list[str]:
+    """Return the cells up to the last that is not empty."""
     end = len(cells)
     while end and not cells[end - 1]:
         end -= 1
@@ -58,10 +58,11 @@ def filled(cells: list[str]) -> list[str]:
 
 
 def find_separator(lines: list[str]) -> str:
+    """Return the separator that best divides these lines, or nothing for a single column."""
     tables = {mark: [split_line(line, mark) for line in lines] for mark in SEPARATORS if mark}
     support = {mark: _usual_width([row for row in rows if len(row) > 1])[1] for mark, rows in tables.items()}
     for mark, rows in tables.items():
-        named = any(_headings(row) >= 2 for row in rows[:_TITLE_ROWS])
+        named = any(_count_headings(row) >= 2 for row in rows[:_TITLE_ROWS])
         if named and mark != " " and 2 * support[mark] >= max(support.values()):
             return mark
     for mark in ",;":
@@ -85,13 +86,15 @@ def find_separator(lines: list[str]) -> str:
 
 
 def commented_header(lines: list[str], separator: str | None) -> list[str] | None:
-    """The names in a first line such as `# user item rating`, which NumPy writes whatever the separator."""
+    """Return the names in a first line such as `# user item rating`, which NumPy writes whatever the separator."""
     if len(lines) < 2 or not lines[0].startswith(("# ", "% ")):
         return None
     names = re.split(r"[,;\s]+", lines[0][2:].strip())
-    if _headings(names) < max(2, len(names) - 1):
+    if _count_headings(names) < max(2, len(names) - 1):
         return None
-    below = split_line(lines[1], find_separator(lines[1:]) if separator is None else separator)
+    if separator is None:
+        separator = find_separator(lines[1:])
+    below = split_line(lines[1], separator)
     return names if len(below) == len(names) and has_value(below) else None
 
 
@@ -107,7 +110,7 @@ def find_layout(rows: list[list[str]], *, row_names: bool = False) -> Layout:
         top = 0
         while top < min(_TITLE_ROWS, len(rows) - 1) and _is_title(rows[top], width):
             top += 1
-        if not _looks_like_header(rows[top], rows[top + 1 :]):
+        if len(rows) == top + 1 or not _looks_like_header(rows[top], rows[top + 1 :]):
             # The widest usual row, since the last cell of many may be empty.
             widths = Counter(map(len, rows[top:]))
             return Layout(None, max(w for w in widths if w == width or 4 * widths[w] > len(rows)), top)
@@ -119,11 +122,11 @@ def find_layout(rows: list[list[str]], *, row_names: bool = False) -> Layout:
 
 
 def _usual_width(rows: list[list[str]]) -> tuple[int, int]:
-    """The commonest number of cells, the larger on a tie, and how many rows have it."""
+    """Return the commonest number of cells, the larger on a tie, and how many rows have it."""
     return max(Counter(map(len, rows)).items(), key=lambda entry: entry[::-1], default=(0, 0))
 
 
-def _headings(row: list[str]) -> int:
+def _count_headings(row: list[str]) -> int:
     return len({cell for cell in row[:100] if is_heading(cell)})
 
 
@@ -133,10 +136,10 @@ def has_value(row: list[str]) -> bool:
 
 
 def _named_header(rows: list[list[str]], width: int) -> int | None:
-    """The row with the most familiar column names, above the first that could be data."""
+    """Return the row with the most familiar column names, above the first that could be data."""
     best, most = None, min(2, width) - 1
     for index, row in enumerate(rows[:_TITLE_ROWS]):
-        count = _headings(row)
+        count = _count_headings(row)
         if count > most and (count > 1 or not has_value(row)):
             best, most = index, count
             if len(row) >= width and all(row[1:]):
@@ -148,16 +151,14 @@ def _named_header(rows: list[list[str]], width: int) -> int | None:
 
 def _is_title(row: list[str], width: int) -> bool:
     if row[0].startswith(("#", "%", "```")) and not (len(row) == width and has_value(row[1:])):
-        return len(row) != width or width == 1 or not _headings(row)
+        return len(row) != width or width == 1 or not _count_headings(row)
     return len(row) < width and not has_value(row) and (len(row) == 1 or 2 * len(row) <= width)
 
 
 def _looks_like_header(row: list[str], below: list[list[str]]) -> bool:
     columns = [[other[index] for other in below if len(other) > index] for index in range(min(len(row), 50))]
-    if not below:
-        return False
     # pandas numbers the columns of a frame that has no names.
-    numbered = row[1:] if not row[0] else row
+    numbered = row if row[0] else row[1:]
     if numbered == [str(index) for index in range(len(numbered))]:
         unlike = (cells and not any(re.fullmatch(r"-?\d{1,8}", cell) for cell in cells) for cells in columns)
         return not row[0] or any(unlike)

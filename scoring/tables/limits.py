@@ -1,5 +1,6 @@
 """How large a file may be. Every limit sits well above real use, and every refusal states its limit."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -15,21 +16,19 @@ MAX_COLUMNS = 2_000
 MAX_MEMBERS = 50_000
 MAX_NESTING = 5
 MAX_JSON_ARRAY_BYTES = 32 * MIB
+DECODER_BYTES = 768 * MIB  # and 16 times the size of the Parquet file or workbook
+DECODER_SECONDS = 120
 # Ratings compress 3 to 20 times. A constant column compresses far better, so small files are exempt.
 MAX_EXPANSION = 200
 EXPANSION_EXEMPT_BYTES = 128 * MIB
 
 
 def size_text(size: int) -> str:
+    """Write a number of bytes in the largest unit that fits."""
     for unit, name in ((1 << 30, "GiB"), (MIB, "MiB"), (1 << 10, "KiB")):
         if size >= unit:
             return f"{size / unit:.4g} {name}"
     return f"{size} bytes"
-
-
-def decoder_memory(size: int) -> int:
-    """The memory allowed for decoding a Parquet file or a workbook of this size."""
-    return 768 * MIB + 16 * size
 
 
 def check_columns(count: int) -> None:
@@ -58,15 +57,17 @@ def long_line(place: Place | str) -> InputError:
 
 @dataclass
 class Allowance:
-    """Counts the bytes that come out of each layer of packing."""
+    """Counts the files, and the bytes, that come out of each layer of packing."""
 
     max_bytes: int
     stored_bytes: int = 0
     # A compressed stream is judged by the share of it that has been read, so that a bomb is met early.
     share_read: Callable[[], float] = lambda: 1.0
-    _spent: dict[int, int] = field(default_factory=dict)
+    _spent: Counter[int] = field(default_factory=Counter)
+    _members: int = 0
 
     def check(self, size: int) -> None:
+        """Refuse a size that is too large, in itself or for what is stored."""
         if size > self.max_bytes:
             unpacked = " once unpacked" if size > self.stored_bytes else ""
             raise InputError(f"the file is larger than the limit of {size_text(self.max_bytes)}{unpacked}")
@@ -77,5 +78,9 @@ class Allowance:
             )
 
     def spend(self, layer: int, size: int) -> None:
-        self._spent[layer] = self._spent.get(layer, 0) + size
+        self._spent[layer] += size
         self.check(self._spent[layer])
+
+    def count_members(self, count: int) -> None:
+        self._members += count
+        check_members(self._members)

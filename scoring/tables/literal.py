@@ -17,5 +17,6 @@ class LiteralReading:
     objection: str | None = None
 
     def object(self, reason: str) -> None:
+        """Record a doubt. The first is kept."""
         self.differs = True
         self.objection = self.objection or reason

@@ -1,7 +1,11 @@
-"""What the name of a column means."""
+"""What the name of a column means, and which column a header gives to a role."""
 
 import re
 import unicodedata
+from collections.abc import Callable
+
+from scoring.data.errors import InputError
+from scoring.data.phrases import shown
 
 # Each list runs from the surest name to the least sure, which settles a file that has several.
 _NAMES = {
@@ -16,40 +20,23 @@ _NAMES = {
     "eventtime epoch created updatedat reviewtime day when datum fecha t",
 }
 _RANKS = {name: (role, rank) for role, names in _NAMES.items() for rank, name in enumerate(names.split())}
-_ENDINGS = {
-    "user": ("id", "ids", "idx", "index", "no", "number", "key", "code", "s"),
-    "item": ("id", "ids", "idx", "index", "no", "number", "key", "code", "s"),
-    "rating": ("s", "value"),
-    "time": ("s", "ms", "utc"),
-}
-_LAST_WORDS = {
-    "rating": ("rating", "score", "stars"),
-    "time": ("timestamp", "date", "time", "at"),
-}
-_OTHER_HEADINGS = {"prediction", "predictions", "predicted", "pred", "est", "estimate", "rank", "id"}
-_OTHER_HEADINGS |= {"genres", "genre", "name", "year"}
-_LOOSE = 1000
+_ID_ENDINGS = ("id", "ids", "idx", "index", "no", "number", "key", "code", "s")
+_ENDINGS = {"user": _ID_ENDINGS, "item": _ID_ENDINGS, "rating": ("s", "value"), "time": ("s", "ms", "utc")}
+_LAST_WORDS = {"rating": ("rating", "score", "stars"), "time": ("timestamp", "date", "time", "at")}
+_LAST_WORD_RANK = 1000
+_OTHER_HEADINGS = re.compile("predictions?|predicted|pred|est|estimate|rank|id|genres?|name|year")
 _LISTS = {"items", "itemids", "list", "itemlist", "recommendations", "recs", "recommendeditems", "topn"}
 _ROW_NUMBERS = re.compile(r"(unnamed\d*|index|indexlevel\d+|level\d+|row|rowid|rownames?|rownumber)?")
 _IN_PLACE_OF_USER = re.compile(r"(session|basket|playlist|query)(id|idx|key|no|number)?")
 _RESPONSE = re.compile(
     r"(is|has|was|did)?(click(ed)?|liked?|purchased?|bought|buy|watched|converted|relevant|positive|target|y)"
 )
-_PLACE_WORDS = {"rank", "ranks", "ranking", "rnk", "position", "pos", "place", "order"}
-_DISTANCE_WORDS = {"distance", "distances", "dist", "dissimilarity", "loss", "cost", "error"}
-_SCORE_WORDS = {"score", "scores", "similarity", "sim", "probability", "proba", "prob", "confidence", "logit"}
-_SCORE_WORDS |= {"likelihood", "relevance", "affinity", "rating"}
-_INVERTING_WORDS = {
-    "neg",
-    "negative",
-    "negated",
-    "minus",
-    "inv",
-    "inverse",
-    "reciprocal",
-    "reverse",
-    "reversed",
+_MEASURES = {
+    "rank": "ranks?|ranking|rnk|position|pos|place|order",
+    "distance": "distances?|dist|dissimilarity|loss|cost|error",
+    "score": "scores?|similarity|sim|probability|proba?|confidence|logit|likelihood|relevance|affinity|rating",
 }
+_INVERTING = re.compile("neg|negative|negated|minus|inv|inverse|reciprocal|reversed?")
 
 
 def _words(name: str) -> list[str]:
@@ -59,12 +46,12 @@ def _words(name: str) -> list[str]:
 
 
 def plain_name(name: str) -> str:
-    """The name without case, punctuation, type or unit: `User-ID` and `user_id:token` give `userid`."""
+    """Drop case, punctuation, type and unit: `User-ID` and `user_id:token` give `userid`."""
     return "".join(_words(name))
 
 
 def ranked_role(name: str) -> tuple[str, int] | None:
-    """The role that a name suggests, and a rank that is lower for a surer name."""
+    """Return the role that a name suggests, and a rank that is lower for a surer name."""
     words = _words(name)
     plain = "".join(words)
     if plain in _RANKS:
@@ -75,14 +62,34 @@ def ranked_role(name: str) -> tuple[str, int] | None:
                 return _RANKS[stem]
     for role, last_words in _LAST_WORDS.items():
         if 1 < len(words) <= 3 and words[-1] in last_words:
-            return role, _LOOSE + last_words.index(words[-1])
+            return role, _LAST_WORD_RANK + last_words.index(words[-1])
     return None
 
 
 def role_of(name: str) -> str | None:
-    """`user`, `item`, `rating` or `time`, or None for a name that says none of these."""
+    """Return `user`, `item`, `rating` or `time`, or None for a name that says none of these."""
     found = ranked_role(name)
     return found[0] if found else None
+
+
+def columns_named(
+    role: str,
+    header: list[str],
+    *,
+    is_sure: Callable[[int], bool] = lambda column: True,
+    tie_advice: Callable[[], str] | None = None,
+) -> list[int]:
+    """Return the columns whose names suggest a role, the surest first. With `tie_advice`, refuse a tie."""
+    doubts = {
+        column: (not is_sure(column), found[1])
+        for column, found in enumerate(map(ranked_role, header))
+        if found and found[0] == role
+    }
+    columns = sorted(doubts, key=doubts.__getitem__)
+    if tie_advice and len(columns) > 1 and doubts[columns[0]] == doubts[columns[1]]:
+        first, second = (shown(header[column]) for column in columns[:2])
+        raise InputError(f"both {first} and {second} could be the {role} column. ", tie_advice())
+    return columns
 
 
 def names_an_id(name: str) -> bool:
@@ -91,7 +98,7 @@ def names_an_id(name: str) -> bool:
 
 def is_heading(cell: str) -> bool:
     """Whether a cell is a name that tables of ratings, predictions or items give to a column."""
-    return role_of(cell) is not None or plain_name(cell) in _OTHER_HEADINGS
+    return role_of(cell) is not None or bool(_OTHER_HEADINGS.fullmatch(plain_name(cell)))
 
 
 def names_lists(name: str) -> bool:
@@ -114,20 +121,16 @@ def stands_for_user(name: str) -> bool:
 
 
 def measure_of(name: str) -> str | None:
-    """`rank` or `distance`, whose lowest is the best; `score`, whose highest is; or None if the name does not say.
+    """Return `rank` or `distance`, whose lowest is the best; `score`, whose highest is; or None.
 
     The last word that says anything decides: `rank_score` is a score, and `score_rank` a rank.
     """
     words = _words(name)
-    if _INVERTING_WORDS.intersection(words):
+    if any(map(_INVERTING.fullmatch, words)):
         return None
     for word in reversed(words):
-        for measure, known in (
-            ("rank", _PLACE_WORDS),
-            ("distance", _DISTANCE_WORDS),
-            ("score", _SCORE_WORDS),
-        ):
-            if word in known:
+        for measure, pattern in _MEASURES.items():
+            if re.fullmatch(pattern, word):
                 return measure
         if not re.fullmatch(r"pred.*|est.*|hat|\d+", word):
             break

@@ -12,8 +12,8 @@ import polars as pl
 
 from scoring.data.errors import InputError
 from scoring.tables import limits
-from scoring.tables.cells import Fault, Origin, Table, shown, trimmed
-from scoring.tables.comments import MARKED_ID, Comments, has_marked_line
+from scoring.tables.cells import Fault, Origin, Table, all_of, trimmed
+from scoring.tables.comments import Comments, has_marked_line
 from scoring.tables.layout import Layout, filled
 from scoring.tables.lines import Piece
 
@@ -27,36 +27,27 @@ _OPEN_QUOTE = "a quotation mark is not closed, or has text after it"
 
 
 class Parser:
-    def __init__(self, separator: str, layout: Layout, origin: Origin, marked: Comments) -> None:
-        self._marked = marked
-        self._rows, self._marked_rows, self._first_marked_id = 0, 0, ""
-        self._comments, self._first_comment = 0, ""
-        self._separator, self._origin = separator, origin
+    """Turns the pieces of one file of separated text into tables."""
+
+    def __init__(self, separator: str, layout: Layout, origin: Origin, comments: Comments) -> None:
+        self._separator, self._origin, self._comments = separator, origin, comments
         self._header, self._width = layout.header, layout.width
         self._mark = separator if len(separator) == 1 else _UNUSED
+        self._rows = 0
         # Only the first stray quote is named, and the first doubtful one.
         self._quotes_named: set[bool] = set()
         # The start of a quoted cell that runs on into the next piece.
         self._unfinished: Piece | None = None
 
     def tables(self, pieces: Iterator[Piece]) -> Iterator[Table]:
-        for whole in pieces:
-            for piece in self._bounded(whole):
-                if start := self._unfinished:
-                    piece = Piece(
-                        start.data + piece.data, start.first_line, start.line_count + piece.line_count
-                    )
-                    self._unfinished = None
-                yield self._parse(piece, final=False)
+        for piece in chain.from_iterable(map(self._bounded, pieces)):
+            if start := self._unfinished:
+                piece = Piece(start.data + piece.data, start.first_line, start.line_count + piece.line_count)
+                self._unfinished = None
+            yield self._parse(piece, final=False)
         if self._unfinished:
             yield self._parse(self._unfinished, final=True)
-        if self._comments:
-            self._origin.note(f"skipped {self._comments:,} comment line(s), from {self._first_comment}")
-        if 0 < 2 * self._marked_rows < self._rows:
-            self._origin.warn(
-                f"{self._marked_rows:,} line(s), such as that of {shown(self._first_marked_id)}, start as a "
-                "comment does, but fit the table and were read as rows. If they are comments, remove them"
-            )
+        self._comments.report(self._rows)
 
     def _bounded(self, piece: Piece) -> Iterator[Piece]:
         """Divide a piece of very short lines, since even an empty cell takes memory."""
@@ -67,10 +58,8 @@ class Parser:
             yield piece
             return
         if cells > 8 * len(piece.data):
-            place = self._origin.where(piece.first_line)
-            raise InputError(
-                "from ", place, f" on, most lines have far fewer than the table's {self._width} fields"
-            )
+            cause = f" on, most lines have far fewer than the table's {self._width} fields"
+            raise InputError("from ", self._origin.where(piece.first_line), cause)
         cut = piece.data.rfind(b"\n", 0, len(piece.data) // 2) + 1 or piece.data.index(b"\n") + 1
         count = piece.data.count(b"\n", 0, cut)
         yield from self._bounded(Piece(piece.data[:cut], piece.first_line, count))
@@ -80,40 +69,32 @@ class Parser:
         data = piece.data
         if b"`" in data:
             data = re.sub(rb"(?m)^```\s*?$", b"", data)
-        if self._separator == " " and _is_padded(data):
+        if self._separator == " " and (
+            data.startswith(b" ") or any(gap in data for gap in (b"\t", b"  ", b"\n "))
+        ):
             data = re.sub(rb"[ \t]+", b" ", data).replace(b"\r", b"").replace(b" \n", b"\n")
             data = data.replace(b"\n ", b"\n").lstrip(b" ")
         piece = piece._replace(data=data)
         table = None
         marked = has_marked_line(data)
-        if not (marked and self._has_comments(data.decode())):
+        if not (marked and self._comments.any_in(data.decode())):
             if self._origin.types and _spelt_plainly(data, self._separator):
-                table = self._regular(piece, self._origin.types)
+                table = self._parse_whole(piece, self._origin.types)
             if table is None:
-                table = self._regular(piece, {})
+                table = self._parse_whole(piece, {})
         if table is None:
-            table = self._irregular(piece, final)
+            table = self._parse_by_line(piece, final)
         spaces = (b" ", b"\t", b'"', b"\x0b", b"\x0c")
         if not data.isascii() or any(space in data for space in spaces if space != self._mark.encode()):
             table = replace(table, columns=[trimmed(column) for column in table.columns])
         table = self._without_repeated_header(table.without_blank_rows())
         self._rows += len(table)
-        if marked and self._origin.literal is None:
-            ids = table.text(0).filter(table.text(0).str.contains(MARKED_ID))
-            self._marked_rows += len(ids)
-            self._first_marked_id = self._first_marked_id or next(iter(ids), "")
+        if marked:
+            self._comments.count_marked_rows(table)
         return table
 
-    def _has_comments(self, text: str) -> bool:
-        """Whether some lines are to be skipped. Only reading line by line tells if they are inside quotes."""
-        if self._origin.literal is None:
-            return self._marked.any_in(text)
-        if self._marked.candidate.search(text):
-            self._origin.literal.differs = True
-            self._origin.note("some lines start as comments do, but fit the table and were read as data")
-        return False
-
-    def _regular(self, piece: Piece, types: Mapping[int, pl.DataType]) -> Table | None:
+    def _parse_whole(self, piece: Piece, types: Mapping[int, pl.DataType]) -> Table | None:
+        """Parse a piece with Polars, or return None unless that gives one sound row for each line."""
         data, mark, width = piece.data, self._mark, self._width
         quoted = b'"' in data and self._separator != "::"
         if quoted and (b'\\"' in data or (mark != " " and mark.encode() + b' "' in data)):
@@ -136,7 +117,7 @@ class Parser:
         lines = range(piece.first_line, piece.first_line + piece.line_count)
         return Table(self._header, columns, lines, self._origin)
 
-    def _irregular(self, piece: Piece, final: bool) -> Table:
+    def _parse_by_line(self, piece: Piece, final: bool) -> Table:
         texts = piece.data.decode().replace("\r", "").split("\n")[:-1]
         columns: list[list[str | None]] = [[] for _ in range(self._width)]
         lines, faults = [], []
@@ -145,7 +126,10 @@ class Parser:
             if cells is None:
                 faults.append(Fault(line, _OPEN_QUOTE, texts[index]))
             elif len(cells) > self._width and (count := len(filled([*map(str.strip, cells)]))) > self._width:
-                faults.append(Fault(line, self._too_many(count), texts[index]))
+                cause = f"there are {count} fields where the table has {self._width}"
+                if self._mark == ",":
+                    cause += " (a decimal comma, or a comma in a cell, needs quotes)"
+                faults.append(Fault(line, cause, texts[index]))
             elif cells:
                 cells += [""] * (self._width - len(cells))
                 for column, cell in zip(columns, cells, strict=False):
@@ -154,30 +138,22 @@ class Parser:
         series = [pl.Series(column, dtype=pl.String) for column in columns]
         return Table(self._header, series, np.array(lines, np.int64), self._origin, faults=faults)
 
-    def _too_many(self, count: int) -> str:
-        cause = f"there are {count} fields where the table has {self._width}"
-        return cause + (" (a decimal comma, or a comma in a cell, needs quotes)" if self._mark == "," else "")
-
     def _records(
         self, texts: list[str], first_line: int, final: bool
     ) -> Iterator[tuple[int, list[str] | None]]:
-        """The index of each record's first line, and its cells, or None where its quotes make no sense."""
+        """Yield the index of each record's first line, and its cells, or None where its quotes make no sense."""
         index = reread = 0
         while index < len(texts):
             text, used = texts[index], 1
             cells: list[str] | None
-            if self._origin.literal is None and self._marked.include(text):
-                self._comments += 1
-                self._first_comment = (
-                    self._first_comment or f"{self._origin.where(first_line + index)}, {shown(text)}"
-                )
+            if not text or self._comments.skip(text, first_line + index):
                 cells = []
             elif '"' not in text or self._separator == "::":
-                cells = text.split(self._separator or _UNUSED) if text else []
+                cells = text.split(self._separator or _UNUSED)
             else:
                 cells, used = self._quoted(texts, index)
                 if (
-                    cells is not None
+                    cells
                     and used > 1
                     and self._is_stray_quote(texts[index : index + used], first_line + index)
                 ):
@@ -201,26 +177,24 @@ class Parser:
         alike = [len(shape) == len(first) and all(map(operator.ge, shape, first)) for shape in others]
         if len(first) != self._width or self._width < 2 or not any(alike):
             return False
-        problem = (
-            f"{self._origin.where(line)}: a quotation mark opens a cell that takes in {sum(alike):,} line(s) "
-            "that look like rows"
-        )
+        place = self._origin.where(line)
+        problem = f": a quotation mark opens a cell that takes in {sum(alike):,} line(s) that look like rows"
         advice = "If the mark is part of the text, put the cell in quotes and double the mark"
         could_be_stray = all(alike) and self._mark in _OFTEN_UNQUOTED
         if self._origin.literal and could_be_stray:
-            self._origin.literal.object(f"{problem}. {advice}")
+            self._origin.refuse(place, f"{problem}. {advice}")
             return False
         is_stray = could_be_stray and any(first)
         if is_stray not in self._quotes_named:
             self._quotes_named.add(is_stray)
             if is_stray:
-                self._origin.note(f"{problem}. They were read as rows, and such marks as text")
+                self._origin.note(place, f"{problem}. They were read as rows, and such marks as text")
             else:
-                self._origin.warn(f"{problem}. Such lines were read as part of the cell. {advice}")
+                self._origin.warn(place, f"{problem}. Such lines were read as part of the cell. {advice}")
         return is_stray
 
     def _quoted(self, texts: list[str], start: int) -> tuple[list[str] | None, int]:
-        """One record and the number of lines that it takes. Past the end, that is one more than there are."""
+        """Return one record and the number of lines that it takes. Past the end, that is one more than there are."""
         text = texts[start]
         if '\\"' in text:
             # Book-Crossing escapes a quote by a backslash, but standard CSV may also end a cell with one.
@@ -238,23 +212,21 @@ class Parser:
             return None, reader.line_num + ("end of data" in str(error))
 
     def _without_repeated_header(self, table: Table) -> Table:
-        """Files that were joined end to end repeat their header."""
+        """Drop the copies of the header that files bring when they are joined end to end."""
         if not self._header or not any(name[:1].isalpha() for name in self._header):
             return table
-        if any(column.dtype != pl.String for column in table.columns):
-            return table
-        repeats = None
+        matches = []
         for column, name in zip(table.columns, self._header, strict=True):
-            same = column.eq_missing(name or None)
-            repeats = same if repeats is None else repeats & same
-            if not repeats.any():
+            if column.dtype != pl.String or not (same := column.eq_missing(name or None)).any():
                 return table
-        self._origin.note("skipped lines that repeat the header")
-        return table if repeats is None else table.keep(~repeats)
+            matches.append(same)
+        if (repeats := all_of(matches)).any():
+            self._origin.note("skipped lines that repeat the header")
+        return table.filter(~repeats)
 
 
 def _shape(cells: list[str]) -> list[bool]:
-    """Which cells are numbers."""
+    """Mark the cells that are numbers."""
     return [bool(_NUMBER.fullmatch(cell.strip())) for cell in cells]
 
 
@@ -270,10 +242,6 @@ def _spelt_plainly(data: bytes, separator: str) -> bool:
         if (starts & ((first < zero) | ((first == zero) & (second - zero < 10)))).any():
             return False
     return True
-
-
-def _is_padded(data: bytes) -> bool:
-    return data.startswith(b" ") or any(gap in data for gap in (b"\t", b"  ", b"\n "))
 
 
 def _parse_csv(

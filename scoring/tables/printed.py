@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 
 from scoring.data.errors import InputError
-from scoring.data.messages import Place
-from scoring.tables.cells import Table, shown
+from scoring.data.phrases import shown
+from scoring.tables.cells import ENTRY_MARK, Table
 
 PLAIN_LISTS = "Write each list as its ids alone, separated by spaces"
 # What a printer leaves in a list, or what is left of a score.
@@ -19,31 +19,38 @@ _SHAPE = r",\s*shape=\([^)]*\)"
 _SCALAR = rf"\b(?:np\.\w+|tensor|array)\(({_TOKEN})\)"
 _GROUP = rf"[\[({{]\s*{_TOKEN}[\s,]+{_TOKEN}"
 _SCORED = r":-?[0-9.]+([eE][+-]?[0-9]+)?,?$"
+_SHORTENED = f"this list was shortened with '...' when it was printed, so items are missing. {PLAIN_LISTS}"
+_ROW_EACH = "Write one row for each item, as user,item,rating"
+_NOT_PAIRS = f"this list holds groups that are not an item and its score. {PLAIN_LISTS}"
 
 
 def with_groups(cells: pl.Series) -> pl.Series:
-    """Marks the bracketed cells whose entries are themselves groups, such as an item and its score."""
+    """Mark the bracketed cells whose entries are themselves groups, such as an item and its score."""
     return _bare(cells).str.slice(1).str.contains(_GROUP)
 
 
 def listed_items(table: Table, column: int, known: pl.Series | None = None) -> pl.Series:
-    """Each cell as a list of ids. Neither an entry of a real list nor a `known` id is taken apart.
+    """Return each cell as a list of ids. Neither an entry of a real list nor a `known` id is taken apart.
 
     Only predictions have `known` ids, and only they may give a score beside each item.
     """
-    cells, real = table.text(column).fill_null(""), table.real_lists(column)
-    printed = pl.repeat(True, len(cells), eager=True) if real is None else real.is_null()
+    cells = table.text(column).fill_null("")
+    real = table.lists.get(column, cells.clear(len(cells)))
+    printed, entry = real.is_null(), pl.element().str.strip_chars()
     whole, bracketed = printed & False, printed & cells.str.contains(BRACKETED)
     if known is not None:
         whole = printed & cells.is_in(known.implode())
         bracketed &= ~whole & ~cells.str.extract(r"^(\S*)").is_in(known.implode())
-    plain = printed & ~whole & ~bracketed
-    parts = [] if real is None else [(~printed, real.filter(~printed))]
-    parts.append((whole, cells.filter(whole).str.extract_all(r"(?s).+")))
-    for chosen, read in ((bracketed, _from_brackets), (plain, _from_plain)):
+    parts = [
+        (~printed, real.drop_nulls().str.split(ENTRY_MARK).list.eval(entry.filter(entry != ""))),
+        (whole, cells.filter(whole).str.extract_all(r"(?s).+")),
+    ]
+    for chosen, read in ((bracketed, _from_brackets), (printed & ~whole & ~bracketed, _from_plain)):
         if chosen.any():
-            lines = table.keep(chosen)
-            parts.append((chosen, _unshortened(read(cells.filter(chosen), lines, known), lines, known)))
+            rows = table.filter(chosen)
+            parts.append((chosen, lists := read(cells.filter(chosen), rows, known)))
+            if not _any_known(pl.Series(["...", "…"]), known):
+                rows.refuse_rows(lists.list.contains("...") | lists.list.contains("…"), _SHORTENED)
     order = np.argsort(np.concatenate([chosen.arg_true().to_numpy() for chosen, _ in parts]))
     return pl.concat([lists for _, lists in parts]).gather(order)
 
@@ -54,22 +61,12 @@ def _from_plain(cells: pl.Series, table: Table, known: pl.Series | None) -> pl.S
     return _without_attached_scores(cells.str.extract_all(r"\S+"), table, known)
 
 
-def _unshortened(lists: pl.Series, table: Table, known: pl.Series | None) -> pl.Series:
-    shortened = lists.list.contains("...") | lists.list.contains("…")
-    if shortened.any() and not _any_known(pl.Series(["...", "…"]), known):
-        raise InputError(
-            table.where(shortened.arg_true()[0]),
-            f": this list was shortened with '...' when it was printed, so items are missing. {PLAIN_LISTS}",
-        )
-    return lists
-
-
 def _any_known(ids: pl.Series, known: pl.Series | None) -> bool:
-    return known is not None and bool(ids.is_in(known.implode()).any())
+    return known is not None and ids.is_in(known.implode()).any()
 
 
 def _bare(cells: pl.Series) -> pl.Series:
-    """Bracketed cells without the names of types, and without the brackets of a batch of one."""
+    """Strip bracketed cells of the names of types, and of the brackets of a batch of one."""
     if cells.str.contains(r"\w\(").any():
         cells = cells.str.replace_all(_SHAPE, "").str.replace_all(_KEYWORD, "")
         cells = cells.str.replace(r"^[\w.]+\(\s*(\[[\s\S]*\])\s*\)$", "$1")
@@ -90,14 +87,12 @@ def _from_brackets(cells: pl.Series, table: Table, known: pl.Series | None) -> p
     else:
         return _without_attached_scores(_tokens(cells), table, known)
     if known is None:
-        raise InputError(
-            table.where((pairs > 0).arg_true()[0]),
-            ": this list holds pairs, such as items with their ratings. "
-            "Write one row for each item, as user,item,rating",
+        table.refuse_rows(
+            pairs > 0,
+            "this list holds pairs, such as items with their ratings. " + _ROW_EACH,
         )
     tokens = _tokens(cells)
-    if (odd := tokens.list.len() != 2 * pairs).any():
-        raise _not_pairs(table.where(odd.arg_true()[0]))
+    table.refuse_rows(tokens.list.len() != 2 * pairs, _NOT_PAIRS)
     return _by_falling_score(tokens.list.gather_every(2), tokens.list.gather_every(2, 1), table)
 
 
@@ -109,7 +104,7 @@ def _tokens(cells: pl.Series) -> pl.Series:
 
 
 def _without_attached_scores(lists: pl.Series, table: Table, known: pl.Series | None) -> pl.Series:
-    """`11:0.9` is an item and its score only if 11 is an item, since ids may hold colons too."""
+    """Read `11:0.9` as an item and its score, but only if 11 is an item, since ids may hold colons too."""
     tokens = lists.explode(empty_as_null=False)
     if known is None:
         _warn_of_attached_numbers(tokens, table)
@@ -123,7 +118,7 @@ def _without_attached_scores(lists: pl.Series, table: Table, known: pl.Series | 
 
 
 def _warn_of_attached_numbers(tokens: pl.Series, table: Table) -> None:
-    """Ids such as `ml:5` share what stands before the colon, and items with their ratings do not."""
+    """Warn of items with their ratings. Unlike those, ids such as `ml:5` share what precedes the colon."""
     numbered = tokens.filter(tokens.str.contains(_SCORED))
     stems = numbered.str.replace(_SCORED, "")
     if stems.n_unique() > 1 or stems.str.contains(r"^\d+$").any():
@@ -134,10 +129,9 @@ def _warn_of_attached_numbers(tokens: pl.Series, table: Table) -> None:
 
 
 def _by_falling_score(items: pl.Series, scores: pl.Series, table: Table) -> pl.Series:
-    """The items, if their scores confirm their order."""
+    """Return the items, if their scores confirm their order."""
     numbers = scores.cast(pl.List(pl.Float64), strict=False)
-    if (odd := numbers.list.drop_nulls().list.len() != scores.list.len()).any():
-        raise _not_pairs(table.where(odd.arg_true()[0]))
+    table.refuse_rows(numbers.list.drop_nulls().list.len() != scores.list.len(), _NOT_PAIRS)
     if (rising := (numbers.list.diff().list.max() > 0).fill_null(False)).any():
         row = rising.arg_true()[0]
         raise InputError(
@@ -147,17 +141,10 @@ def _by_falling_score(items: pl.Series, scores: pl.Series, table: Table) -> pl.S
             "or user,item,rank",
         )
     values, lengths = numbers.explode(empty_as_null=False), numbers.list.len()
-    if (
-        (values == values.round()).all()
-        and (numbers.list.n_unique() == lengths).all()
-        and (lengths > 1).any()
-    ):
+    are_distinct = (numbers.list.n_unique() == lengths).all()
+    if (values == values.round()).all() and are_distinct and (lengths > 1).any():
         table.origin.note(
             "the whole numbers beside the items were taken as scores, so each list counts in its written order. "
             "If they are ranks, write one row for each item, as user,item,rank"
         )
     return items
-
-
-def _not_pairs(place: Place) -> InputError:
-    return InputError(place, f": this list holds groups that are not an item and its score. {PLAIN_LISTS}")

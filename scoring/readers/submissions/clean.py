@@ -17,7 +17,7 @@ _SAMPLES = 1024
 
 
 def read_clean(path: Path, max_bytes: int, max_rows: int) -> Table | None:
-    """Only for splits with integer ids, where `007` can mean nothing but 7."""
+    """Read a plain CSV, or return None. Only for splits with integer ids, where `007` can mean nothing but 7."""
     try:
         size = path.stat().st_size
         if not path.is_file() or size > min(max_bytes, max_rows * _LONGEST_ROW):

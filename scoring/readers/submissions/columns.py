@@ -4,19 +4,20 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
-
 from scoring.data.errors import InputError
-from scoring.tables.cells import Table, shown
+from scoring.data.phrases import shown
+from scoring.tables.cells import Table
 from scoring.tables.names import (
+    columns_named,
     names_lists,
     names_row_numbers,
     plain_name,
-    ranked_role,
     role_of,
     stands_for_user,
 )
 
+_PAIRS = "user,item,prediction"
+_LISTS = "user,item,rank or user,item,score or user,items"
 _PREDICTION = re.compile(r"pred|estimat|forecast|^est$|hat$")
 _RANK = {"rank", "ranks", "ranking", "position", "pos", "place", "order"}
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}|\d{4}-\d\d-\d")
@@ -24,6 +25,8 @@ _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}|\d{4}-\d\d-\d")
 
 @dataclass(frozen=True)
 class Columns:
+    """The position of each part of a submission in its table."""
+
     user: int | None = None
     item: int | None = None
     value: int | None = None
@@ -33,47 +36,43 @@ class Columns:
 
 
 def pair_columns(table: Table, *, ranked: bool) -> Columns:
-    """For tasks that ask for a value for each given pair. `ranked` says that a rank will do as well."""
+    """Find the columns of a value for each given pair. `ranked` says that a rank will do as well."""
     names = column_names(table)
-    wanted = "user,item,prediction"
     if names is None:
         return _pairs_by_position(table)
     user, item, index, rest = _sort_out(table, names)
     if user is None and item is not None and table.block is None:
-        user = _stand_in_user(table, names, rest, stands_for_user)
+        user = _stand_in_user(table, rest, stands_for_user)
     if user is None and item is None and len(rest) == 3 and table.block is None:
         return _pairs_by_position(table)
     if not rest:
-        raise _unclear(table, "there is no column of predictions", wanted)
+        raise _unclear(table, "there is no column of predictions")
     if (user is None) != (item is None) and table.block is None:
         lacking = "user" if user is None else "item"
-        raise _unclear(table, f"there is no {lacking} column", wanted)
-    value = _value_column(table, names, rest, wanted)
-    is_rank = plain_name(names[value]) in _RANK
-    if is_rank and not ranked:
-        raise _unclear(table, "this task asks for predicted ratings, not ranks", wanted)
+        raise _unclear(table, f"there is no {lacking} column")
+    value = _value_column(table, names, rest, _PAIRS)
+    meaning = "rank" if plain_name(names[value]) in _RANK else "prediction"
+    if meaning == "rank" and not ranked:
+        raise _unclear(table, "this task asks for predicted ratings, not ranks")
     if user is None and len(rest) > 1:
-        raise _unclear(table, "there are no user and item columns", wanted)
-    return Columns(user, item, value, "rank" if is_rank else "prediction", index)
+        raise _unclear(table, "there are no user and item columns")
+    return Columns(user, item, value, meaning, index)
 
 
 def list_columns(table: Table) -> Columns:
-    """For the task that asks for a list for each user. Without a value column, the order is the ranking."""
-    wanted = "user,item,rank or user,item,score or user,items"
+    """Find the columns of a list for each user. Without a value column, the order is the ranking."""
     names = column_names(table)
     if table.block is not None:
-        raise InputError(f"Netflix blocks cannot hold lists. Write the columns {wanted}")
+        raise InputError(f"Netflix blocks cannot hold lists. Write the columns {_LISTS}")
     if names is None:
-        return _lists_by_position(table, wanted)
+        return _lists_by_position(table)
     user, item, _, rest = _sort_out(table, names)
     if user is None:
-        user = _stand_in_user(table, names, rest, stands_for_user)
+        user = _stand_in_user(table, rest, stands_for_user)
     if user is None and table.width == 2:
         # Beside a list, `Id` is its owner, even where it runs 1, 2, 3 as row numbers do.
         rest = [column for column in range(2) if column != item]
-        user = _stand_in_user(
-            table, names, rest, lambda name: plain_name(name) == "id" and _holds_lists(table, 1)
-        )
+        user = _stand_in_user(table, rest, lambda name: plain_name(name) == "id" and _holds_lists(table, 1))
     if item is None and user is not None:
         lists = [column for column in rest if names_lists(names[column])]
         # A lone column of numbers under another name is more likely a score than a list.
@@ -81,20 +80,21 @@ def list_columns(table: Table) -> Columns:
             item = (lists or rest)[0]
             rest.remove(item)
     if user is None or item is None:
-        raise _unclear(table, f"there is no {'user' if user is None else 'item'} column", wanted)
+        lacking = "user" if user is None else "item"
+        raise _unclear(table, f"there is no {lacking} column", _LISTS)
     if not rest or (names_lists(names[item]) and _holds_lists(table, item)):
         return Columns(user, item)
     # The rank comes first: a model's scores may tie where its ranks do not.
-    ranks = [column for column in rest if plain_name(names[column]) in _RANK]
-    if ranks:
+    if ranks := [column for column in rest if plain_name(names[column]) in _RANK]:
         return Columns(user, item, ranks[0], "rank")
-    value = _value_column(table, names, rest, wanted)
-    known = _PREDICTION.search(plain_name(names[value])) or role_of(names[value]) == "rating"
-    return Columns(user, item, value, "prediction" if known else "unnamed")
+    value = _value_column(table, names, rest, _LISTS)
+    if _PREDICTION.search(plain_name(names[value])) or role_of(names[value]) == "rating":
+        return Columns(user, item, value)
+    return Columns(user, item, value, "unnamed")
 
 
 def column_names(table: Table) -> list[str] | None:
-    """The header, unless it only numbers the columns, as pandas and R do for a bare matrix."""
+    """Return the header, unless it only numbers the columns, as pandas and R do for a bare matrix."""
     header = table.header
     if header is None or all(re.fullmatch(r"(v|x|column)?\d*", plain_name(name)) for name in header):
         return None
@@ -102,39 +102,31 @@ def column_names(table: Table) -> list[str] | None:
 
 
 def _sort_out(table: Table, names: list[str]) -> tuple[int | None, int | None, int | None, list[int]]:
-    """The user, item and index columns, and those that are left once times are set aside too."""
-    user, item = _surest(names, "user"), _surest(names, "item")
+    """Return the user, item and index columns, and those that are left once times are set aside too."""
+    user, item = (
+        next(iter(columns_named(role, names, tie_advice=lambda: "Keep one of them")), None)
+        for role in ("user", "item")
+    )
     index, rest = None, []
     for column, name in enumerate(names):
-        if column in (user, item) or role_of(name) in ("user", "item", "time"):
+        if role_of(name) in ("user", "item", "time"):
             continue
-        numbers_rows = plain_name(name) == "id" and counts_rows(table, column)
+        numbers_rows = plain_name(name) == "id" and table.counts_rows(column)
         if column < table.width - 1 and (names_row_numbers(name) or numbers_rows):
             index = column
-        elif table.columns[column].null_count() < len(table) or name:
+        elif table.columns[column].count() or name:
             rest.append(column)
     return user, item, index, rest
 
 
-def _stand_in_user(
-    table: Table, names: list[str], rest: list[int], fits: Callable[[str], bool]
-) -> int | None:
+def _stand_in_user(table: Table, rest: list[int], fits: Callable[[str], bool]) -> int | None:
     """Take from `rest` the one column that will do as the user."""
-    found = [column for column in rest if fits(names[column])]
+    found = [column for column in rest if fits(table.name(column))]
     if len(found) != 1:
         return None
-    table.origin.note(f"the column {shown(names[found[0]])} was read as the user")
+    table.origin.note(f"the column {shown(table.name(found[0]))} was read as the user")
     rest.remove(found[0])
     return found[0]
-
-
-def _surest(names: list[str], role: str) -> int | None:
-    found = [(ranked_role(name), column) for column, name in enumerate(names)]
-    ranks = sorted((known[1], column) for known, column in found if known and known[0] == role)
-    if len(ranks) > 1 and ranks[0][0] == ranks[1][0]:
-        first, second = (shown(names[column]) for _, column in ranks[:2])
-        raise InputError(f"both {first} and {second} could be the {role} column. Keep one of them")
-    return ranks[0][1] if ranks else None
 
 
 def _value_column(table: Table, names: list[str], rest: list[int], wanted: str) -> int:
@@ -153,8 +145,8 @@ def _value_column(table: Table, names: list[str], rest: list[int], wanted: str) 
 
 def _pairs_by_position(table: Table) -> Columns:
     columns = [column for column in range(table.width) if not _holds_dates(table, column)]
-    if table.block is not None and len(columns) in (1, 2):
-        return Columns(user=columns[0] if len(columns) == 2 else None, value=columns[-1])
+    if table.block is not None and len(columns) == 2:
+        return Columns(user=columns[0], value=columns[1])
     index = None
     if len(columns) in (2, 4) and _is_index(table):
         index = columns.pop(0)
@@ -162,10 +154,10 @@ def _pairs_by_position(table: Table) -> Columns:
         return Columns(value=columns[0], index=index)
     if len(columns) == 3:
         return Columns(user=columns[0], item=columns[1], value=columns[2])
-    raise _unclear(table, f"there are {table.width} columns", "user,item,prediction")
+    raise _unclear(table, f"there are {table.width} columns")
 
 
-def _lists_by_position(table: Table, wanted: str) -> Columns:
+def _lists_by_position(table: Table) -> Columns:
     if table.width in (5, 6) and table.text(1).is_in(["Q0", "q0", "0"]).all():
         # trec_eval goes by the score alone. A run with one score throughout can only mean its ranks.
         if table.columns[4].n_unique() == 1:
@@ -177,19 +169,12 @@ def _lists_by_position(table: Table, wanted: str) -> Columns:
         return Columns(0, 1, 2, "unnamed")
     if table.width == 2:
         return Columns(0, 1)
-    raise _unclear(
-        table, f"there {'is 1 column' if table.width == 1 else f'are {table.width} columns'}", wanted
-    )
+    count = "is 1 column" if table.width == 1 else f"are {table.width} columns"
+    raise _unclear(table, f"there {count}", _LISTS)
 
 
 def _is_index(table: Table) -> bool:
-    return (table.header is not None and not table.header[0]) or counts_rows(table, 0)
-
-
-def counts_rows(table: Table, column: int) -> bool:
-    """Whether a column runs 0, 1, 2… or 1, 2, 3…"""
-    numbers = table.integers(column)
-    return numbers is not None and numbers[0] in (0, 1) and bool((np.diff(numbers.to_numpy()) == 1).all())
+    return (table.header is not None and not table.header[0]) or table.counts_rows(0)
 
 
 def _holds_dates(table: Table, column: int) -> bool:
@@ -202,10 +187,11 @@ def _holds_lists(table: Table, column: int) -> bool:
 
 
 def is_numeric(table: Table, column: int) -> bool:
-    return table.rows_from(0, 20).numbers(column, decimal=".").null_count() < min(len(table), 20)
+    """Whether a column starts with some number."""
+    return table.rows_from(0, 20).numbers(column, decimal=".").count() > 0
 
 
-def _unclear(table: Table, problem: str, wanted: str) -> InputError:
+def _unclear(table: Table, problem: str, wanted: str = _PAIRS) -> InputError:
     if table.header is None:
         return InputError(table.where(0), f": {problem} and no header. Write the columns {wanted}")
     return InputError(f"the header is {shown(','.join(table.header))}: {problem}. Write the columns {wanted}")

@@ -2,10 +2,11 @@
 
 import polars as pl
 
+from scoring.data.phrases import shown, shown_names
 from scoring.readers.skipped import are_row_numbers
-from scoring.readers.submissions.columns import Columns, column_names, counts_rows, is_numeric
-from scoring.tables.cells import Table, shown, shown_names
-from scoring.tables.names import is_heading, measure_of, names_row_numbers, plain_name, role_of
+from scoring.readers.submissions.columns import Columns, column_names, is_numeric
+from scoring.tables.cells import Table
+from scoring.tables.names import is_heading, measure_of, plain_name, role_of
 
 _SAMPLE_ROWS = 10_000
 
@@ -20,7 +21,7 @@ def note_ignored(table: Table, columns: Columns, *, lists: bool) -> None:
         if column in (columns.user, columns.item, columns.value) or _is_no_data(table, column, name):
             continue
         if columns.value is None or not is_numeric(table, column):
-            ignored.append(name or f"column {column + 1}")
+            ignored.append(table.label(column))
             continue
         scored = names[columns.value]
         if lists and columns.meaning == "rank" and not _is_constant(table, column):
@@ -39,7 +40,7 @@ def note_ignored(table: Table, columns: Columns, *, lists: bool) -> None:
                 f"{shown(name)} was ignored. If that holds the predictions, keep it alone"
             )
         elif plain_name(name) not in ("rating", "rui") or not is_heading(scored):
-            ignored.append(name or f"column {column + 1}")
+            ignored.append(table.label(column))
     if ignored:
         deciding = "the order of the items"
         if columns.value is not None:
@@ -50,11 +51,11 @@ def note_ignored(table: Table, columns: Columns, *, lists: bool) -> None:
 
 
 def _is_no_data(table: Table, column: int, name: str) -> bool:
-    if role_of(name) == "time" or (not table.columns[column].count() and name not in table.origin.nested):
+    if role_of(name) == "time" or table.is_empty(column):
         return True
-    if names_row_numbers(name):
-        return are_row_numbers(name, table.columns[column])
-    return plain_name(name) == "id" and counts_rows(table, column)
+    return are_row_numbers(name, table.columns[column]) or (
+        plain_name(name) == "id" and table.counts_rows(column)
+    )
 
 
 def _is_constant(table: Table, column: int) -> bool:

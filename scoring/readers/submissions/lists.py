@@ -6,20 +6,22 @@ import numpy as np
 import polars as pl
 
 from scoring.data.errors import InputError
-from scoring.readers.submissions.rows import Rows, id_text
-from scoring.tables.cells import Table, shown
+from scoring.data.phrases import id_text, shown
+from scoring.readers.submissions.rows import Rows
+from scoring.tables.cells import Table
 from scoring.tables.literal import LiteralReading
 from scoring.tables.printed import PLAIN_LISTS, listed_items, with_groups
 
 _ITEM = r"\S+"
+_SET = r"^(frozenset\()?\{[^:]*,[^:]*\}\)?$"
 # What is left of a Python or NumPy list that went through `to_csv`: [1, 2], ['a', 'b'] or [np.int64(1)].
 _LIST_MARKS = r"np\.\w+\(|[\[\](),'\"]"
 
 
 def whole_lists(table: Table, user: pl.Series, column: int, max_rows: int, known: pl.Series | None) -> Rows:
-    """Rows from `user,items`, or from `user,item` with each user's best item first."""
-    if table.header and table.header[column] in table.origin.nested:
-        table.origin.refuse(f"the column {shown(table.header[column])} holds objects or pairs. {PLAIN_LISTS}")
+    """Make rows from `user,items`, or from `user,item` with each user's best item first."""
+    if table.name(column) in table.origin.nested:
+        table.origin.refuse(f"the column {shown(table.name(column))} holds objects or pairs. {PLAIN_LISTS}")
     cells = table.text(column).fill_null("")
     if table.origin.literal:
         table.origin.literal.differs |= column in table.lists
@@ -29,7 +31,9 @@ def whole_lists(table: Table, user: pl.Series, column: int, max_rows: int, known
     else:
         # Before the cells are taken apart, which takes far more memory. A score may stand beside each item.
         _check_size(int(cells.str.count_matches(r"[^\s,;|]+").cast(pl.Int64).sum()) // 3, max_rows)
-        _refuse_sets(table, cells)
+        table.refuse_rows(
+            cells.str.contains(_SET), f"this is a set, which has no order. {PLAIN_LISTS}, best first"
+        )
         lists = listed_items(table, column, known)
     lengths = lists.list.len().to_numpy().clip(min=1)
     _check_size(int(lengths.sum()), max_rows)
@@ -37,27 +41,24 @@ def whole_lists(table: Table, user: pl.Series, column: int, max_rows: int, known
     item = lists.explode(empty_as_null=True)
     if item.null_count() == len(item):
         raise InputError(table.where(0), ": this list is empty, and so is every other")
-    rows = Rows(table, user.gather(source), item, np.arange(len(item), dtype=np.float64), None, True, source)
-    rows = replace(rows, list_column=column)
+    ranks = np.arange(len(item), dtype=np.float64)
+    rows = Rows(table, user.gather(source), item, ranks, is_rank=True, source=source, list_column=column)
     again = np.flatnonzero(~user.is_first_distinct().to_numpy())
     if len(again) and lengths.max() > 1:
-        raise Rows(table, user, None, np.zeros(len(user)), None).fault(
-            again,
-            f"user {id_text(user[int(again[0])])} has a second list",
-            "Give each user one line",
-        )
+        problem = f"user {id_text(user[int(again[0])])} has a second list"
+        raise replace(rows, source=None).fault(again, problem, "Give each user one line")
     if len(again):
         rows.note("there is no rank or score, so each user's items were ranked in the order of the lines")
     return rows
 
 
 def _literal_lists(table: Table, cells: pl.Series, literal: LiteralReading) -> pl.Series:
-    """The cells with spaces in place of the marks of a list."""
+    """Return the cells with spaces in place of the marks of a list."""
     literal.differs |= bool(cells.str.contains(r"[\[({:;|…]|\.\.\.").any())
     if cells.str.contains(r"^(\[[\s\S]*\])?$").all():
         if cells.str.slice(1).str.contains(r"[\[(]").any() and (grouped := with_groups(cells)).any():
-            place = table.where(grouped.arg_true()[0])
-            literal.object(f"{place}: this list holds pairs, such as items with their scores. {PLAIN_LISTS}")
+            cause = f": this list holds pairs, such as items with their scores. {PLAIN_LISTS}"
+            table.origin.refuse(table.where(grouped.arg_true()[0]), cause)
         return cells.str.replace_all(_LIST_MARKS, " ")
     if cells.str.contains(r"^([0-9]+(, ?[0-9]+)*)?$").all():
         return cells.str.replace_all(",", " ", literal=True)
@@ -67,14 +68,6 @@ def _literal_lists(table: Table, cells: pl.Series, literal: LiteralReading) -> p
 def _check_size(items: int, max_rows: int) -> None:
     if items > max_rows:
         raise InputError(f"the lists hold more than the limit of {max_rows:,} items in all")
-
-
-def _refuse_sets(table: Table, cells: pl.Series) -> None:
-    sets = cells.str.contains(r"^(frozenset\()?\{[^:]*,[^:]*\}\)?$")
-    if sets.any():
-        raise InputError(
-            table.where(sets.arg_true()[0]), f": this is a set, which has no order. {PLAIN_LISTS}, best first"
-        )
 
 
 def ranked_rows(rows: Rows, name: str | None) -> Rows:

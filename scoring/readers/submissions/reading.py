@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,12 +10,13 @@ import polars as pl
 from numpy.typing import NDArray
 
 from scoring.data.errors import InputError
+from scoring.data.phrases import counted, shown
 from scoring.readers.submissions.clean import read_clean
 from scoring.readers.submissions.columns import Columns, column_names, list_columns, pair_columns
 from scoring.readers.submissions.ignored import note_ignored
 from scoring.readers.submissions.lists import ranked_rows, whole_lists
-from scoring.readers.submissions.rows import Rows, counted
-from scoring.tables.cells import ENTRY_MARK, Origin, Table, shown
+from scoring.readers.submissions.rows import Rows
+from scoring.tables.cells import ENTRY_MARK, Origin, Table
 from scoring.tables.literal import LiteralReading
 from scoring.tables.names import measure_of
 from scoring.tables.opening import read_table
@@ -39,40 +41,35 @@ def read_rows(
 ) -> Rows:
     """Read a submission's file, by the usual rules or else literally."""
     table = read_clean(path, max_bytes, expected.max_rows) if expected.integer_ids else None
-    if table is None:
-        table = read_table(path, max_bytes=max_bytes, max_rows=expected.max_rows, literal=literal)
+    read = partial(read_table, path, max_bytes=max_bytes, max_rows=expected.max_rows, literal=literal)
+    table = table or read()
     if not expected.lists and _is_cut_at_decimal_commas(table):
-        table = read_table(
-            path, max_bytes=max_bytes, max_rows=expected.max_rows, separator="", literal=literal
-        )
+        table = read(separator="")
         table.origin.note("read each line as one number with a decimal comma")
     return _rows(table, expected)
 
 
 def rows_of_frame(frame: pl.DataFrame, expected: Expected) -> Rows:
-    """Messages count a frame's rows from 0."""
+    """Read predictions from a frame. Messages count a frame's rows from 0."""
     if frame.is_empty():
         raise InputError("the predictions have no rows")
-    for column in frame:
+    columns = frame.get_columns()
+    for index, column in enumerate(frame):
         if column.dtype == pl.Struct or getattr(column.dtype, "inner", pl.Null).is_nested():
             raise InputError(f"the column {shown(column.name)} holds objects or pairs. {PLAIN_LISTS}")
-    columns = [
-        ENTRY_MARK + column.cast(pl.List(pl.String)).list.join(ENTRY_MARK)
-        if column.dtype.is_nested()
-        else column
-        for column in frame
-    ]
+        if column.dtype.is_nested():
+            columns[index] = ENTRY_MARK + column.cast(pl.List(pl.String)).list.join(ENTRY_MARK)
     table = Table(frame.columns, columns, range(len(frame)), Origin("frame", unit="row"))
     return _rows(table.with_real_lists(), expected)
 
 
 def _is_cut_at_decimal_commas(table: Table) -> bool:
-    """Lines such as `3,75`, which are told from `user,item` by how few values the first part takes."""
-    if table.header is not None or table.width != 2 or table.separator != ",":
+    """Whether lines are like `3,75`, which is told from `user,item` by how few values the first part takes."""
+    if table.header is not None or table.width != 2 or table.origin.separator != ",":
         return False
     whole, fraction = table.text(0), table.text(1)
     digits = whole.str.contains(r"^-?[0-9]{1,2}$").all() and fraction.str.contains(r"^[0-9]+$").all()
-    return bool(digits) and whole.n_unique() <= min(22, len(table) // 2)
+    return digits and whole.n_unique() <= min(22, len(table) // 2)
 
 
 def _rows(table: Table, expected: Expected) -> Rows:
@@ -88,11 +85,11 @@ def _rows(table: Table, expected: Expected) -> Rows:
     rows = Rows(table, user, item, values, columns.value, columns.meaning == "rank")
     if item is None:
         _require_order(rows, columns)
-    rows = _directed(rows, columns, expected)
+    rows = _with_direction(rows, columns, expected)
     return _with_masks_last(rows) if expected.ranked else rows
 
 
-def _directed(rows: Rows, columns: Columns, expected: Expected) -> Rows:
+def _with_direction(rows: Rows, columns: Columns, expected: Expected) -> Rows:
     """Settle which end of the values is the best: by their column's name, or else by the values."""
     names, origin = column_names(rows.table), rows.table.origin
     name = None if names is None or columns.value is None else names[columns.value]
@@ -122,7 +119,7 @@ def _directed(rows: Rows, columns: Columns, expected: Expected) -> Rows:
 
 
 def _with_masks_last(rows: Rows) -> Rows:
-    """Models give infinity, at the bad end, to an item that they rule out."""
+    """Rank last the items that a model rules out by infinity at the bad end."""
     sign = 1.0 if rows.is_rank else -1.0
     worst = rows.value.max() if rows.is_rank else rows.value.min()
     if np.isfinite(worst):
@@ -140,7 +137,7 @@ def _with_masks_last(rows: Rows) -> Rows:
 
 
 def _without_column_numbers(table: Table, rows: int | None) -> Table:
-    """pandas heads unnamed columns 0, 1, 2, which can be told from data only by the row too many."""
+    """Take 0, 1, 2 for the header that pandas writes. Only the row too many tells it from data."""
     if table.header is None and table.block is None and len(table) - 1 == rows:
         first = [str(column[0]) for column in table.columns]
         if first == [str(number) for number in range(table.width)]:
@@ -152,24 +149,22 @@ def _without_column_numbers(table: Table, rows: int | None) -> Table:
 def _ids(table: Table, column: int | None) -> pl.Series | None:
     if column is None:
         return None
-    if table.columns[column].dtype in (pl.Int32, pl.Int64) and not table.columns[column].null_count():
-        return table.columns[column]
-    integers = table.integers(column)
+    cells = table.columns[column]
+    integers = cells if cells.dtype == pl.Int32 and not cells.null_count() else table.integers(column)
     return table.text(column) if integers is None else integers
 
 
 def _values(table: Table, column: int, expected: Expected) -> NDArray[np.float64]:
     try:
-        numbers = table.numbers(column)
+        return table.numbers(column).to_numpy()
     except InputError:
         if not expected.below_thousand:
             raise
-        numbers = table.numbers(column, decimal=",")
-    return numbers.to_numpy()
+    return table.numbers(column, decimal=",").to_numpy()
 
 
 def _require_order(rows: Rows, columns: Columns) -> None:
-    """Without ids only the order tells which pair a value is for, and an index shows when it was changed."""
+    """Refuse an index that is out of order, since without ids only the order tells the pairs."""
     index = None if columns.index is None else rows.table.integers(columns.index)
     if index is not None and len(back := np.flatnonzero(np.diff(index.to_numpy()) <= 0) + 1):
         raise rows.fault(

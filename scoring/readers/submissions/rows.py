@@ -8,7 +8,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from scoring.data.errors import InputError
-from scoring.data.messages import Place
+from scoring.data.messages import Message, Place
+from scoring.data.numbers import null_unless
 from scoring.data.phrases import counted, id_text  # noqa: F401
 from scoring.tables.cells import Table
 
@@ -23,7 +24,7 @@ class Rows:
     user: pl.Series | None
     item: pl.Series | None
     value: NDArray[np.float64]  # NaN where a cell is no number
-    value_column: int | None  # None when the order of the items stands for their ranks
+    value_column: int | None = None  # None when the order of the items stands for their ranks
     is_rank: bool = False
     # Where one line holds a whole list: the table's row behind each row. An empty list has a null item.
     source: NDArray[Any] | None = None
@@ -38,36 +39,35 @@ class Rows:
         self.table.origin.note(text)
 
     def where(self, row: int) -> Place:
-        return self.table.where(self._table_row(row))
+        if self.source is not None:
+            row = self.source[row]
+        return self.table.where(int(row))
 
     def pair(self, row: int) -> str:
+        """Name a row by its ids."""
         columns = (("user", self.user), ("item", self.item))
         return ", ".join(f"{role} {id_text(ids[int(row)])}" for role, ids in columns if ids is not None)
 
     def cell(self, row: int) -> object:
-        """The value as it was written."""
+        """Return the value as it was written."""
         return None if self.value_column is None else self.table.columns[self.value_column][int(row)]
 
     def printed_lists(self) -> pl.Series | None:
-        """For each item that was cut out of a list written as text, that text. Null for the other items."""
+        """Return, for each item that was cut out of a list written as text, that text; else null."""
         if self.list_column is None or self.source is None or self.item is None:
             return None
         cells = self.table.text(self.list_column).gather(self.source)
-        cut = (cells != self.item).fill_null(False)
+        cut = cells != self.item
         if self.list_column in self.table.lists:
             cut &= self.table.lists[self.list_column].is_null().gather(self.source)
-        return cells.zip_with(cut, cells.clear(len(cells)))
+        return null_unless(cut, cells)
 
     def fault(self, rows: NDArray[Any], problem: str, cause: str) -> InputError:
-        """An error about the first of some rows, with their count and the next few places."""
-        count = ""
+        """Return an error about the first of some rows, with their count and the next few places."""
         if len(rows) > 1:
-            lines = dict.fromkeys(self.table.line(self._table_row(row)) for row in rows[:EXAMPLES])
-            others = [str(line) for line in lines][1:]
-            unit = self.table.origin.unit + "s" * (len(others) > 1)
-            also = f"; next on {unit} {', '.join(others)}" if others else ""
-            count = f" ({len(rows):,} such {'rows' if self.source is None else 'entries'}{also})"
-        return InputError(self.where(rows[0]), f": {problem}{count}. {cause}")
-
-    def _table_row(self, row: int) -> int:
-        return int(row if self.source is None else self.source[row])
+            lines = [*dict.fromkeys(str(self.where(row).number) for row in rows[:EXAMPLES])][1:]
+            such = "rows" if self.source is None else "entries"
+            unit = self.table.origin.unit if len(lines) == 1 else f"{self.table.origin.unit}s"
+            also = f"; next on {unit} {', '.join(lines)}" if lines else ""
+            problem = Message(problem, f" ({len(rows):,} such {such}{also})")
+        return InputError(self.where(rows[0]), ": ", problem, ". ", cause)
