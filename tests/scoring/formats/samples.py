@@ -19,6 +19,10 @@ def rows_of(ratings):
     return list(zip(users, items, rating, time, strict=True))
 
 
+def pairs(rows):
+    return [row[:2] for row in rows]
+
+
 def saved(folder, content):
     """The name says nothing, as on the server."""
     path = folder / "source"

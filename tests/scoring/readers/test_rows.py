@@ -1,51 +1,15 @@
 """Ids, roles and bad rows."""
 
-import random
 from datetime import UTC, date, datetime
 
 import polars as pl
 import pytest
 
 from scoring.data.errors import InputError
-from scoring.readers.ratings_file import ratings_from_columns, read_ratings
+from scoring.data.messages import Place, spell
+from scoring.readers.ratings_file import ratings_from_columns
 from scoring.tables import lines
-from tests.scoring.formats.samples import CLEAN, ROWS, read, rows_of, saved
-
-
-@pytest.mark.parametrize(
-    "ordered",
-    [
-        ["0", "2", "10"],
-        ["5", "30", "2000000000"],
-        ["-3", "9", "10", "12345678901234567890", "12345678901234567891"],
-        ["+7", "007", "10", "7", "a", "é"],
-        ["1.1", "1.10", "2"],
-    ],
-)
-def test_ids_stay_as_written_and_sort_by_number_only_if_all_are_integers(tmp_path, ordered):
-    text = "user,item\n" + "".join(f"{user},1\n" for user in ordered[::-1])
-    ratings, _ = read_ratings(saved(tmp_path, text))
-    assert ratings.user_ids.to_list() == ordered
-    assert ratings.user.tolist() == list(range(len(ordered)))[::-1]
-
-
-def test_a_long_id_keeps_every_digit_in_json(tmp_path):
-    rows, _ = read(tmp_path, '{"user": 123456789012345678901, "item": "007"}\n')
-    assert rows == [("123456789012345678901", "007", None, None)]
-
-
-@pytest.mark.parametrize("separator", [",", "::", "\t"])
-@pytest.mark.parametrize("odd", ["007", "+7", "-0", "x", "3000000000", "12345678901234567890"])
-def test_an_odd_id_far_down_a_file_of_integers_is_kept(tmp_path, monkeypatch, separator, odd):
-    monkeypatch.setattr(lines, "PIECE_BYTES", 512)
-    rng = random.Random(odd)
-    rows = [
-        [str(rng.randrange(9)), str(rng.randrange(9)), rng.randrange(11) / 2, 10**9 + n] for n in range(120)
-    ]
-    rows[70][0] = rows[100][1] = odd
-    rows[110][2:] = [0.1, 2**32]
-    text = "".join(separator.join(map(str, row)) + "\n" for row in rows)
-    assert read(tmp_path, text)[0] == [tuple(row) for row in rows]
+from tests.scoring.formats.samples import CLEAN, ROWS, read, rows_of, zipped
 
 
 def test_a_block_runs_on_across_pieces(tmp_path, monkeypatch):
@@ -53,20 +17,6 @@ def test_a_block_runs_on_across_pieces(tmp_path, monkeypatch):
     items = ["1", "2", "03", "4"]
     text = "".join(f"{item}:\n" + "".join(f"{user},3,1970-01-02\n" for user in range(40)) for item in items)
     assert read(tmp_path, text)[0] == [(str(user), item, 3.0, 86400) for item in items for user in range(40)]
-
-
-@pytest.mark.parametrize(
-    ("users", "warning"),
-    [
-        (["1", "2", "NaN"], "may mean a missing value"),
-        (["1", "2", "Total"], "not plain integers"),
-        (["ann", "Ann", "bob"], "only in case"),
-    ],
-)
-def test_doubtful_ids_bring_a_warning(tmp_path, users, warning):
-    rows, reading = read(tmp_path, "user,item\n" + "".join(f"{user},1\n" for user in users))
-    assert [row[0] for row in rows] == users
-    assert warning in reading.warnings[0]
 
 
 @pytest.mark.parametrize(
@@ -119,7 +69,7 @@ def test_a_file_cut_off_inside_its_last_time_brings_a_warning(tmp_path):
         "4.5,1,2\n3.5,1,3\n",
     ],
 )
-def test_columns_that_cannot_be_guessed_ask_for_the_flag(tmp_path, text):
+def test_columns_that_cannot_be_guessed_ask_for_the_setting(tmp_path, text):
     with pytest.raises(InputError, match="columns="):
         read(tmp_path, text)
 
@@ -167,3 +117,48 @@ def test_columns_in_memory_are_read_as_a_file_is(time):
 def test_a_gap_in_columns_in_memory_is_named_by_its_row():
     with pytest.raises(InputError, match="row 2: the user is missing"):
         ratings_from_columns(pl.Series([1.0, float("nan")]), pl.Series([1, 2]))
+
+
+def test_row_numbers_in_the_place_of_users_bring_a_warning(tmp_path):
+    log = "".join(f"{row},{row // 3},{row + 10}\n" for row in (0, 1, 2, 5, 4, 7))
+    assert "columns='_,user,item'" in read(tmp_path, log)[1].warnings[0]
+    assert not read(tmp_path, log, columns="_,user,item")[1].warnings
+    assert not read(tmp_path, log + "0,9,1\n")[1].warnings
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('{"user":{"0":1,"1":2},"item":{"0":5,"1":6}}', "orient='records'"),
+        ('{"0":{"user":1,"item":5}}', "orient='records'"),
+        ('{"columns":["user","item"],"data":[[1,5]]}', "orient='records'"),
+        ("user,1,2,3,4,5,6\n1,4,,,,,\n2,,,3,,,\n3,,,,,5,\n4,,,,,,\n5,,,,,,\n", "user-by-item matrix"),
+    ],
+)
+def test_another_shape_of_table_is_named(tmp_path, text, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    ("content", "place", "settings"),
+    [
+        (CLEAN + b"3,4,x,881250949\n", Place(5), ["skip_bad_rows"]),
+        ("user,item,date\n1,2,01/02/2024\n", Place(2), ["date_order"]),
+        ('user,item,plays\n1,2,"1,234"\n', Place(2), ["decimal"]),
+        ('[{"user": 1, "item": 2}, {"user": 1}]', Place(2, "record"), ["skip_bad_rows"]),
+        (zipped({"part-0": "1,2\n", "part-1": "1,3\n,4\n"}), Place(2, file="part-1"), ["skip_bad_rows"]),
+        (zipped({"a.csv": CLEAN, "b.csv": CLEAN}), None, ["member"]),
+        ("who,what\n1,2\n", None, ["columns"]),
+    ],
+    ids=range(7),
+)
+def test_a_refusal_has_its_place_and_the_settings_that_would_settle_it(tmp_path, content, place, settings):
+    with pytest.raises(InputError) as refusal:
+        read(tmp_path, content)
+    assert (refusal.value.place, refusal.value.settings) == (place, settings)
+
+
+def test_a_note_names_its_setting_as_whoever_shows_it_spells_it(tmp_path):
+    (note,) = read(tmp_path, "1,2\n")[1].assumptions
+    assert spell(note, lambda setting: setting.name.upper()).endswith("user,item (COLUMNS changes that)")

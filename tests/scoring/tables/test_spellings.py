@@ -6,7 +6,6 @@ import random
 
 import pytest
 
-from scoring.data.errors import InputError
 from scoring.tables import lines
 from scoring.tables.opening import read_table
 from tests.scoring.formats.samples import CLEAN, ROWS, read, saved
@@ -64,44 +63,8 @@ def test_another_spelling_gives_the_same_rows(tmp_path, name):
     assert (rows, reading.warnings) == (ROWS, [])
 
 
-def test_windows_1252_is_assumed_and_said(tmp_path):
-    rows, reading = read(tmp_path, "user,item\nZoë,5€\n".encode("cp1252") + "Zoë,x\n".encode())
-    assert [row[:2] for row in rows] == [("Zoë", "5€"), ("Zoë", "x")]
-    assert "encoding=" in reading.assumptions[0]
-
-
-def test_another_encoding_can_be_named(tmp_path):
-    assert read(tmp_path, "user,item\nЖеня,x\n".encode("cp1251"), encoding="cp1251")[0][0][0] == "Женя"
-
-
 def test_text_that_starts_like_a_zlib_stream_is_still_text(tmp_path):
     assert read(tmp_path, "x^,1,5\nb,2,4\n")[0][0] == ("x^", "1", 5.0, None)
-
-
-@pytest.mark.parametrize(
-    ("cells", "settings", "expected"),
-    [
-        (['"1,234.5"', "2"], {}, [1234.5, 2]),
-        (['"1.234,5"', "1.234"], {}, [1234.5, 1234]),
-        (['"1\xa0234,5"', "−2"], {}, [1234.5, -2]),
-        (['"1,234"', '"0,5"'], {}, [1.234, 0.5]),
-        (['"1,234"', "2"], {"decimal": "."}, [1234, 2]),
-        (['"1,234"', "2"], {"decimal": ","}, [1.234, 2]),
-        (["1.234", "2"], {"decimal": ","}, [1234, 2]),
-        (["1.234", "4e0"], {}, [1.234, 4]),
-    ],
-)
-def test_numbers_are_read_by_what_the_column_shows(tmp_path, cells, settings, expected):
-    rows, _ = read(tmp_path, "user,item,plays\n" + "".join(f"1,2,{cell}\n" for cell in cells), **settings)
-    assert [row[2] for row in rows] == expected
-
-
-@pytest.mark.parametrize(
-    "text", ['user,item,plays\n1,2,7\n1,3,"1,234"\n', "user;item;plays\n1;2;7\n1;3;1.234\n"]
-)
-def test_a_mark_that_could_mean_two_things_asks_for_the_flag(tmp_path, text):
-    with pytest.raises(InputError, match=r"line 3: .*decimal="):
-        read(tmp_path, text)
 
 
 @pytest.mark.parametrize(
@@ -128,4 +91,4 @@ def test_cells_and_lines_agree_with_the_csv_module_wherever_pieces_end(tmp_path,
         writer.writerow(rows[-1])
     table = read_table(saved(tmp_path, buffer.getvalue()), max_bytes=10**6)
     assert list(zip(*map(table.text, range(3)), strict=True)) == rows
-    assert [table.line(row) for row in range(len(table))] == starts
+    assert [table.where(row).number for row in range(len(table))] == starts

@@ -2,46 +2,49 @@
 
 import errno
 import gzip
-import signal
 import subprocess
 import sys
 import tempfile
+import threading
 from pathlib import Path
 
 import polars as pl
 import pytest
 
 from scoring.data.errors import InputError
-from scoring.tables import binary, decoder
+from scoring.tables import decoder
 from tests.scoring.formats.samples import CLEAN, parquet, read, workbook, zipped
 
 PARQUET = parquet(pl.DataFrame({"user": [1], "item": [2]}))
 WORKBOOK = workbook(Data=[["user", "item"], [1, 2]])
+STARTED = "import os, signal, time; os.write(1, b'J\\2' + bytes(7) + b'{}')"
 
 
 @pytest.fixture
 def decoding(tmp_path, monkeypatch):
-    """Run the real decoder, with a statement in place of its work on the file."""
+    """Run this source in place of the decoder's."""
 
-    def replace(statement):
-        source = Path(decoder.__file__).read_text()
-        work = f"def _parquet(*_):\n    import os, time\n    {statement}\n_workbook = _parquet\n"
-        (tmp_path / "decoder.py").write_text(source.replace("if __name__", work + "if __name__"))
+    def replace(source):
+        (tmp_path / "decoder.py").write_text(source)
         monkeypatch.setattr(decoder, "__file__", str(tmp_path / "decoder.py"))
 
     return replace
 
 
 @pytest.mark.parametrize(
-    ("content", "stop"),
-    [(PARQUET, signal.SIGKILL), (PARQUET, signal.SIGINT), (WORKBOOK, signal.SIGTERM)],
-    ids=["killed", "interrupted", "terminated"],
+    ("content", "stop"), [(PARQUET, "SIGKILL"), (WORKBOOK, "SIGTERM")], ids=["killed", "terminated"]
 )
 def test_a_decoder_that_is_stopped_is_our_fault(tmp_path, decoding, content, stop):
-    handler = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
-    decoding(f"{handler}; os.kill(os.getpid(), {stop.value}); time.sleep(9)")
+    decoding(f"{STARTED}; signal.raise_signal(signal.{stop})")
     with pytest.raises(ChildProcessError, match="no fault of the file"):
         read(tmp_path, content)
+
+
+def test_a_decoder_that_is_interrupted_at_work_is_our_fault(tmp_path, decoding):
+    work = "def _parquet(file):\n    raise KeyboardInterrupt\n"
+    decoding(Path(decoder.__file__).read_text().replace("if __name__", work + "if __name__"))
+    with pytest.raises(ChildProcessError, match="no fault of the file"):
+        read(tmp_path, PARQUET)
 
 
 def test_a_decoder_that_cannot_start_is_our_fault(tmp_path, monkeypatch):
@@ -51,17 +54,17 @@ def test_a_decoder_that_cannot_start_is_our_fault(tmp_path, monkeypatch):
 
 
 def test_a_decoder_that_crashes_on_the_file_is_the_fault_of_the_file(tmp_path, decoding):
-    decoding("os.abort()")
+    decoding(f"{STARTED}; os.abort()")
     with pytest.raises(InputError, match="damaged"):
         read(tmp_path, PARQUET)
 
 
-def test_a_file_that_outlasts_the_limit_is_told_the_limit(tmp_path, monkeypatch):
-    silent = "import sys, time; sys.stdout.buffer.write(b'J\\2' + bytes(7) + b'{}'); sys.stdout.flush()"
-    (tmp_path / "decoder.py").write_text(f"{silent}; time.sleep(60)")
-    monkeypatch.setattr(decoder, "__file__", str(tmp_path / "decoder.py"))
-    monkeypatch.setattr(binary, "_PATIENCE_SECONDS", 2)
-    with pytest.raises(InputError, match="limit of 2 seconds"):
+def test_a_file_that_outlasts_the_limit_is_told_the_limit(tmp_path, monkeypatch, decoding):
+    decoding(f"{STARTED}; time.sleep(60)")
+    # The wait for the first message is the real one, and that for the second runs out at once.
+    timer, shares = threading.Timer, iter([1, 0])
+    monkeypatch.setattr(threading, "Timer", lambda seconds, act: timer(seconds * next(shares), act))
+    with pytest.raises(InputError, match="limit of 120 seconds"):
         read(tmp_path, PARQUET)
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.scoring.formats import fuzzing
+from tests.scoring.readers import fuzzing
 
 
 @pytest.mark.parametrize("first", [0, 70])

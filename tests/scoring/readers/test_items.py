@@ -4,6 +4,7 @@ import pytest
 
 from scoring.data.errors import InputError
 from scoring.readers.items import read_items
+from scoring.readers.weights import read_weights
 from tests.scoring.formats.samples import saved, zipped
 
 MOVIES = 'movieId,title,genres\n1,"Big, The (1995)",Comedy|Drama\n2,Été (2001),(no genres listed)\n'
@@ -78,3 +79,9 @@ def test_real_titles_agree_with_plain_python(shared_data):
     tweetings = [line.split("::") for line in text.splitlines()]
     for folder, rows in (("ml-latest-small", movielens), ("movietweetings-100k", tweetings)):
         assert read_items(shared_data / folder)[:, :2].rows() == [(row[0], row[1].strip()) for row in rows]
+
+
+def test_a_doubtful_weight_names_no_setting_since_none_applies(tmp_path):
+    with pytest.raises(InputError, match="could be a decimal mark") as refusal:
+        read_weights(saved(tmp_path, 'item,weight\n1,"1,234"\n'))
+    assert (refusal.value.place.number, refusal.value.settings) == (2, [])

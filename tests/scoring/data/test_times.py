@@ -101,3 +101,32 @@ def test_small_numbers_keep_their_order_and_bring_a_warning(tmp_path):
     rows, reading = read(tmp_path, dated(["3", "1"]))
     assert [row[3] for row in rows] == [3, 1]
     assert "1970s" in reading.warnings[0]
+
+
+MOMENTS = [datetime(2023, 12, 28, 21, tzinfo=UTC) + timedelta(days=day) for day in range(6)]
+
+
+def timed(folder, cells):
+    rows, reading = read(folder, "user,item,time\n" + "".join(f"1,2,{cell}\n" for cell in cells))
+    return [row[3] for row in rows], reading
+
+
+@pytest.mark.parametrize(("ending", "seconds"), [("", 0), ("30", 1800), ("3059", 1859), ("3059250", 1859.25)])
+def test_a_date_and_clock_without_marks_is_that_time(tmp_path, ending, seconds):
+    found, _ = timed(tmp_path, [f"{moment:%Y%m%d%H}{ending}" for moment in MOMENTS])
+    assert found == [moment.timestamp() + seconds for moment in MOMENTS]
+
+
+@pytest.mark.parametrize("per_second", [1, 1000])
+@pytest.mark.parametrize("step", [1, 100, 3600, 86_400])
+def test_epoch_times_with_the_digits_of_a_year_stay_epoch_times(tmp_path, per_second, step):
+    draw = random.Random(step)
+    for start in (2_024_013_100, 202_401_310, *(draw.randrange(19 * 10**8, 21 * 10**8) for _ in range(5))):
+        seconds = [(start // step + count) * step for count in range(40)]
+        assert timed(tmp_path, [second * per_second for second in seconds])[0] == seconds
+
+
+def test_too_few_hours_to_tell_are_seconds_with_a_note(tmp_path):
+    found, reading = timed(tmp_path, [2024013121, 2024013122])
+    assert found == [2024013121, 2024013122]
+    assert "could be dates and hours" in reading.assumptions[0]

@@ -1,6 +1,6 @@
 """Seeded damage to valid files. A reader may accept the result or raise InputError, and nothing else.
 
-For a long run: python -m tests.scoring.formats.fuzzing FIRST_SEED COUNT
+For a long run: python -m tests.scoring.readers.fuzzing FIRST_SEED COUNT
 """
 
 import bz2
@@ -118,7 +118,7 @@ def read_cells(path):
     for index in range(table.width):
         assert len(table.text(index)) == len(table.numbers(index)) == len(table)
         table.integers(index)
-    assert table.line(len(table) - 1) >= len(table) or table.origin.parts
+    assert table.where(len(table) - 1).number >= len(table) or table.origin.files
 
 
 def run(seed, folder, binary_share=0.0):

@@ -1,3 +1,4 @@
+from scoring.data.messages import Setting
 from scoring.readers.inspection import inspect_ratings, preview_ratings
 from scoring.tables import lines
 from tests.scoring.formats.samples import CLEAN, saved
@@ -39,7 +40,7 @@ def test_a_preview_reads_only_the_top_of_the_file(tmp_path, monkeypatch):
 def test_a_preview_shows_the_cells_when_their_roles_are_unknown(tmp_path):
     preview = preview_ratings(saved(tmp_path, "who,what,how\n1,2,3\n"))
     assert (preview["rows"], preview["columns"]) == ([["1", "2", "3"]], ["_"] * 3)
-    assert "columns=" in preview["problem"]
+    assert Setting("columns") in preview["problem"].parts
 
 
 def test_a_preview_of_blocks_shows_the_item_as_a_column(tmp_path):
