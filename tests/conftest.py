@@ -17,9 +17,10 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: not item.get_closest_marker("browser"))
 
 
+@pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers():
     """Use more processes than cores, since many tests wait for servers."""
-    return 2 * os.cpu_count()
+    return min(2 * os.cpu_count(), 6)
 
 
 def pytest_collection_finish():

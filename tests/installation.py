@@ -7,6 +7,7 @@ import re
 import subprocess
 import sys
 import tomllib
+import zipfile
 
 import pytest
 from packaging.requirements import Requirement
@@ -36,7 +37,7 @@ def uv(*arguments):
 
 
 def floors():
-    """Each dependency of pyproject.toml, held at its lower bound."""
+    """Yield each dependency of pyproject.toml, held at its lower bound."""
     for line in tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]:
         requirement = Requirement(line)
         (floor,) = (bound.version for bound in requirement.specifier if bound.operator == ">=")
@@ -45,7 +46,7 @@ def floors():
 
 @pytest.fixture(scope="module")
 def oldest(tmp_path_factory):
-    """The programs of an environment that has Holdout's wheel, and every dependency at its floor."""
+    """Return the programs of an environment that has Holdout's wheel, and every dependency at its floor."""
     if sys.version_info >= (3, 13):
         pytest.skip("some of the floors have no wheels for this Python")
     folder = tmp_path_factory.mktemp("oldest")
@@ -100,21 +101,19 @@ def test_every_package_is_pinned_and_has_a_wheel(python, platform, tmp_path, mon
     monkeypatch.setenv("MACOSX_DEPLOYMENT_TARGET", "14.0")
     target = ["--python-version", python, "--python-platform", platform, "--only-binary", ":all:"]
     sources = [ROOT / "requirements.txt", ROOT / "pyproject.toml"]
-    uv(
-        "pip",
-        "compile",
-        "--python",
-        sys.executable,
-        *target,
-        *sources,
-        "--output-file",
-        tmp_path / "needed.txt",
-    )
+    output = tmp_path / "needed.txt"
+    uv("pip", "compile", "--python", sys.executable, *target, *sources, "--output-file", output)
     needed, pinned = (
-        set(re.findall(r"^[\w-]+==[\w.]+", path.read_text(), re.MULTILINE))
-        for path in (tmp_path / "needed.txt", sources[0])
+        set(re.findall(r"^[\w-]+==[\w.]+", path.read_text(), re.MULTILINE)) for path in (output, sources[0])
     )
     assert needed - pinned == set()
+
+
+def test_the_wheel_holds_the_three_packages_and_the_image_is_built_from_them(oldest):
+    with zipfile.ZipFile(next(oldest.parents[1].glob("*.whl"))) as wheel:
+        packages = {name.partition("/")[0] for name in wheel.namelist() if name.endswith(".py")}
+    assert packages == {"competition", "holdout_client", "scoring"}
+    assert {f"!{name}" for name in packages} <= set((ROOT / ".dockerignore").read_text().split())
 
 
 def test_the_wheel_serves_and_scores_at_the_floors(oldest, tmp_path):

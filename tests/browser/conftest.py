@@ -24,16 +24,20 @@ _PATIENCE_MS = 60_000
 _HOSTS = "MAP classroom.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
 # Each kind of element on a page: its place, its attributes, and whether it has text and is visible.
 _STRUCTURE = """() => {
-    const styling = ["class", "role", "type", "tabindex", "aria-hidden", "aria-current"];
+    const styling = ["class", "style", "role", "type", "tabindex", "aria-hidden", "aria-current"];
     const attribute = ({name, value}) => `${name}=${styling.includes(name) ? value : Boolean(value)}`;
     const own = (node) => [node.tagName, ...[...node.attributes].map(attribute), Boolean(node.textContent.trim())];
     const kind = (node) => node ? `${kind(node.parentElement)}>${own(node)},${node.checkVisibility()}` : "";
     const kinds = [...new Set([...document.querySelectorAll("*")].map(kind))].sort();
     return [innerWidth, matchMedia("(prefers-color-scheme: dark)").matches, ...kinds].join(" ");
 }"""
-_SERIOUS_FINDINGS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
-    .filter(({impact}) => ["serious", "critical"].includes(impact))
-    .map(({id, help, nodes}) => `${id}: ${help}: ${nodes.slice(0, 3).map((node) => node.html)}`)"""
+_SERIOUS_FINDINGS = """async () => {
+    const serious = axe._audit.rules.filter(({impact}) => ["serious", "critical"].includes(impact));
+    const others = axe._audit.rules.filter((rule) => !serious.includes(rule));
+    const rules = Object.fromEntries(others.map(({id}) => [id, {enabled: false}]));
+    const {violations} = await axe.run({rules, resultTypes: ["violations"]});
+    return violations.map(({id, help, nodes}) => `${id}: ${help}: ${nodes.slice(0, 3).map(({html}) => html)}`);
+}"""
 
 
 def _find_chromium():

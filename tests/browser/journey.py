@@ -1,4 +1,4 @@
-"""An organiser and participants who do everything through the pages."""
+"""An organiser and a participant who do everything through the pages."""
 
 import pandas as pd
 from playwright.sync_api import expect
@@ -78,7 +78,6 @@ class Organiser(Person):
 
 class Participant(Person):
     def join(self, link, name):
-        self.name = name
         self.page.goto(link)
         self.sees("Use no outside data")
         self.follow("Sign up to join")
@@ -99,9 +98,12 @@ class Participant(Person):
         )
         self.press("Submit")
 
-    def place(self, board):
-        """Return the team's rank and score, as the leaderboard shows them."""
+    def places(self, board, rival):
+        """Return the rank and score of the own team and of another, as the leaderboard shows them."""
         self.follow("Leaderboard")
         self.sees(board)
-        row = self.page.locator("tr.mine")
-        return int(row.locator(".rank").inner_text().split()[0]), row.locator("td strong").inner_text()
+        rows = self.page.locator("tr.mine"), self.page.locator("tbody tr", has_text=rival)
+        return [
+            (int(row.locator(".rank").inner_text().split()[0]), row.locator("td strong").inner_text())
+            for row in rows
+        ]

@@ -1,5 +1,6 @@
 """From a ratings file to the reveal, through the pages, against real processes."""
 
+import io
 import re
 
 import pandas as pd
@@ -37,24 +38,24 @@ def organiser_page(site, new_page):
     return new_page(site.url, storage_state=site.cookies, timezone_id="America/New_York", **SMALL)
 
 
-def predict_ratings(person, sign):
+def predict_ratings(download, sign):
     """Return each item's damped offset from the mean, added by one team and taken away by the other."""
-    training, pairs = person.download("training.csv"), person.download("qualifying.csv")[["user", "item"]]
+    training, pairs = download("training.csv"), download("qualifying.csv")[["user", "item"]]
     mean = training.rating.mean()
     by_item = (training.rating - mean).groupby(training.item)
     offsets = by_item.sum() / (by_item.count() + 10)
     return pairs.assign(prediction=mean + sign * pairs.item.map(offsets).fillna(0))
 
 
-def score_candidates(person, sign):
-    counts, pairs = person.download("training.csv").item.value_counts(), person.download("qualifying.csv")
+def score_candidates(download, sign):
+    counts, pairs = download("training.csv").item.value_counts(), download("qualifying.csv")
     return pairs.assign(prediction=sign * pairs.item.map(counts))
 
 
-def recommend(person, sign):
-    items = person.download("training.csv").item.value_counts().index[::sign][:40]
+def recommend(download, sign):
+    items = download("training.csv").item.value_counts().index[::sign][:40]
     best = pd.DataFrame({"item": items, "rank": range(1, 41)})
-    return person.download("qualifying.csv").merge(best, how="cross")
+    return download("qualifying.csv").merge(best, how="cross")
 
 
 def enter(site, person, predictions):
@@ -72,23 +73,29 @@ def enter(site, person, predictions):
     return re.search(r"\d\.\d{4}", outcome.inner_text())[0]
 
 
-def play(site, new_page, organiser, slug, predict, check):
-    """Open a split draft and run it to the end. Returns each team's predictions, quiz score and test score."""
+def enter_by_api(site, slug, link, predict):
+    """Enter bob's poor predictions. Return them, and their quiz score."""
+    bob, api = site.client("bob"), f"/api/v1/competitions/{slug}"
+    bob.post(f"{api}/join", params={"code": link.split("/")[-2]}).raise_for_status()
+    predictions = predict(lambda name: pd.read_csv(io.BytesIO(bob.get(f"{api}/files/{name}").content)), -1)
+    scored = site.scored(bob, site.submit(bob, slug, predictions.to_csv(index=False).encode()))
+    return predictions, f"{scored['quiz_score']:.4f}"
+
+
+def play(site, organiser, ann, slug, predict):
+    """Open a split draft and run it to the end. Return each team's predictions, quiz score and test score."""
     link = organiser.open()
-    entries = []
     # The weaker team enters first, so that neither board is in the order of arrival.
-    for name, sign, checked in (("bob", -1, lambda page: None), ("ann", 1, check)):
-        person = Participant(new_page(site.url, **SMALL), checked)
-        person.join(link, f"{name}-{slug}")
-        predictions = predict(person, sign)
-        entries.insert(0, (person, predictions, enter(site, person, predictions)))
-    for rank, (person, _, quiz) in enumerate(entries, 1):
-        assert person.place("Quiz board") == (rank, quiz)
+    bobs, bobs_quiz = enter_by_api(site, slug, link, predict)
+    ann.join(link, f"ann-{slug}")
+    anns = predict(ann.download, 1)
+    anns_quiz = enter(site, ann, anns)
+    assert ann.places("Quiz board", "bob") == [(1, anns_quiz), (2, bobs_quiz)]
     organiser.close_and_reveal()
     expect(organiser.page.locator("#dashboard")).to_contain_text(f"The winner is ann-{slug}")
-    places = [person.place("Final board") for person, *_ in entries]
-    assert [rank for rank, _ in places] == [1, 2]
-    return [(entry[1], entry[2], test) for entry, (_, test) in zip(entries, places, strict=True)]
+    ranks, (anns_test, bobs_test) = zip(*ann.places("Final board", "bob"), strict=True)
+    assert ranks == (1, 2)
+    return [(anns, anns_quiz, anns_test), (bobs, bobs_quiz, bobs_test)]
 
 
 def assert_scikit_learn_agrees(site, slug, results):
@@ -109,7 +116,7 @@ def test_each_task_runs_from_upload_to_reveal(site, new_page, organiser_page, ac
     organiser = Organiser(organiser_page, accessible)
     organiser.upload(preset, site.folder / "ratings.csv")
     organiser.split(preset)
-    results = play(site, new_page, organiser, preset, predict, accessible)
+    results = play(site, organiser, Participant(new_page(site.url, **SMALL), accessible), preset, predict)
     # 23:59 in New York's summer, since the zone is the browser's.
     organiser.follow("Audit log")
     organiser.sees("deadline: 2099-07-01 23:59 America/New_York")
@@ -127,7 +134,7 @@ def test_real_ratings_run_from_upload_to_reveal(
     organiser = Organiser(organiser_page)
     organiser.upload(slug, shared_data / file)
     assert organiser.split("classroom") == f"{held_out:,} ratings"
-    results = play(site, new_page, organiser, slug, predict_ratings, lambda page: None)
+    results = play(site, organiser, Participant(new_page(site.url, **SMALL)), slug, predict_ratings)
     assert assert_scikit_learn_agrees(site, slug, results) == held_out
 
 
