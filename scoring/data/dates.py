@@ -7,9 +7,13 @@ import polars as pl
 from scoring.data.errors import InputError
 from scoring.data.messages import Example, Message, Setting
 from scoring.data.numbers import Locate
+from scoring.data.settings import ReadSettings
 
-# By their length. Polars alone reads these many times faster than the pattern below does.
+# By their length. Polars reads these many times faster than the pattern below, which is needed because
+# Polars would take 01/02/2024 for February unasked, and infers no format for 1/31/2024 or 31 Jan 2024.
 _ISO_FORMATS = {10: ["%Y-%m-%d"], 19: ["%Y-%m-%dT%H:%M:%S", "%Y-%m-%d %H:%M:%S"], 20: ["%Y-%m-%dT%H:%M:%SZ"]}
+_ORDER = Setting("date_order")
+_ORDERS = Example(", as in ", Setting("date_order", "dmy"), " or ", Setting("date_order", "mdy"))
 _NO_ZONE = "times without a time zone were read as UTC"
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {name[:size]: at for at, name in enumerate(_MONTHS.split(), 1) for size in (3, 4, 9)}
@@ -38,8 +42,9 @@ def _month(name: str) -> pl.Expr:
 class DateReader:
     """Reads a column piece by piece, and remembers whether the day or the month comes first."""
 
-    def __init__(self, order: str | None, note: Callable[[str], None]) -> None:
-        self._order, self._note = order, note
+    def __init__(self, settings: ReadSettings | None, note: Callable[[str], None]) -> None:
+        self._settings, self._note = settings, note
+        self._order = settings and settings.date_order
 
     def microseconds(self, cells: pl.Series, where: Locate) -> pl.Series:
         """Return the time since 1970 in UTC, with null for a cell that is no time."""
@@ -84,13 +89,11 @@ class DateReader:
             self._order = "dmy"
         else:
             row = doubtful["index"][0]
-            cause = f": the date {cells[row]!r} could have the day or the month first. Say which with "
-            example = Example(", as in ", Setting("date_order", "dmy"), " or ", Setting("date_order", "mdy"))
-            raise InputError(where(row), cause, Setting("date_order"), example)
+            cause = f": the date {cells[row]!r} could have the day or the month first. "
+            advice = Message("Say which with ", _ORDER, _ORDERS) if self._settings else "Write it year first"
+            raise InputError(where(row), cause, advice)
         first = "day" if self._order == "dmy" else "month"
-        self._note(
-            Message(f"dates were read with the {first} first (", Setting("date_order"), " changes that)")
-        )
+        self._note(Message(f"dates were read with the {first} first (", _ORDER, " changes that)"))
 
 
 def _clock_microseconds() -> pl.Expr:

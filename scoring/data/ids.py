@@ -29,7 +29,7 @@ def whole_numbers(cells: pl.Series) -> pl.Series:
     """Write `12.0` and `1.2e+01` as `12`. Other cells, and those that have lost digits, stay as they are."""
     cells = cells.cast(pl.String).str.replace(_WITH_POINT, "$1")
     spelt = cells.filter(cells.str.contains(_EXPONENT)).unique().to_list()
-    return cells.replace(spelt, [_whole(cell) for cell in spelt]) if spelt else cells
+    return cells.replace(spelt, list(map(_whole, spelt))) if spelt else cells
 
 
 def _whole(cell: str) -> str:

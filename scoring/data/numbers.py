@@ -94,8 +94,3 @@ class NumberReader:
             "Write numbers like 1234.5",
             self._advice,
         )
-
-
-def without_decimal_flag(error: InputError) -> InputError:
-    """Return the error as it is: it names the setting only where that applies."""
-    return error

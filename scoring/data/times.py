@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scoring.data.dates import DateReader
 from scoring.data.growing import GrowingArray
 from scoring.data.numbers import Locate, NumberReader, null_unless
+from scoring.data.settings import ReadSettings
 
 _MICRO = 1_000_000
 _PER_SECOND = {"seconds": 1, "milliseconds": 1000, "microseconds": _MICRO, "nanoseconds": 1000 * _MICRO}
@@ -38,9 +39,8 @@ class Ticks(NamedTuple):
 class TimeReader:
     """Reads a column piece by piece. Its first numbers fix the unit, and the rest must agree."""
 
-    def __init__(self, date_order: str | None, note: Callable[[str], None]) -> None:
-        self._dates = DateReader(date_order, note)
-        self._note = note
+    def __init__(self, settings: ReadSettings | None, note: Callable[[str], None]) -> None:
+        self._dates, self._note = DateReader(settings, note), note
         self.unit: str | None = None
 
     def read(self, cells: pl.Series, where: Locate) -> Ticks:

@@ -20,7 +20,7 @@ _CODES = r"^\S*\d\S*(\s+\S*\d\S*)*$"
 
 
 def holds_lists(table: Table, roles: Roles, *, one_id_a_cell: str | None) -> bool:
-    """Whether the item column holds lists. An id may have spaces or brackets too, so those alone do not say so.
+    """Say whether the item column holds lists. An id may have spaces or brackets too, so those alone do not say so.
 
     `one_id_a_cell` tells how to say that it holds none, and is None if that has been said.
     """

@@ -66,7 +66,7 @@ def checked_ids(table: Table, role: str, ids: pl.Series) -> pl.Series:
 
 
 def _is_netflix(table: Table) -> bool:
-    """Whether the rows are an id, a year and a title, in which commas are not quoted."""
+    """Say whether the rows are an id, a year and a title, in which commas are not quoted."""
     if table.origin.separator != "," or table.width < 3:
         return False
     if table.header:
@@ -77,15 +77,14 @@ def _is_netflix(table: Table) -> bool:
 def _with_whole_titles(table: Table) -> Table:
     """Take all that follows the year as the title."""
     # Cells were trimmed, and a comma in a title is followed by a space unless it is inside a number.
-    rest = pl.DataFrame({str(index): table.text(index) for index in range(2, table.width)})
-    titles = rest.select(pl.concat_str(pl.all(), separator="\n", ignore_nulls=True)).to_series()
+    titles = pl.select(pl.concat_str(table.columns[2:], separator="\n", ignore_nulls=True)).to_series()
     titles = titles.str.replace_all(r"(\d)\n(\d{3})", "$1,$2").str.replace_all("\n", ", ")
     mended = [[*fault.text.split(",", 2), "", ""][:3] for fault in table.faults]
     lines = np.concatenate([table.line_array(), np.array([fault.line for fault in table.faults], np.int64)])
     order = np.argsort(lines)
     columns = [
         trimmed(pl.concat([column, pl.Series([row[index] for row in mended], dtype=pl.String)])).gather(order)
-        for index, column in enumerate([table.text(0), table.text(1), titles])
+        for index, column in enumerate([*table.columns[:2], titles])
     ]
     return replace(table, columns=columns, lines=lines[order], faults=[])
 
@@ -106,10 +105,9 @@ def _by_name(table: Table, header: list[str]) -> dict[str, pl.Series]:
     if "id" in plain and not (named and names_an_id(header[named[0]])):
         named = [plain.index("id")]
     item = named[0] if named else int(not header[0] and table.width > 1)
-    known.pop(item, None)
     if not (role_of(header[item]) == "item" or plain[item] == "id"):
         table.origin.note(f"no column is named as the item, so {shown(header[item])} was read as its id")
-    known = {item: "item", **known}
+    known[item] = "item"
     columns = {role: table.text(index) for index, role in known.items()}
     skipped = []
     for index, name in enumerate(header):
@@ -163,12 +161,9 @@ def _genres(cells: pl.Series) -> pl.Series:
 
 def _without_repeats(items: pl.DataFrame, table: Table) -> pl.DataFrame:
     fresh = items.select(pl.struct(pl.all()).is_first_distinct()).to_series()
-    clashes = (fresh & ~items["item"].is_first_distinct()).arg_true()
-    if len(clashes):
-        item = items["item"][clashes[0]]
+    for row in (fresh & ~items["item"].is_first_distinct()).arg_true():
+        item = items["item"][row]
         first = table.where((items["item"] == item).arg_true()[0])
-        raise InputError(
-            table.where(clashes[0]),
-            f": the item {shown(item)} is described differently on {first}. Keep one row for each item",
-        )
+        cause = f": the item {shown(item)} is described differently on {first}. Keep one row for each item"
+        raise InputError(table.where(row), cause)
     return items.filter(fresh)

@@ -14,8 +14,8 @@ from scoring.data.phrases import shown
 from scoring.data.progress import Progress, silent
 from scoring.data.ratings import Ratings
 from scoring.data.settings import ReadSettings
-from scoring.readers.assembly import Assembly, BadRows
 from scoring.readers.item_lists import holds_lists, one_item_a_row
+from scoring.readers.ratings_builder import BadRows, RatingsBuilder
 from scoring.readers.roles import COLUMNS, Roles, find_roles, parse_columns
 from scoring.tables.cells import Origin, Table, trimmed
 from scoring.tables.members import ARCHIVES, NETFLIX_FILES
@@ -36,6 +36,7 @@ _USUAL_FILES = (
 )
 _FIRST_PLAUSIBLE_SECOND = 10**8
 _YEAR_2100 = 4_102_444_800
+_ONE_ROW_A_PAIR = "Write one row for each user and item"
 _IF_MISREAD = Message("If the columns are misread, name them with ", COLUMNS)
 
 
@@ -59,7 +60,7 @@ def read_ratings(
         first = next(tables)
         origin, roles = first.origin, find_roles(first, settings.columns)
         _check_thousands(first, roles, settings)
-        assembly, advice = Assembly(roles, first), None
+        builder, advice = RatingsBuilder(roles, first), None
         if not settings.columns:
             advice = Message("say so with ", Setting("columns", ",".join(roles.columns)))
         listed = holds_lists(first, roles, one_id_a_cell=advice)
@@ -68,20 +69,19 @@ def read_ratings(
         for table in chain([first], tables):
             rows, item = table, roles.index("item")
             if item is not None and (name := table.name(item)) in origin.nested:
-                advice = "Write one row for each user and item"
-                raise InputError(f"the column {shown(name)} holds objects or pairs. {advice}")
+                raise InputError(f"the column {shown(name)} holds objects or pairs. {_ONE_ROW_A_PAIR}")
             if item is not None and listed:
                 rows = one_item_a_row(table, item, one_id_a_cell=advice)
-            if bad := assembly.add(rows):
+            if bad := builder.add(rows):
                 if not settings.skip_bad_rows:
                     raise InputError(bad.message, ". ", _advice_on(bad, table))
                 skipped.append(bad)
             progress(_STAGE, 0.9 * min(origin.share_read, 1.0))
-    if not assembly.rows and not skipped:
+    if not builder.rows and not skipped:
         raise InputError("every list of items is empty")
-    if not assembly.rows:
+    if not builder.rows:
         raise InputError("no row can be used. ", skipped[0].message, ". ", _IF_MISREAD)
-    ratings = assembly.finish()
+    ratings = builder.finish()
     _warn_of_odd_times(ratings, origin)
     _warn_if_cut_off(table)
     if not settings.columns:
@@ -89,9 +89,8 @@ def read_ratings(
     if count := sum(bad.total for bad in skipped):
         origin.warn(f"skipped {count:,} bad row(s); the first is ", skipped[0].message)
     progress(_STAGE, 1.0)
-    return ratings, Reading(
-        origin.format, roles.assumptions + origin.notes, roles.warnings + origin.warnings, count
-    )
+    assumptions, warnings = roles.assumptions + origin.notes, roles.warnings + origin.warnings
+    return ratings, Reading(origin.format, assumptions, warnings, count)
 
 
 def ratings_from_columns(
@@ -110,10 +109,10 @@ def ratings_from_columns(
     if not len(user):
         raise InputError("there are no ratings")
     table = Table(None, list(columns.values()), range(1, len(user) + 1), Origin(unit="row"))
-    assembly = Assembly(Roles(list(columns)), table)
-    if bad := assembly.add(table):
+    builder = RatingsBuilder(Roles(list(columns)), table)
+    if bad := builder.add(table):
         raise InputError(bad.message, f" ({bad.total:,} bad row(s) in all)")
-    ratings = assembly.finish()
+    ratings = builder.finish()
     for warning in table.origin.warnings:
         warn(warning)
     return ratings
@@ -182,7 +181,7 @@ def _check_thousands(table: Table, roles: Roles, settings: ReadSettings) -> None
     dotted = cells.str.contains(r"^[1-9]\d{0,2}\.\d{3}$")
     if dotted.any() and not dotted.all() and (dotted | cells.str.contains(r"^\d{1,3}$")).all():
         row = dotted.arg_true()[0]
-        raise table.number_reader(None).ambiguous(table.where(row), cells[row])
+        raise table.number_reader().ambiguous(table.where(row), cells[row])
 
 
 def _warn_if_users_number_rows(ratings: Ratings, first: Table, roles: Roles) -> None:
@@ -203,9 +202,8 @@ def _warn_of_odd_times(ratings: Ratings, origin: Origin) -> None:
         doubt = "all times fall in the early 1970s when read as seconds"
         origin.warn(doubt, "; if they are not times, say so with ", COLUMNS)
     if int(ratings.time.min()) > _YEAR_2100 * ratings.ticks_per_second:
-        origin.warn(
-            "all times fall after the year 2100; write them as ISO dates, or skip them with ", COLUMNS
-        )
+        doubt = "all times fall after the year 2100"
+        origin.warn(doubt, "; write them as ISO dates, or skip them with ", COLUMNS)
 
 
 def _warn_if_cut_off(last: Table) -> None:

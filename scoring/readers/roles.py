@@ -83,7 +83,7 @@ def find_roles(table: Table, given: str | None) -> Roles:
 
 
 def has_clear_header(sample: Table) -> bool:
-    """Whether the names alone tell the columns."""
+    """Say whether the names alone tell the columns."""
     try:
         return bool(_by_name(sample))
     except InputError:
@@ -91,7 +91,7 @@ def has_clear_header(sample: Table) -> bool:
 
 
 def contradicts_header(sample: Table, roles: Sequence[str]) -> bool:
-    """Whether the roles take a column that is named as the user for the item, or the reverse."""
+    """Say whether the roles take a column that is named as the user for the item, or the reverse."""
     return any({role, role_of(sample.name(index))} == {"user", "item"} for index, role in enumerate(roles))
 
 

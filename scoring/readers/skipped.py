@@ -22,17 +22,17 @@ def yes_or_no(cells: pl.Series) -> pl.Series:
 
 
 def is_yes_or_no(cells: pl.Series) -> bool:
-    """Whether a column says yes or no in every cell."""
+    """Say whether a column says yes or no in every cell."""
     return bool(len(cells)) and not any(yes_or_no(part).null_count() for part in (cells.head(10), cells))
 
 
 def is_response(name: str, cells: pl.Series) -> bool:
-    """Whether a column, such as `clicked`, tells positive rows from negative ones."""
+    """Say whether a column, such as `clicked`, tells positive rows from negative ones."""
     return names_a_response(name) and is_yes_or_no(cells) and yes_or_no(cells).n_unique() == 2
 
 
 def _could_select_rows(name: str, cells: pl.Series) -> bool:
-    """Whether a column could say which rows count: it is yes or no, has a few kinds, or is named so."""
+    """Say whether a column could say which rows count: it is yes or no, has a few kinds, or is named so."""
     if cells.is_empty():
         return False
     if _SELECTING_NAME.fullmatch(plain_name(name)) or is_yes_or_no(cells):
@@ -43,7 +43,7 @@ def _could_select_rows(name: str, cells: pl.Series) -> bool:
 
 
 def are_row_numbers(name: str, cells: pl.Series) -> bool:
-    """Whether a column is named as an index, and holds integers that say nothing of their rows."""
+    """Say whether a column is named as an index, and holds integers that say nothing of their rows."""
     if not names_row_numbers(name):
         return False
     numbers = plain_integers(cells.drop_nulls().cast(pl.String).str.strip_suffix(".0"))
@@ -81,9 +81,10 @@ def account_for(skipped: Mapping[str, pl.Series]) -> tuple[list[str], list[str]]
 
 
 def holds_only_words(cells: pl.Series) -> bool:
-    """Whether a column that is named as the time holds something else, such as `Weekend`."""
+    """Say whether a column that is named as the time holds something else, such as `Weekend`."""
     return cells.dtype == pl.String and cells.count() > 0 and not cells.str.contains(r"\d").any()
 
 
 def words_for_times(name: str) -> str:
+    """Return the warning for a time column that holds only words."""
     return f"the column {shown(name)} holds words and no times, so it was skipped"

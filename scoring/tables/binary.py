@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -40,7 +41,7 @@ def read_parquet(files: Iterable[Unpacked], origin: Origin) -> Iterator[Table]:
             if names != schema:
                 raise InputError(f"{file.name} has other columns than the files before it")
             # pandas stores an index that has no name under this one.
-            header = ["" if name.startswith("__index_level_") else name for name, _ in names]
+            header = [re.sub("^__index_level_.*", "", name) for name, _ in names]
             yield replace(table, header=header).with_real_lists().without_blank_rows()
             row += len(table)
 
@@ -148,7 +149,7 @@ def _run_decoder(file: Unpacked, sheet: str) -> Generator[pl.DataFrame | dict[st
 
 
 def _is_fault_of_file(status: int) -> bool:
-    """Whether the decoder gave up or crashed, and was not stopped from outside, as for want of memory."""
+    """Say whether the decoder gave up or crashed, and was not stopped from outside, as for want of memory."""
     crashes = [-getattr(signal, name) for name in _CRASH_SIGNALS if hasattr(signal, name)]
     return status == decoder.BAD_FILE or status in crashes or status >= _FIRST_WINDOWS_CRASH
 

@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 from scoring.data.errors import InputError
 from scoring.data.messages import Message, Part, Place, Setting
 from scoring.data.numbers import NumberReader, null_unless, plain_integers
-from scoring.data.phrases import shown, shown_names  # noqa: F401
 from scoring.data.settings import ReadSettings
 from scoring.tables.literal import LiteralReading
 from scoring.tables.names import plain_name
@@ -130,16 +129,18 @@ class Table:
         """Return the cells as Float64, null where one is empty or no number."""
         return self.number_reader(decimal).read(self.columns[column], self.where)
 
-    def number_reader(self, decimal: str | None) -> NumberReader:
+    def number_reader(self, decimal: str | None = None) -> NumberReader:
+        decimal = decimal or (self.origin.settings or ReadSettings()).decimal
         advice = self.origin.advice(", or name the decimal mark with ", "decimal")
         # Spreadsheets separate fields by semicolons just where the comma is the decimal mark.
         return NumberReader(decimal, comma_likely=self.origin.separator == ";", advice=advice)
 
     def is_empty(self, column: int) -> bool:
+        """Say whether a column holds nothing, not even objects."""
         return not self.columns[column].count() and self.name(column) not in self.origin.nested
 
     def counts_rows(self, column: int) -> bool:
-        """Whether a column runs 0, 1, 2… or 1, 2, 3…"""
+        """Say whether a column runs 0, 1, 2… or 1, 2, 3…"""
         numbers = self.integers(column)
         return numbers is not None and numbers[0] in (0, 1) and bool((np.diff(numbers.to_numpy()) == 1).all())
 
@@ -158,8 +159,7 @@ class Table:
             raise InputError(self.origin.where(fault.line), ": ", fault.cause)
 
     def line_array(self) -> NDArray[np.int64]:
-        lines = self.lines
-        return np.arange(lines.start, lines.stop) if isinstance(lines, range) else lines
+        return np.arange(self.lines.start, self.lines.stop) if isinstance(self.lines, range) else self.lines
 
     def filter(self, wanted: pl.Series) -> "Table":
         return self._with_rows(self.line_array()[wanted.to_numpy()], lambda cells: cells.filter(wanted))

@@ -15,12 +15,12 @@ _NUMBER = r"-?[\d.]+"
 
 
 def is_comment(line: str) -> bool:
-    """Whether a line is a comment, unless it proves to be a whole row of the table."""
+    """Say whether a line is a comment, unless it proves to be a whole row of the table."""
     return bool(_SPACED.match(line))
 
 
 def names_columns(comment: str) -> bool:
-    """Whether a comment could be the header, as NumPy writes it."""
+    """Say whether a comment could be the header, as NumPy writes it."""
     cells = re.split(r"[,;\t|]", comment)
     return (len(cells) > 1 and any(map(is_heading, cells))) or sum(map(is_heading, comment.split())) > 1
 
@@ -49,11 +49,11 @@ class Comments:
         self._candidate = re.compile(f"^(?:{start}).*", re.MULTILINE)
 
     def includes(self, line: str) -> bool:
-        """Whether this line is a comment."""
+        """Say whether this line is a comment."""
         return bool(self._candidate.match(line)) and not self._is_row(line)
 
     def any_in(self, text: str) -> bool:
-        """Whether some line is to be skipped, if it stands outside quotes. A literal reading skips none."""
+        """Say whether some line is to be skipped, if it stands outside quotes. A literal reading skips none."""
         if self._origin.literal is None:
             return not all(map(self._is_row, self._candidate.findall(text)))
         if self._candidate.search(text):
@@ -99,13 +99,11 @@ class Comments:
         return not self._value_columns or has_value(values)
 
     def _has_padding(self, line: str) -> bool:
-        """Whether a space follows a separator, as it follows a comma in prose."""
+        """Say whether a space follows a separator, as it follows a comma in prose."""
         return self._separator != " " and f"{self._separator} " in re.sub(r'"[^"]*"', "", line)
 
 
 def has_marked_line(data: bytes) -> bool:
-    """Whether a line starts with a mark. This quickly rules out comments in nearly every piece of a file."""
-    marks = (b"#", b"%", b"//")
-    return any(
-        mark[:1] in data and mark in data and re.search(b"\n *" + mark, b"\n" + data) for mark in marks
-    )
+    """Say whether a line starts with a mark. This quickly rules out comments in nearly every piece of a file."""
+    present = [mark for mark in (b"#", b"%", b"//") if mark[:1] in data and mark in data]
+    return any(re.search(b"\n *" + mark, b"\n" + data) for mark in present)

@@ -44,7 +44,7 @@ def read_delimited(first: Piece, rest: Iterator[Piece], origin: Origin) -> Itera
     blocks = bool(sample and _BLOCK_LINE.fullmatch(sample[0][1]) and re.search(r"\d", sample[0][1]))
     texts = [text for _, text in sample if not (blocks and _BLOCK_LINE.fullmatch(text))]
     if not texts:
-        return
+        return iter(())
     commented = None if blocks else commented_header(texts, separator)
     if separator is None:
         separator = find_separator(texts[1:]) if commented else find_separator(texts)
@@ -65,7 +65,7 @@ def read_delimited(first: Piece, rest: Iterator[Piece], origin: Origin) -> Itera
     origin.format = "Netflix blocks" if blocks else SEPARATORS[separator]
     origin.separator = separator
     tables = Parser(separator, layout, origin, marked).tables(chain([_from_line(first, start)], rest))
-    yield from _with_blocks(tables) if blocks else tables
+    return _with_blocks(tables) if blocks else tables
 
 
 def _sample(piece: Piece, origin: Origin) -> tuple[_Numbered, _Numbered]:
@@ -90,7 +90,7 @@ def _sample(piece: Piece, origin: Origin) -> tuple[_Numbered, _Numbered]:
 
 
 def _are_lists(texts: list[str]) -> bool:
-    """Whether each line starts with an id of its own, and goes on with ids in no fixed number."""
+    """Say whether each line starts with an id of its own, and goes on with ids in no fixed number."""
     if not all(re.fullmatch(r"[\w\s,]+", text) and re.search(r"\d", text) for text in texts):
         return False
     rows = [re.findall(r"\w+", text) for text in texts]

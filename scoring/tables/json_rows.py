@@ -21,12 +21,12 @@ from scoring.tables.names import role_of
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
 _BATCH_ROWS = 20_000
 
-_Record = tuple[int, dict[str, Any] | Fault]
-
 
 def read_json_lines(pieces: Iterator[Piece], origin: Origin) -> Iterator[Table]:
     origin.format = "JSON Lines"
-    return _tables(_line_records(pieces), origin)
+    return _tables(
+        _line_records(pieces), origin, "this is not one whole JSON object, as each line of JSON Lines must be"
+    )
 
 
 def read_json_array(file: Unpacked, origin: Origin) -> Iterator[Table]:
@@ -40,10 +40,10 @@ def read_json_array(file: Unpacked, origin: Origin) -> Iterator[Table]:
         text = data.decode("utf-8-sig", "replace")
         origin.literal.differs |= "\ufffd" in text
     origin.format, origin.unit = "JSON", "record"
-    return _tables(_array_records(text), origin)
+    return _tables(_array_records(text), origin, "this is not a JSON object")
 
 
-def _line_records(pieces: Iterator[Piece]) -> Iterator[_Record]:
+def _line_records(pieces: Iterator[Piece]) -> Iterator[tuple[int, Any]]:
     for piece in pieces:
         for line, text in enumerate(piece.data.decode().split("\n"), piece.first_line):
             if not text or text.isspace() or text.startswith(("```", "#", "//")):
@@ -52,22 +52,20 @@ def _line_records(pieces: Iterator[Piece]) -> Iterator[_Record]:
                 record = _DECODER.decode(text)
             except (ValueError, RecursionError):
                 record = None
-            cause = "this is not one whole JSON object, as each line of JSON Lines must be"
-            yield line, record if isinstance(record, dict) else Fault(line, cause, text)
+            yield line, record
 
 
-def _array_records(text: str) -> Iterator[_Record]:
+def _array_records(text: str) -> Iterator[tuple[int, Any]]:
     try:
         records = _DECODER.decode(text)
     except json.JSONDecodeError as error:
         raise InputError(Place(error.lineno), f": the JSON is cut off or damaged ({error.msg})") from error
     except RecursionError:
         raise InputError("the JSON is nested too deeply to be a table") from None
-    for number, record in enumerate(records, 1):
-        yield number, record if isinstance(record, dict) else Fault(number, "this is not a JSON object")
+    return enumerate(records, 1)
 
 
-def _tables(records: Iterator[_Record], origin: Origin) -> Iterator[Table]:
+def _tables(records: Iterator[tuple[int, Any]], origin: Origin, no_object: str) -> Iterator[Table]:
     """Gather records into tables, whose columns are the fields of the first batch."""
     header: list[str] = []
     late: dict[str, None] = {}
@@ -75,8 +73,8 @@ def _tables(records: Iterator[_Record], origin: Origin) -> Iterator[Table]:
         rows, lines, faults = [], [], []
         keys: dict[str, Any] = {}
         for line, record in records:
-            if isinstance(record, Fault):
-                faults.append(record)
+            if not isinstance(record, dict):
+                faults.append(Fault(line, no_object))
             else:
                 rows.append(record)
                 lines.append(line)

@@ -131,7 +131,7 @@ def _count_headings(row: list[str]) -> int:
 
 
 def has_value(row: list[str]) -> bool:
-    """Whether some cell is a number or a date."""
+    """Say whether some cell is a number or a date."""
     return any(_VALUE.fullmatch(cell) for cell in row)
 
 

@@ -42,7 +42,7 @@ _WHAT_WORKS = "Give CSV, JSON Lines, Parquet or xlsx, plain or as gz, bz2, xz, z
 # Windows-1252, with Latin-1 for the five bytes that it leaves undefined.
 _WESTERN = "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(256))
 # No valid text holds a lone surrogate, so one shows on which line the bad bytes were.
-codecs.register_error("holdout.mark", lambda error: ("\udcff", error.end))  # type: ignore[attr-defined]
+codecs.register_error("holdout.mark", lambda error: ("\udcff", error.end))
 
 
 class Piece(NamedTuple):

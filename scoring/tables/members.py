@@ -27,6 +27,7 @@ class Member(NamedTuple):
 
     @property
     def base(self) -> str:
+        """Return the name without its folders, in lower case."""
         return self.name.replace("\\", "/").rpartition("/")[2].lower()
 
 
@@ -86,7 +87,11 @@ def _several(members: list[Member], origin: Origin) -> InputError:
 
 
 def _listed(members: list[Member]) -> str:
-    names = [m.name if m.name.isprintable() else ascii(m.name)[1:-1] for m in members[:12]]
+    names = [_printable(member.name)[:80] for member in members[:12]]
     if len(members) > 12:
         names.append("…")
-    return ", ".join(name[:80] for name in names)
+    return ", ".join(names)
+
+
+def _printable(name: str) -> str:
+    return name if name.isprintable() else ascii(name)[1:-1]

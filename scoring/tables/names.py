@@ -97,7 +97,7 @@ def names_an_id(name: str) -> bool:
 
 
 def is_heading(cell: str) -> bool:
-    """Whether a cell is a name that tables of ratings, predictions or items give to a column."""
+    """Say whether a cell is a name that tables of ratings, predictions or items give to a column."""
     return role_of(cell) is not None or bool(_OTHER_HEADINGS.fullmatch(plain_name(cell)))
 
 
@@ -106,17 +106,17 @@ def names_lists(name: str) -> bool:
 
 
 def names_row_numbers(name: str) -> bool:
-    """Whether this is what pandas or R calls its index, which may be nothing."""
+    """Say whether this is what pandas or R calls its index, which may be nothing."""
     return bool(_ROW_NUMBERS.fullmatch(plain_name(name)))
 
 
 def names_a_response(name: str) -> bool:
-    """Whether a column of yes and no under this name says if the user took to the item."""
+    """Say whether a column of yes and no under this name says if the user took to the item."""
     return bool(_RESPONSE.fullmatch(plain_name(name)))
 
 
 def stands_for_user(name: str) -> bool:
-    """Whether the column, such as a session, will do as the user in a table that has none."""
+    """Say whether the column, such as a session, will do as the user in a table that has none."""
     return bool(_IN_PLACE_OF_USER.fullmatch(plain_name(name)))
 
 

@@ -18,8 +18,10 @@ from scoring.tables.layout import Layout, filled
 from scoring.tables.lines import Piece
 
 _UNUSED = "\x1f"
+_PADDING = (b"\t", b"  ", b"\n ")
 _STRETCH = 1 << 16
 _PIECE_CELLS = 3_000_000
+_Cells = list[str] | None  # None where the quotes make no sense
 _NUMBER = re.compile(r"-?[\d.,]+")
 # Programs that write these separators often quote nothing, and prose seldom holds them.
 _OFTEN_UNQUOTED = ("\t", "|")
@@ -40,7 +42,7 @@ class Parser:
         self._unfinished: Piece | None = None
 
     def tables(self, pieces: Iterator[Piece]) -> Iterator[Table]:
-        for piece in chain.from_iterable(map(self._bounded, pieces)):
+        for piece in chain.from_iterable(map(self._subdivide, pieces)):
             if start := self._unfinished:
                 piece = Piece(start.data + piece.data, start.first_line, start.line_count + piece.line_count)
                 self._unfinished = None
@@ -49,7 +51,7 @@ class Parser:
             yield self._parse(self._unfinished, final=True)
         self._comments.report(self._rows)
 
-    def _bounded(self, piece: Piece) -> Iterator[Piece]:
+    def _subdivide(self, piece: Piece) -> Iterator[Piece]:
         """Divide a piece of very short lines, since even an empty cell takes memory."""
         if piece.data.isspace() and not self._unfinished:
             return
@@ -62,16 +64,16 @@ class Parser:
             raise InputError("from ", self._origin.where(piece.first_line), cause)
         cut = piece.data.rfind(b"\n", 0, len(piece.data) // 2) + 1 or piece.data.index(b"\n") + 1
         count = piece.data.count(b"\n", 0, cut)
-        yield from self._bounded(Piece(piece.data[:cut], piece.first_line, count))
-        yield from self._bounded(Piece(piece.data[cut:], piece.first_line + count, piece.line_count - count))
+        yield from self._subdivide(Piece(piece.data[:cut], piece.first_line, count))
+        yield from self._subdivide(
+            Piece(piece.data[cut:], piece.first_line + count, piece.line_count - count)
+        )
 
     def _parse(self, piece: Piece, *, final: bool) -> Table:
         data = piece.data
         if b"`" in data:
             data = re.sub(rb"(?m)^```\s*?$", b"", data)
-        if self._separator == " " and (
-            data.startswith(b" ") or any(gap in data for gap in (b"\t", b"  ", b"\n "))
-        ):
+        if self._separator == " " and (data.startswith(b" ") or any(gap in data for gap in _PADDING)):
             data = re.sub(rb"[ \t]+", b" ", data).replace(b"\r", b"").replace(b" \n", b"\n")
             data = data.replace(b"\n ", b"\n").lstrip(b" ")
         piece = piece._replace(data=data)
@@ -96,8 +98,8 @@ class Parser:
     def _parse_whole(self, piece: Piece, types: Mapping[int, pl.DataType]) -> Table | None:
         """Parse a piece with Polars, or return None unless that gives one sound row for each line."""
         data, mark, width = piece.data, self._mark, self._width
-        quoted = b'"' in data and self._separator != "::"
-        if quoted and (b'\\"' in data or (mark != " " and mark.encode() + b' "' in data)):
+        quote = '"' if b'"' in data and self._separator != "::" else None
+        if quote and (b'\\"' in data or (mark != " " and mark.encode() + b' "' in data)):
             return None
         if self._separator == "::":
             # Parsing at single colons and dropping the gaps is quicker than rewriting the text.
@@ -107,9 +109,9 @@ class Parser:
             else:
                 columns = _parse_csv(data.replace(b"::", mark.encode()), mark, width, types)
         else:
-            columns = _parse_csv(data, mark, width, types, quoted=quoted)
+            columns = _parse_csv(data, mark, width, types, quote)
             if columns is None and not types:
-                columns = _parse_csv(data, mark, width + 1, types, quoted=quoted)
+                columns = _parse_csv(data, mark, width + 1, types, quote)
                 if columns and (trimmed(columns.pop()).is_not_null()).any():
                     return None
         if columns is None or len(columns[0]) != piece.line_count:
@@ -138,41 +140,35 @@ class Parser:
         series = [pl.Series(column, dtype=pl.String) for column in columns]
         return Table(self._header, series, np.array(lines, np.int64), self._origin, faults=faults)
 
-    def _records(
-        self, texts: list[str], first_line: int, final: bool
-    ) -> Iterator[tuple[int, list[str] | None]]:
-        """Yield the index of each record's first line, and its cells, or None where its quotes make no sense."""
+    def _records(self, texts: list[str], first_line: int, final: bool) -> Iterator[tuple[int, _Cells]]:
+        """Yield the index of each record's first line, and its cells."""
         index = reread = 0
         while index < len(texts):
-            text, used = texts[index], 1
-            cells: list[str] | None
-            if not text or self._comments.skip(text, first_line + index):
+            text, line, used = texts[index], first_line + index, 1
+            cells: _Cells
+            if not text or self._comments.skip(text, line):
                 cells = []
             elif '"' not in text or self._separator == "::":
                 cells = text.split(self._separator or _UNUSED)
             else:
-                cells, used = self._quoted(texts, index)
-                if (
-                    cells
-                    and used > 1
-                    and self._is_stray_quote(texts[index : index + used], first_line + index)
-                ):
+                cells, used = self._quoted_record(texts, index)
+                if cells and used > 1 and self._is_stray_quote(texts[index : index + used], line):
                     cells, used = text.split(self._mark), 1
             if cells is None:
                 if index + used > len(texts) and not final:
-                    rest = "".join(line + "\n" for line in texts[index:]).encode()
+                    rest = "\n".join([*texts[index:], ""]).encode()
                     if len(rest) <= limits.MAX_LINE_BYTES:
-                        self._unfinished = Piece(rest, first_line + index, len(texts) - index)
+                        self._unfinished = Piece(rest, line, len(texts) - index)
                         return
                 reread, used = reread + used - 1, 1
                 if reread > 4 * len(texts) + 100_000:
-                    raise InputError(self._origin.where(first_line + index), f": {_OPEN_QUOTE}")
+                    raise InputError(self._origin.where(line), f": {_OPEN_QUOTE}")
             yield index, cells
             index += used
 
     def _is_stray_quote(self, texts: list[str], line: int) -> bool:
-        """Whether a record of several lines is really as many rows, joined by quotation marks in their text."""
-        first, *others = (_shape(text.split(self._mark)) for text in texts if text)
+        """Say whether a record of several lines is really as many rows, joined by quotation marks in their text."""
+        first, *others = (_number_pattern(text.split(self._mark)) for text in texts if text)
         # A number in a column of text, such as the title 1984, does not make a row unlike the first.
         alike = [len(shape) == len(first) and all(map(operator.ge, shape, first)) for shape in others]
         if len(first) != self._width or self._width < 2 or not any(alike):
@@ -193,18 +189,18 @@ class Parser:
                 self._origin.warn(place, f"{problem}. Such lines were read as part of the cell. {advice}")
         return is_stray
 
-    def _quoted(self, texts: list[str], start: int) -> tuple[list[str] | None, int]:
-        """Return one record and the number of lines that it takes. Past the end, that is one more than there are."""
+    def _quoted_record(self, texts: list[str], start: int) -> tuple[_Cells, int]:
+        """Return one record and how many lines it takes: one more than there are, if it runs past the end."""
         text = texts[start]
         if '\\"' in text:
             # Book-Crossing escapes a quote by a backslash, but standard CSV may also end a cell with one.
             for spelling in (text.replace('\\"', '""'), text):
-                cells = self._record(iter([spelling]))[0]
+                cells = self._read_record(iter([spelling]))[0]
                 if cells is not None and len(cells) == self._width:
                     return cells, 1
-        return self._record(texts[index] + "\n" for index in range(start, len(texts)))
+        return self._read_record(texts[index] + "\n" for index in range(start, len(texts)))
 
-    def _record(self, lines: Iterator[str]) -> tuple[list[str] | None, int]:
+    def _read_record(self, lines: Iterator[str]) -> tuple[_Cells, int]:
         reader = csv.reader(lines, delimiter=self._mark, skipinitialspace=True, strict=True)
         try:
             return next(reader), reader.line_num
@@ -225,13 +221,13 @@ class Parser:
         return table.filter(~repeats)
 
 
-def _shape(cells: list[str]) -> list[bool]:
+def _number_pattern(cells: list[str]) -> list[bool]:
     """Mark the cells that are numbers."""
     return [bool(_NUMBER.fullmatch(cell.strip())) for cell in cells]
 
 
 def _spelt_plainly(data: bytes, separator: str) -> bool:
-    """Whether no cell starts with what a number would lose: a sign, a space or a leading zero."""
+    """Say whether no cell starts with what a number would lose: a sign, a space or a leading zero."""
     zero = np.uint8(ord("0"))
     # In stretches that fit the processor's cache, which makes this several times faster.
     stretches = (data[start : start + _STRETCH + 2] for start in range(0, len(data), _STRETCH))
@@ -245,17 +241,12 @@ def _spelt_plainly(data: bytes, separator: str) -> bool:
 
 
 def _parse_csv(
-    data: bytes, separator: str, width: int, types: Mapping[int, pl.DataType], *, quoted: bool = False
+    data: bytes, separator: str, width: int, types: Mapping[int, pl.DataType], quote: str | None = None
 ) -> list[pl.Series] | None:
     # Polars takes the width from the first line, and would unpack text that starts like a zlib stream.
-    names = [f"c{index}" for index in range(width)]
+    schema = {f"c{index}": types.get(index, pl.String) for index in range(width)}
+    text = separator.join(schema).encode() + b"\n" + data
     try:
-        frame = pl.read_csv(
-            separator.join(names).encode() + b"\n" + data,
-            separator=separator,
-            quote_char='"' if quoted else None,
-            schema={name: types.get(index, pl.String) for index, name in enumerate(names)},
-        )
+        return pl.read_csv(text, separator=separator, quote_char=quote, schema=schema).get_columns()
     except pl.exceptions.PolarsError:
         return None
-    return frame.get_columns()

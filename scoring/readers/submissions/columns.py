@@ -6,15 +6,9 @@ from dataclasses import dataclass
 
 from scoring.data.errors import InputError
 from scoring.data.phrases import shown
+from scoring.tables import names
 from scoring.tables.cells import Table
-from scoring.tables.names import (
-    columns_named,
-    names_lists,
-    names_row_numbers,
-    plain_name,
-    role_of,
-    stands_for_user,
-)
+from scoring.tables.names import plain_name, role_of
 
 _PAIRS = "user,item,prediction"
 _LISTS = "user,item,rank or user,item,score or user,items"
@@ -37,12 +31,11 @@ class Columns:
 
 def pair_columns(table: Table, *, ranked: bool) -> Columns:
     """Find the columns of a value for each given pair. `ranked` says that a rank will do as well."""
-    names = column_names(table)
-    if names is None:
+    if not has_names(table):
         return _pairs_by_position(table)
-    user, item, index, rest = _sort_out(table, names)
+    user, item, index, rest = _classify_columns(table)
     if user is None and item is not None and table.block is None:
-        user = _stand_in_user(table, rest, stands_for_user)
+        user = _stand_in_user(table, rest, names.stands_for_user)
     if user is None and item is None and len(rest) == 3 and table.block is None:
         return _pairs_by_position(table)
     if not rest:
@@ -50,8 +43,8 @@ def pair_columns(table: Table, *, ranked: bool) -> Columns:
     if (user is None) != (item is None) and table.block is None:
         lacking = "user" if user is None else "item"
         raise _unclear(table, f"there is no {lacking} column")
-    value = _value_column(table, names, rest, _PAIRS)
-    meaning = "rank" if plain_name(names[value]) in _RANK else "prediction"
+    value = _value_column(table, rest, _PAIRS)
+    meaning = "rank" if plain_name(table.name(value)) in _RANK else "prediction"
     if meaning == "rank" and not ranked:
         raise _unclear(table, "this task asks for predicted ratings, not ranks")
     if user is None and len(rest) > 1:
@@ -61,20 +54,19 @@ def pair_columns(table: Table, *, ranked: bool) -> Columns:
 
 def list_columns(table: Table) -> Columns:
     """Find the columns of a list for each user. Without a value column, the order is the ranking."""
-    names = column_names(table)
     if table.block is not None:
         raise InputError(f"Netflix blocks cannot hold lists. Write the columns {_LISTS}")
-    if names is None:
+    if not has_names(table):
         return _lists_by_position(table)
-    user, item, _, rest = _sort_out(table, names)
+    user, item, _, rest = _classify_columns(table)
     if user is None:
-        user = _stand_in_user(table, rest, stands_for_user)
+        user = _stand_in_user(table, rest, names.stands_for_user)
     if user is None and table.width == 2:
         # Beside a list, `Id` is its owner, even where it runs 1, 2, 3 as row numbers do.
         rest = [column for column in range(2) if column != item]
         user = _stand_in_user(table, rest, lambda name: plain_name(name) == "id" and _holds_lists(table, 1))
     if item is None and user is not None:
-        lists = [column for column in rest if names_lists(names[column])]
+        lists = [column for column in rest if names.names_lists(table.name(column))]
         # A lone column of numbers under another name is more likely a score than a list.
         if lists or (len(rest) == 1 and _holds_lists(table, rest[0])):
             item = (lists or rest)[0]
@@ -82,41 +74,37 @@ def list_columns(table: Table) -> Columns:
     if user is None or item is None:
         lacking = "user" if user is None else "item"
         raise _unclear(table, f"there is no {lacking} column", _LISTS)
-    if not rest or (names_lists(names[item]) and _holds_lists(table, item)):
+    if not rest or (names.names_lists(table.name(item)) and _holds_lists(table, item)):
         return Columns(user, item)
     # The rank comes first: a model's scores may tie where its ranks do not.
-    if ranks := [column for column in rest if plain_name(names[column]) in _RANK]:
+    if ranks := [column for column in rest if plain_name(table.name(column)) in _RANK]:
         return Columns(user, item, ranks[0], "rank")
-    value = _value_column(table, names, rest, _LISTS)
-    if _PREDICTION.search(plain_name(names[value])) or role_of(names[value]) == "rating":
+    value = _value_column(table, rest, _LISTS)
+    if _PREDICTION.search(plain_name(table.name(value))) or role_of(table.name(value)) == "rating":
         return Columns(user, item, value)
     return Columns(user, item, value, "unnamed")
 
 
-def column_names(table: Table) -> list[str] | None:
-    """Return the header, unless it only numbers the columns, as pandas and R do for a bare matrix."""
-    header = table.header
-    if header is None or all(re.fullmatch(r"(v|x|column)?\d*", plain_name(name)) for name in header):
-        return None
-    return header
+def has_names(table: Table) -> bool:
+    """Say whether there is a header that does more than number the columns, as pandas and R do for a matrix."""
+    return not all(re.fullmatch(r"(v|x|column)?\d*", plain_name(name)) for name in table.header or ())
 
 
-def _sort_out(table: Table, names: list[str]) -> tuple[int | None, int | None, int | None, list[int]]:
+def _classify_columns(table: Table) -> tuple[int | None, int | None, int | None, list[int]]:
     """Return the user, item and index columns, and those that are left once times are set aside too."""
-    user, item = (
-        next(iter(columns_named(role, names, tie_advice=lambda: "Keep one of them")), None)
-        for role in ("user", "item")
-    )
+    header = table.header or []
+    users = names.columns_named("user", header, tie_advice=lambda: "Keep one of them")
+    items = names.columns_named("item", header, tie_advice=lambda: "Keep one of them")
     index, rest = None, []
-    for column, name in enumerate(names):
+    for column, name in enumerate(header):
         if role_of(name) in ("user", "item", "time"):
             continue
         numbers_rows = plain_name(name) == "id" and table.counts_rows(column)
-        if column < table.width - 1 and (names_row_numbers(name) or numbers_rows):
+        if column < table.width - 1 and (names.names_row_numbers(name) or numbers_rows):
             index = column
         elif table.columns[column].count() or name:
             rest.append(column)
-    return user, item, index, rest
+    return next(iter(users), None), next(iter(items), None), index, rest
 
 
 def _stand_in_user(table: Table, rest: list[int], fits: Callable[[str], bool]) -> int | None:
@@ -129,16 +117,16 @@ def _stand_in_user(table: Table, rest: list[int], fits: Callable[[str], bool]) -
     return found[0]
 
 
-def _value_column(table: Table, names: list[str], rest: list[int], wanted: str) -> int:
-    predictions = [column for column in rest if _PREDICTION.search(plain_name(names[column]))]
-    scores = [column for column in rest if plain_name(names[column]) == "score"]
-    ratings = [column for column in rest if role_of(names[column]) == "rating"]
+def _value_column(table: Table, rest: list[int], wanted: str) -> int:
+    predictions = [column for column in rest if _PREDICTION.search(plain_name(table.name(column)))]
+    scores = [column for column in rest if plain_name(table.name(column)) == "score"]
+    ratings = [column for column in rest if role_of(table.name(column)) == "rating"]
     # probe.csv with a column added holds the true rating too, and that must never pass for the prediction.
     if ratings and not predictions and not scores:
         ratings = [column for column in rest if column in ratings or is_numeric(table, column)]
     candidates = predictions or scores or ratings or rest
     if len(candidates) > 1:
-        choices = " or ".join(shown(names[column]) for column in candidates[:4])
+        choices = " or ".join(shown(table.name(column)) for column in candidates[:4])
         raise _unclear(table, f"the predictions could be in {choices}", wanted)
     return candidates[0]
 
@@ -174,7 +162,7 @@ def _lists_by_position(table: Table) -> Columns:
 
 
 def _is_index(table: Table) -> bool:
-    return (table.header is not None and not table.header[0]) or table.counts_rows(0)
+    return (table.header is not None and not table.name(0)) or table.counts_rows(0)
 
 
 def _holds_dates(table: Table, column: int) -> bool:
@@ -187,7 +175,7 @@ def _holds_lists(table: Table, column: int) -> bool:
 
 
 def is_numeric(table: Table, column: int) -> bool:
-    """Whether a column starts with some number."""
+    """Say whether a column starts with some number."""
     return table.rows_from(0, 20).numbers(column, decimal=".").count() > 0
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scoring.data.errors import InputError
 from scoring.data.messages import Message, Place
 from scoring.data.numbers import null_unless
-from scoring.data.phrases import counted, id_text  # noqa: F401
+from scoring.data.phrases import id_text
 from scoring.tables.cells import Table
 
 EXAMPLES = 4

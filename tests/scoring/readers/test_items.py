@@ -1,11 +1,12 @@
 import csv
 
+import polars as pl
 import pytest
 
 from scoring.data.errors import InputError
 from scoring.readers.items import read_items
 from scoring.readers.weights import read_weights
-from tests.scoring.formats.samples import saved, zipped
+from tests.scoring.formats.samples import parquet, saved, zipped
 
 MOVIES = 'movieId,title,genres\n1,"Big, The (1995)",Comedy|Drama\n2,Été (2001),(no genres listed)\n'
 EXPECTED = [("1", "Big, The (1995)", "Comedy|Drama"), ("2", "Été (2001)", None)]
@@ -85,3 +86,8 @@ def test_a_doubtful_weight_names_no_setting_since_none_applies(tmp_path):
     with pytest.raises(InputError, match="could be a decimal mark") as refusal:
         read_weights(saved(tmp_path, 'item,weight\n1,"1,234"\n'))
     assert (refusal.value.place.number, refusal.value.settings) == (2, [])
+
+
+def test_genres_may_be_a_list_in_parquet(tmp_path):
+    content = parquet(pl.DataFrame({"item": [1, 2], "genres": [["Film Noir", "War"], []]}))
+    assert read_items(saved(tmp_path, content)).rows() == [("1", "Film Noir|War"), ("2", None)]

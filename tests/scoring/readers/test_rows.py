@@ -162,3 +162,9 @@ def test_a_refusal_has_its_place_and_the_settings_that_would_settle_it(tmp_path,
 def test_a_note_names_its_setting_as_whoever_shows_it_spells_it(tmp_path):
     (note,) = read(tmp_path, "1,2\n")[1].assumptions
     assert spell(note, lambda setting: setting.name.upper()).endswith("user,item (COLUMNS changes that)")
+
+
+def test_a_doubtful_date_in_memory_names_no_setting_since_none_applies():
+    with pytest.raises(InputError, match=r"row 1: .* Write it year first") as refusal:
+        ratings_from_columns(pl.Series([1]), pl.Series([2]), time=pl.Series(["01/02/2024"]))
+    assert not refusal.value.settings

@@ -1,14 +1,17 @@
 import bz2
 import gzip
 import lzma
+import os
 from datetime import UTC, datetime
 
 import polars as pl
 import pytest
 
 from scoring.data.errors import InputError
+from scoring.readers.ratings_file import read_ratings
+from scoring.tables import lines
 from scoring.tables.opening import read_table
-from tests.scoring.formats.samples import CLEAN, ROWS, parquet, read, saved, tarred, workbook, zipped
+from tests.scoring.formats.samples import CLEAN, ROWS, parquet, read, rows_of, saved, tarred, workbook, zipped
 
 HEADER = ["user", "item", "rating", "time"]
 PACKED = {
@@ -120,3 +123,19 @@ def test_what_is_no_table_is_called_by_its_name(tmp_path, content, cause):
 def test_a_missing_file_is_bad_input(tmp_path):
     with pytest.raises(InputError, match=r"cannot read .*absent"):
         read_table(tmp_path / "absent", max_bytes=100)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="the pipe is named by /dev/fd")
+def test_an_archive_may_come_through_a_pipe():
+    out, into = os.pipe()
+    os.write(into, zipped({"x.csv": CLEAN}))
+    os.close(into)
+    assert rows_of(read_ratings(f"/dev/fd/{out}")[0]) == ROWS
+    os.close(out)
+
+
+def test_progress_runs_through_all_the_files_of_an_archive(tmp_path, monkeypatch):
+    monkeypatch.setattr(lines, "PIECE_BYTES", 64)
+    path, shares = saved(tmp_path, zipped({f"part-{n}": "1,2\n" * 16 for n in range(3)})), []
+    read_ratings(path, progress=lambda stage, share: shares.append(share))
+    assert shares == pytest.approx([0, 0.3, 0.6, 0.9, 1])

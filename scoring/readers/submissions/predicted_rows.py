@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from scoring.data.errors import InputError
 from scoring.data.phrases import counted, shown
-from scoring.readers.submissions.clean import read_clean
-from scoring.readers.submissions.columns import Columns, column_names, list_columns, pair_columns
+from scoring.readers.submissions.columns import Columns, has_names, list_columns, pair_columns
 from scoring.readers.submissions.ignored import note_ignored
 from scoring.readers.submissions.lists import ranked_rows, whole_lists
+from scoring.readers.submissions.plain_csv import read_plain_csv
 from scoring.readers.submissions.rows import Rows
 from scoring.tables.cells import ENTRY_MARK, Origin, Table
 from scoring.tables.literal import LiteralReading
@@ -40,13 +40,13 @@ def read_rows(
     path: Path, expected: Expected, *, max_bytes: int, literal: LiteralReading | None = None
 ) -> Rows:
     """Read a submission's file, by the usual rules or else literally."""
-    table = read_clean(path, max_bytes, expected.max_rows) if expected.integer_ids else None
+    table = read_plain_csv(path, max_bytes, expected.max_rows) if expected.integer_ids else None
     read = partial(read_table, path, max_bytes=max_bytes, max_rows=expected.max_rows, literal=literal)
     table = table or read()
     if not expected.lists and _is_cut_at_decimal_commas(table):
         table = read(separator="")
         table.origin.note("read each line as one number with a decimal comma")
-    return _rows(table, expected)
+    return _rows_of_table(table, expected)
 
 
 def rows_of_frame(frame: pl.DataFrame, expected: Expected) -> Rows:
@@ -60,11 +60,11 @@ def rows_of_frame(frame: pl.DataFrame, expected: Expected) -> Rows:
         if column.dtype.is_nested():
             columns[index] = ENTRY_MARK + column.cast(pl.List(pl.String)).list.join(ENTRY_MARK)
     table = Table(frame.columns, columns, range(len(frame)), Origin("frame", unit="row"))
-    return _rows(table.with_real_lists(), expected)
+    return _rows_of_table(table.with_real_lists(), expected)
 
 
 def _is_cut_at_decimal_commas(table: Table) -> bool:
-    """Whether lines are like `3,75`, which is told from `user,item` by how few values the first part takes."""
+    """Say whether lines are like `3,75`, which is told from `user,item` by how few values the first part takes."""
     if table.header is not None or table.width != 2 or table.origin.separator != ",":
         return False
     whole, fraction = table.text(0), table.text(1)
@@ -72,7 +72,7 @@ def _is_cut_at_decimal_commas(table: Table) -> bool:
     return digits and whole.n_unique() <= min(22, len(table) // 2)
 
 
-def _rows(table: Table, expected: Expected) -> Rows:
+def _rows_of_table(table: Table, expected: Expected) -> Rows:
     table = _without_column_numbers(table, expected.rows)
     columns = list_columns(table) if expected.lists else pair_columns(table, ranked=expected.ranked)
     user = _ids(table, columns.user)
@@ -85,15 +85,14 @@ def _rows(table: Table, expected: Expected) -> Rows:
     rows = Rows(table, user, item, values, columns.value, columns.meaning == "rank")
     if item is None:
         _require_order(rows, columns)
-    rows = _with_direction(rows, columns, expected)
+    name = table.name(columns.value) if has_names(table) else None
+    rows = _with_direction(rows, name, columns, expected)
     return _with_masks_last(rows) if expected.ranked else rows
 
 
-def _with_direction(rows: Rows, columns: Columns, expected: Expected) -> Rows:
+def _with_direction(rows: Rows, name: str | None, columns: Columns, expected: Expected) -> Rows:
     """Settle which end of the values is the best: by their column's name, or else by the values."""
-    names, origin = column_names(rows.table), rows.table.origin
-    name = None if names is None or columns.value is None else names[columns.value]
-    measure = measure_of(name or "")
+    origin, measure = rows.table.origin, measure_of(name or "")
     if expected.lists and columns.meaning == "unnamed" and (measure is None or origin.literal):
         if measure and origin.literal:
             origin.literal.differs = True
@@ -102,9 +101,8 @@ def _with_direction(rows: Rows, columns: Columns, expected: Expected) -> Rows:
     if measure is None or lowest_is_best == rows.is_rank:
         return replace(rows, is_distance=measure == "distance")
     if not expected.ranked:
-        origin.refuse(
-            f"the column {shown(name)} holds no predicted ratings, by its name. If it does, head it prediction"
-        )
+        doubt = f"the column {shown(name)} holds no predicted ratings, by its name"
+        origin.refuse(doubt, ". If it does, head it prediction")
         return rows
     if origin.literal:
         end = "lowest" if lowest_is_best else "highest"

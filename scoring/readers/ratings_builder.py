@@ -12,7 +12,6 @@ from scoring.data.messages import Message
 from scoring.data.numbers import null_unless
 from scoring.data.phrases import shown
 from scoring.data.ratings import Ratings
-from scoring.data.settings import ReadSettings
 from scoring.data.times import TimeColumn, TimeReader
 from scoring.readers.roles import Roles
 from scoring.readers.skipped import yes_or_no
@@ -28,14 +27,13 @@ class BadRows(NamedTuple):
     message: str
 
 
-class Assembly:
+class RatingsBuilder:
     """Builds `Ratings` from the pieces of one table. Notes and warnings go to the table's origin."""
 
     def __init__(self, roles: Roles, first: Table) -> None:
         self._roles, self._origin = roles, first.origin
-        settings = first.origin.settings or ReadSettings()
-        self._numbers = first.number_reader(settings.decimal)
-        self._times = TimeReader(settings.date_order, first.origin.note)
+        self._numbers = first.number_reader()
+        self._times = TimeReader(first.origin.settings, first.origin.note)
         self._ids = {"user": IdEncoder(), "item": IdEncoder()}
         self._rating = GrowingArray(np.float32)
         self._time = TimeColumn()
@@ -62,9 +60,8 @@ class Assembly:
             faults = table.faults[:1]
             for row in (~good).arg_true().head(1):
                 role = next(role for role, column in values.items() if column[row] is None)
-                faults.append(
-                    Fault(int(table.lines[row]), self._cause(role, cells[role].cast(pl.String)[row]))
-                )
+                cause = self._cause(role, cells[role].cast(pl.String)[row])
+                faults.append(Fault(int(table.lines[row]), cause))
             line, cause, _ = min(faults)
             total = int((~good).sum()) + len(table.faults)
             bad = BadRows(total, line, Message(self._origin.where(line), ": ", cause))
@@ -101,13 +98,14 @@ class Assembly:
         return f"the {role} is missing (written as {shown(cell)})"
 
     def finish(self) -> Ratings:
-        (user, user_ids), (item, item_ids) = (self._finish_ids(role) for role in self._ids)
+        (user, user_ids), (item, item_ids) = map(self._finish_ids, self._ids)
         if "," in self._numbers.marks_seen:
             self._origin.note("the comma in ratings was read as the decimal mark")
         rating = self._rating.view() if "rating" in self._roles.columns else None
         time = self._time.finish() if "time" in self._roles.columns else None
-        per_second, says_yes_or_no = self._time.per_second, self._roles.yes_or_no
-        return Ratings(user, item, rating, time, user_ids, item_ids, per_second, says_yes_or_no)
+        return Ratings(
+            user, item, rating, time, user_ids, item_ids, self._time.per_second, self._roles.yes_or_no
+        )
 
     def _finish_ids(self, role: str) -> tuple[np.ndarray, pl.Series]:
         codes, ids = self._ids[role].finish()
