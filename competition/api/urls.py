@@ -1,12 +1,12 @@
 """The API's routes, and its one form of error: {"detail": "…"}."""
 
 import logging
-from functools import wraps
+from functools import cache, wraps
 from typing import Any
 
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponseBase, JsonResponse
-from django.urls import URLPattern, re_path
+from django.urls import URLPattern, path, re_path
 from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, ValidationError
@@ -19,9 +19,12 @@ from competition.services.guards.errors import Refusal
 log = logging.getLogger(__name__)
 
 # No interactive page: Swagger's would load its scripts from another host.
-api = NinjaAPI(title="Holdout", version="1", auth=Bearer(), docs_url=None, urls_namespace="api")
+api = NinjaAPI(
+    title="Holdout", version="1", auth=Bearer(), docs_url=None, openapi_url=None, urls_namespace="api"
+)
 api.add_router("", competitions.router)
 api.add_router("", submissions.router)
+_openapi_schema = cache(api.get_openapi_schema)  # Ninja's own route would build it for every request
 
 
 def _error(status: int, detail: str, headers: dict[str, str] | None = None) -> JsonResponse:
@@ -81,5 +84,6 @@ urlpatterns = [
     for route in api.urls[0]
     if isinstance(route, URLPattern) and route.name != "api-root"
 ]
+urlpatterns.append(path("openapi.json", lambda request: JsonResponse(_openapi_schema()), name="openapi-json"))
 # Ninja finds the prefix of its routes by this name.
 urlpatterns.append(re_path("", _no_such_route, name="api-root"))

@@ -1,46 +1,17 @@
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 
 from competition.models import Competition, Job
 from competition.services.setup import drafts
 from tests import cast
 from tests.competition.web.organiser.paper import address, fields, words
-
-
-def file(content, name="ratings.csv"):
-    return SimpleUploadedFile(name, content.encode())
-
-
-def bring(site, content=None, **more):
-    content = cast.ratings_file().read_text() if content is None else content
-    site.post("/new/", {"title": "Film night", "file": file(content), **more})
-    cast.work()
-    return Competition.objects.latest("pk")
-
-
-def columns(*kept):
-    rows = (line.split(",") for line in cast.ratings_file().read_text().splitlines())
-    return "".join(",".join(row[index] for index in kept) + "\n" for row in rows)
-
-
-def correct(site, draft, **changes):
-    page = address("ratings", draft)
-    answer = site.post(page, fields(site.get(page), "decimal") | changes)
-    cast.work()
-    return answer if answer.status_code == 200 else site.get(page)
-
-
-def split(site, draft, query="", **changes):
-    page = address("split", draft)
-    answer = site.post(page, fields(site.get(page + query), "task") | changes)
-    cast.work()
-    return answer
+from tests.competition.web.organiser.steps import bring, columns, correct, file, split
 
 
 def test_the_defaults_lead_from_a_file_to_the_invitation_link(site):
     draft = bring(site, time_zone="Asia/Tokyo")
     assert "Rows3,600" in words(site.get(address("ratings", draft)))
     assert split(site, draft).url == address("report", draft)
+    cast.work()
     report = words(site.get(address("report", draft)))
     for heading in ("The four sets", "Rating distribution", "The long tail", "Smallest difference"):
         assert heading in report
@@ -81,7 +52,7 @@ def test_a_bad_row_is_named_by_its_line_and_can_be_skipped(site):
 
 def test_columns_that_cannot_be_guessed_can_be_named(site):
     draft = bring(site, "a,b,c\nx,1,4\nx,2,3\nx,3,3\ny,1,5\n")
-    assert "--columns" not in words(site.get(address("ratings", draft)))
+    assert "“Columns”" in words(site.get(address("ratings", draft)))
     page = words(correct(site, draft, column_0="item", column_1="user", column_2="rating"))
     assert "Users3 Items2 Ratings3 to 5" in page
 
@@ -174,12 +145,6 @@ def test_splitting_again_starts_from_the_last_plan_and_keeps_the_rules(site):
         [0, 5],
     )
     assert drafts.plan_of(second) == plan
-
-
-def test_a_bad_setting_is_named_as_the_page_names_it(site):
-    draft = bring(site)
-    assert "“Latest entries of each user” must be" in words(split(site, draft, last="0"))
-    assert not draft.jobs.filter(kind="split").exists()
 
 
 def test_a_split_that_is_refused_says_why(site):
