@@ -13,18 +13,18 @@ function report(message) {
 
 // What tells a control from its neighbours, and stays the same when the part is drawn again.
 const identity = (control) => [control.tagName, control.getAttribute("href"), control.form?.getAttribute("action"), control.ariaLabel, control.textContent].join("|");
-const likes = (part, wanted) => [...part.querySelectorAll("a, button, summary, input, select, [tabindex]")].filter((control) => identity(control) === wanted);
+const lookalikes = (part, wanted) => [...part.querySelectorAll("a, button, summary, input, select, [tabindex]")].filter((control) => identity(control) === wanted);
 
 function remember(part) {
   const scrolled = [...part.querySelectorAll(".table[id]")].map((box) => [box.id, box.scrollLeft]);
   const opened = [...part.querySelectorAll("details[id]")].map((box) => [box.id, box.open]);
   const focused = document.activeElement;
-  const place = likes(part, identity(focused)).indexOf(focused);
+  const place = lookalikes(part, identity(focused)).indexOf(focused);
   return () => {
     for (const [id, left] of scrolled) document.getElementById(id)?.scrollTo({ left });
     for (const [id, open] of opened) document.getElementById(id)?.toggleAttribute("open", open);
     const drawn = document.getElementById(part.id);
-    if (place >= 0 && drawn) likes(drawn, identity(focused))[place]?.focus({ preventScroll: true });
+    if (place >= 0 && drawn) lookalikes(drawn, identity(focused))[place]?.focus({ preventScroll: true });
   };
 }
 

@@ -11,7 +11,7 @@ from django.urls import reverse
 
 from competition.models import User
 from competition.services.accounts import addresses, passwords, users
-from competition.web.accounts.network import network_of
+from competition.web.accounts.client_network import network_of
 from competition.web.responses.form_handling import refusals_as_invalid
 
 # Arriving on the next page says the first two, and `set_password` the others.

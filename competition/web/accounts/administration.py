@@ -39,7 +39,7 @@ def _find_person(request: HttpRequest, user_id: int) -> User:
 
 @login_required
 @require_GET
-def people(request: HttpRequest) -> HttpResponse:
+def list_accounts(request: HttpRequest) -> HttpResponse:
     _require_administrator(request)
     search = search_text(request)
     pager, unsent = paginate(request, users.search(search)), mail_delivery.troubled()
@@ -67,7 +67,7 @@ def _person_page(request: HttpRequest, person: User, reset_link: str = "") -> Ht
 
 @login_required
 @require_http_methods(["GET", "POST"])
-def person(request: HttpRequest, user_id: int) -> HttpResponse:
+def show_or_set_role(request: HttpRequest, user_id: int) -> HttpResponse:
     user = _find_person(request, user_id)
     if request.method == "GET":
         return _person_page(request, user)
@@ -86,7 +86,7 @@ def person(request: HttpRequest, user_id: int) -> HttpResponse:
 @login_required
 @never_cache
 @require_POST
-def reset_link(request: HttpRequest, user_id: int) -> HttpResponse:
+def make_reset_link(request: HttpRequest, user_id: int) -> HttpResponse:
     user = _find_person(request, user_id)
     mark_done(request)
     return _person_page(request, user, url_for_others(request) + users.reset_path(user))

@@ -25,6 +25,8 @@ class _TokenForm(forms.Form):
 
 
 class DeleteForm(PasswordCheckForm):
+    """Deletes `user`, for themselves or for an administrator."""
+
     confirm = forms.CharField(label="Type the username to confirm")
 
     def __init__(self, request: SignedInRequest, user: User) -> None:
@@ -52,7 +54,7 @@ class DeleteForm(PasswordCheckForm):
 
 @login_required
 @require_http_methods(["GET", "POST"])
-def profile(request: SignedInRequest) -> HttpResponse:
+def edit_profile(request: SignedInRequest) -> HttpResponse:
     form = ProfileForm(request.POST or None, instance=request.user)
     if form.is_valid():
         form.instance.save(update_fields=ProfileForm.Meta.fields)

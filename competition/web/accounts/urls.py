@@ -3,7 +3,7 @@
 from allauth.account import urls as allauth_urls
 from django.urls import include, path, re_path
 
-from competition.web.accounts import administration, email_address, entrance, first_administrator, profile
+from competition.web.accounts import administration, email_address, entrance, profile
 
 # Sign-in by code or by phone, and reauthentication, are not used, so their pages are not served.
 _FROM_ALLAUTH = {
@@ -18,8 +18,8 @@ _FROM_ALLAUTH = {
 }
 
 urlpatterns = [
-    path("setup/<str:code>/", first_administrator.set_up, name="setup"),
-    path("accounts/", profile.profile, name="profile"),
+    path("setup/<str:code>/", entrance.set_up, name="setup"),
+    path("accounts/", profile.edit_profile, name="profile"),
     path("accounts/tokens/", profile.list_tokens, name="tokens"),
     path("accounts/tokens/<int:token_id>/revoke/", profile.revoke_token, name="revoke_token"),
     path("accounts/delete/", profile.delete_account, name="delete_account"),
@@ -33,9 +33,9 @@ urlpatterns = [
         name="account_reset_password_from_key",
     ),
     path("accounts/", include([route for route in allauth_urls.urlpatterns if route.name in _FROM_ALLAUTH])),
-    path("people/", administration.people, name="people"),
-    path("people/<int:user_id>/", administration.person, name="person"),
-    path("people/<int:user_id>/reset-link/", administration.reset_link, name="reset_link"),
+    path("people/", administration.list_accounts, name="people"),
+    path("people/<int:user_id>/", administration.show_or_set_role, name="person"),
+    path("people/<int:user_id>/reset-link/", administration.make_reset_link, name="reset_link"),
     path("people/<int:user_id>/tokens/revoke/", administration.revoke_tokens, name="revoke_tokens_of_person"),
     path("people/<int:user_id>/delete/", administration.delete_person, name="delete_person"),
 ]

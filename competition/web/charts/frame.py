@@ -59,6 +59,7 @@ def empty(title: str) -> SafeString:
 
 
 def plot(description: str, x_label: str, y_label: str, marks: Iterable[SafeString]) -> SafeString:
+    """Put marks between the labels of two axes. `description` is for those who cannot see them."""
     return format_html(
         '<div class="chart-label">{}</div><div class="chart-frame">'
         '<svg class="chart-plot" role="img" aria-label="{}">{}'

@@ -54,6 +54,7 @@ class Scale:
 
 
 def fit_scale(axis: Axis, values: Sequence[Value]) -> Scale:
+    """Return a scale that holds all the values, with ticks at round ones."""
     values = [*values, *(end for end in (axis.low, axis.high) if end is not None)]
     low, high = min(map(as_number, values)), max(map(as_number, values))
     if isinstance(values[0], datetime):
@@ -104,11 +105,13 @@ def _clock_ticks(start: datetime, minutes: int) -> Iterator[tuple[float, str]]:
     midnight = start.replace(hour=0, minute=0, second=0, microsecond=0)
     for index in count():
         at = midnight + timedelta(minutes=index * minutes)
-        yield at.timestamp(), f"{at:%H:%M}" if at.hour or at.minute else f"{at.day} {at:%b}"
+        text = f"{at:%H:%M}" if at.hour or at.minute else f"{at.day} {at:%b}"
+        yield at.timestamp(), text
 
 
 def _month_ticks(start: datetime, least: float) -> Iterator[tuple[float, str]]:
     months = next(step for step in _MONTH_STEPS if step * 30.5 * _DAY > least)
-    for month in range(max(start.year * 12 // months, -(-24 // months)) * months, 9999 * 12, months):
+    for month in range(max(start.year * 12 // months, math.ceil(24 / months)) * months, 9999 * 12, months):
         at = datetime(month // 12, month % 12 + 1, 1, tzinfo=start.tzinfo)
-        yield at.timestamp(), str(at.year) if months >= 12 else f"{at:%b %Y}"
+        text = str(at.year) if months >= 12 else f"{at:%b %Y}"
+        yield at.timestamp(), text

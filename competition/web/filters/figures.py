@@ -3,10 +3,12 @@
 from django import template
 from django.utils.html import format_html
 
+from scoring.data.phrases import counted
 from scoring.metrics import parse_metric
 from scoring.results.ranking import DECIMALS
 
 register = template.Library()
+register.filter(counted)
 
 _MISSING = "–"
 
@@ -38,6 +40,7 @@ def exact_percent(fraction: float) -> str:
 
 @register.filter
 def gain(fraction: float | None) -> str:
+    """Write an improvement with its sign, such as +1.25%."""
     return _formatted(fraction, "+z.2%")
 
 

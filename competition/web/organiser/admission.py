@@ -28,7 +28,7 @@ def invitation_link(request: OrganiserRequest) -> str:
 
 
 @for_organisers("GET")
-def invite(request: OrganiserRequest) -> HttpResponse:
+def show_link(request: OrganiserRequest) -> HttpResponse:
     if request.competition.is_draft:
         return go_to_tab(request, "dashboard")
     link = invitation_link(request)
@@ -56,7 +56,7 @@ def _approve_listed(request: OrganiserRequest) -> HttpResponse:
 
 
 @for_organisers("GET", "POST")
-def people(request: OrganiserRequest) -> HttpResponse:
+def list_people(request: OrganiserRequest) -> HttpResponse:
     competition, form = request.competition, _OrganiserForm(posted(request))
     if "approve" in request.POST:
         return _approve_listed(request)

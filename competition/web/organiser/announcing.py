@@ -33,7 +33,7 @@ def announce(request: OrganiserRequest) -> HttpResponse:
 
 
 @for_organisers("GET", "POST")
-def edit(request: OrganiserRequest, announcement_id: int) -> HttpResponse:
+def edit_announcement(request: OrganiserRequest, announcement_id: int) -> HttpResponse:
     announcement = find_row(request.competition.announcements, announcement_id, "announcement")
     form = _AnnouncementForm(posted(request), initial={"body": announcement.body})
     if form.is_valid():
@@ -45,7 +45,7 @@ def edit(request: OrganiserRequest, announcement_id: int) -> HttpResponse:
 
 
 @for_organisers("POST")
-def delete(request: OrganiserRequest, announcement_id: int) -> HttpResponse:
+def delete_announcement(request: OrganiserRequest, announcement_id: int) -> HttpResponse:
     announcement = find_row(request.competition.announcements, announcement_id, "announcement")
     with confirming(request):
         announcements.delete(announcement, request.user)

@@ -46,6 +46,6 @@ def dashboard(request: OrganiserRequest) -> HttpResponse:
 
 
 @for_organisers("GET")
-def log(request: OrganiserRequest) -> HttpResponse:
+def audit_log(request: OrganiserRequest) -> HttpResponse:
     events = audit.events(request.competition, for_organiser=True)
     return render_tab(request, "log", pager=paginate(request, events, 100))

@@ -27,15 +27,15 @@ def withdraw_last_call(request: OrganiserRequest) -> HttpResponse:
 
 
 @for_organisers("GET", "POST")
-def extend(request: OrganiserRequest) -> HttpResponse:
+def move_deadline(request: OrganiserRequest) -> HttpResponse:
     form = DeadlineForm(request.competition, posted(request))
     if form.is_valid():
         with errors_shown_on(form):
-            return _move_deadline(request, form)
+            return _save_deadline(request, form)
     return render_tab(request, "extend", form=form)
 
 
-def _move_deadline(request: OrganiserRequest, form: DeadlineForm) -> HttpResponse:
+def _save_deadline(request: OrganiserRequest, form: DeadlineForm) -> HttpResponse:
     with confirming(request):
         changed = rules.change(request.competition, request.user, **form.changes)
     if not form.changes:
@@ -49,7 +49,7 @@ def _move_deadline(request: OrganiserRequest, form: DeadlineForm) -> HttpRespons
 
 
 @for_organisers("POST")
-def close(request: OrganiserRequest) -> HttpResponse:
+def close_now(request: OrganiserRequest) -> HttpResponse:
     with confirming(request):
         lifecycle.close(request.competition, request.user)
     return go_to_tab(request, "dashboard")
@@ -77,7 +77,7 @@ def publish_bundle(request: OrganiserRequest) -> HttpResponse:
 
 
 @for_organisers("GET", "POST")
-def delete(request: OrganiserRequest) -> HttpResponse:
+def delete_competition(request: OrganiserRequest) -> HttpResponse:
     competition, form = request.competition, _DeleteForm(posted(request))
     form.fields["slug"].help_text = f"Type {competition.slug} to confirm."
     if form.is_valid():

@@ -40,7 +40,7 @@ def _teams_matching(competition: Competition, text: str) -> QuerySet[Team]:
 
 
 @for_organisers("GET")
-def submissions(request: OrganiserRequest) -> HttpResponse:
+def list_submissions(request: OrganiserRequest) -> HttpResponse:
     competition = request.competition
     can_repeat = Exists(failures.rescorable(competition).filter(pk=OuterRef("pk")))
     rows = competition.submissions.select_related("team").annotate(can_repeat=can_repeat).order_by("-pk")
@@ -75,7 +75,7 @@ def score_failed_again(request: OrganiserRequest) -> HttpResponse:
 
 
 @for_organisers("GET")
-def teams(request: OrganiserRequest) -> HttpResponse:
+def list_teams(request: OrganiserRequest) -> HttpResponse:
     competition, search = request.competition, search_text(request)
     rows = (
         _teams_matching(competition, search)

@@ -22,12 +22,6 @@ _REQUIRED = {"task", "protocol", "metric", "leaderboard"}
 _UNSET: tuple[Any, ...] = (None, "", (), [])
 _OF_PROTOCOLS = {name for protocol in PROTOCOLS.values() for name in protocol.defaults}
 _FORMATS = {"parquet": "Parquet", "netflix": "The Netflix Prize's own"}
-_GROUPS = {
-    "Hold-out": ("last", "share", "per_user", "cuts", "power", "negatives", "negative_sampling", "warm"),
-    "Publishing": ("publish_times", "keep_ids", "also", "scale"),
-    "Reference models": ("references",),
-    "Metrics": ("cutoff", "extra_metrics", "relevant", "neutral", "half_life", "gain", "diversity", "clip"),
-}
 
 
 class _ListField(forms.CharField):
@@ -119,11 +113,6 @@ class PlanForm(forms.Form):
         self._offer("references", models, f"Improvements are measured against {task.reference}.")
         self._offer("also", {name: _FORMATS[name] for name in task.formats})
 
-    def groups(self) -> dict[str, list[forms.BoundField]]:
-        """Return the advanced settings, by heading."""
-        shown = {field.name: field for field in self.visible_fields()}
-        return {title: [shown[n] for n in names if n in shown] for title, names in _GROUPS.items()}
-
     def shows_advanced(self) -> bool:
         """Say whether to unfold the advanced settings: an error is at one of them, or at no field."""
         return bool(self.errors.keys() - _REQUIRED)
@@ -174,8 +163,8 @@ def values_typed(typed: QueryDict, changed: str) -> dict[str, Any]:
     stale = set(_OF_PROTOCOLS)
     if changed == "task":
         stale |= {"protocol", "metric", "extra_metrics", "cutoff", "references"}
-    return {
-        name: typed.getlist(name) if isinstance(field, _TicksField) else typed[name]
-        for name, field in PlanForm.base_fields.items()
-        if name in typed and name not in stale
-    }
+    values: dict[str, Any] = {}
+    for name in (PlanForm.base_fields.keys() & typed.keys()) - stale:
+        is_list = isinstance(PlanForm.base_fields[name], _TicksField)
+        values[name] = typed.getlist(name) if is_list else typed[name]
+    return values

@@ -63,7 +63,7 @@ def _free_slug(title: str) -> str:
 @receives_files(_creators_limit)
 @sent_once
 @require_http_methods(["GET", "HEAD", "POST"])
-def new(request: HttpRequest) -> HttpResponse:
+def create_draft(request: HttpRequest) -> HttpResponse:
     user, limit, form = signed_in(request), _creators_limit(request), _NewForm(posted(request))
     if form.is_valid():
         title, slug, zone = (form.cleaned_data[name] for name in ("title", "slug", "time_zone"))
@@ -84,7 +84,7 @@ def draft_of(request: HttpRequest, competition: Competition) -> Draft | None:
 
 
 @for_organisers("GET", "POST")
-def ratings(request: OrganiserRequest) -> HttpResponse:
+def check_ratings(request: OrganiserRequest) -> HttpResponse:
     competition = request.competition
     # The job is read first: one that has ended by then has left all of its results in the draft.
     job = jobs.latest(competition, Job.Kind.PREVIEW)

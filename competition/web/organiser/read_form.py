@@ -55,10 +55,8 @@ class ReadForm(forms.Form):
     def columns(self) -> list[forms.BoundField]:
         return [self[name] for name in self._columns]
 
-    def others(self) -> list[forms.BoundField]:
-        return [field for field in self if field.name not in self._columns]
-
     def clean(self) -> None:
+        """Gather the columns' roles into the one setting `columns`."""
         roles = [self.cleaned_data.get(name) or "_" for name in self._columns]
         if not set(self._columns) & set(self.changed_data):
             # Guessed columns stay guessed, and chosen ones go with the sheet that they were chosen for.

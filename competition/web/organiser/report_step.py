@@ -47,7 +47,7 @@ def _plots(report: dict[str, Any]) -> list[str]:
 
 
 @for_organisers("GET")
-def report(request: OrganiserRequest) -> HttpResponse:
+def split_report(request: OrganiserRequest) -> HttpResponse:
     competition = request.competition
     job = jobs.latest(competition, Job.Kind.SPLIT)
     split = Split.objects.filter(competition=competition).first()

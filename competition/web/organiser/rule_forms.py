@@ -80,7 +80,7 @@ class ChangeForm(ZonedForm):
         return True
 
     def catch_up(self) -> None:
-        """Before a sent form is drawn again, bring the fields that were not touched up to date."""
+        """Bring the fields that were not touched up to date, before a sent form is drawn again."""
         # The typed times are in the zone on the form, so that and they stay together.
         kept = () if self.data.get("time_zone") == self.initial.get("time_zone") else ("time_zone", *TIMES)
         for name in self._settings:
@@ -144,10 +144,6 @@ class SettingsForm(ChangeForm, forms.ModelForm):
             "description": "The first thing that entrants read. Markdown.",
             "rules": "Entrants accept these before they download. Markdown.",
         }
-
-    def dates(self) -> list[forms.BoundField]:
-        names = ["time_zone", *(name + ending for name in TIMES for ending in ("", "_which"))]
-        return [self[name] for name in names if name in self.fields]
 
 
 class PrizeForm(ZonedForm):

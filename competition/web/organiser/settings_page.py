@@ -17,7 +17,7 @@ from competition.web.responses.form_handling import confirming, errors_shown_on,
 
 
 @for_organisers("GET", "POST")
-def settings(request: OrganiserRequest) -> HttpResponse:
+def edit_settings(request: OrganiserRequest) -> HttpResponse:
     competition = request.competition
     form, question = SettingsForm(competition, posted(request)), None
     split = Split.objects.filter(competition=competition).values_list("folder", flat=True)

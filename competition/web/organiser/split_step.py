@@ -30,7 +30,7 @@ def _initial_values(request: OrganiserRequest, draft: Draft, inspection: Inspect
 
 
 @for_organisers("GET", "POST")
-def split(request: OrganiserRequest) -> HttpResponse:
+def choose_split(request: OrganiserRequest) -> HttpResponse:
     competition = request.competition
     draft = draft_of(request, competition)
     if draft is None:

@@ -28,7 +28,7 @@ _TABS = {
 
 
 class OrganiserRequest(pages.SignedInRequest, pages.CompetitionRequest):
-    """A request that `for_organisers` has let through."""
+    pass
 
 
 def organiser_visit(slug: str, user: access.Visitor) -> access.Visit:
@@ -42,6 +42,7 @@ def organiser_visit(slug: str, user: access.Visitor) -> access.Visit:
 
 
 def for_organisers(*methods: str) -> Callable[[View], View]:
+    """Decorate a view that only organisers may reach, which then gets an `OrganiserRequest`."""
     return pages.competition_view(*methods, find_visit=organiser_visit)
 
 

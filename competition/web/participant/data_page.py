@@ -52,7 +52,7 @@ def _script(request: CompetitionRequest) -> str:
 
 
 @competition_view("GET")
-def data(request: CompetitionRequest) -> HttpResponse:
+def describe_data(request: CompetitionRequest) -> HttpResponse:
     visit, competition, slug = request.visit, request.competition, request.competition.slug
     if not hasattr(competition, "split"):
         return render_page(request, "competition/data")

@@ -123,8 +123,7 @@ def _first_short_of_target(competition: Competition, page: boards.Page) -> int |
 
 def _stage(competition: Competition) -> str:
     """Return a word that changes whenever more of the page does than the board."""
-    marks = (competition.last_call_at, competition.reveal_started_at)
-    return competition.state + "".join("+" if mark else "-" for mark in marks)
+    return f"{competition.state}-{bool(competition.last_call_at)}-{bool(competition.reveal_started_at)}"
 
 
 def _version(page: boards.Page, rows: list[boards.Row], records: list[Record]) -> str:

@@ -16,7 +16,7 @@ from competition.web.responses import markdown_preview
 _competition = [
     path("", overview.overview, name="overview"),
     path("join/", overview.join, name="join"),
-    path("data/", data_page.data, name="data"),
+    path("data/", data_page.describe_data, name="data"),
     path("data/<str:name>", data_page.download, name="download"),
     path("starter.py", data_page.starter, name="starter"),
     path("leaderboard/", leaderboard.leaderboard, name="leaderboard"),
