@@ -98,7 +98,7 @@ class PlanForm(forms.Form):
         self.initial.update(task=task.name, protocol=protocol.name)
         defaults = asdict(resolve(SplitSettings(task=task.name, protocol=protocol.name)))
         defaults.update(metric=parse_metric(task.default_metric).family, cutoff=task.metrics.usual_cutoff)
-        self.initial |= {name: value for name, value in defaults.items() if self.initial.get(name) in _UNSET}
+        self.initial.update({name: defaults[name] for name in defaults if self.initial.get(name) in _UNSET})
 
     def _offer(self, name: str, choices: dict[str, str], help_text: str = "") -> None:
         self.fields[name].choices = choices  # type: ignore[attr-defined]
