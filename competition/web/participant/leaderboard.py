@@ -1,26 +1,20 @@
 """The leaderboard. It takes the same number of queries however many teams there are."""
 
-import hashlib
-
 from django.core.paginator import Page
 from django.http import HttpResponse
 from django_htmx.http import HttpResponseClientRefresh
 
 from competition.models import Competition, Team
+from competition.services.guards.consequences import key_of
 from competition.services.results import prizes
 from competition.services.submissions import boards
 from competition.web.participant.result_charts import Record, best_over_time, quiz_against_test
-from competition.web.responses.pages import (
-    PAGE_SIZE,
-    CompetitionRequest,
-    competition_view,
-    paginate,
-    render_page,
-)
+from competition.web.responses import pages
+from competition.web.responses.pages import PAGE_SIZE, CompetitionRequest, paginate
 from scoring.results.ranking import loss
 
 
-@competition_view("GET")
+@pages.competition_view("GET")
 def leaderboard(request: CompetitionRequest) -> HttpResponse:
     """Show the board. A poll says what it has seen, and gets the board alone, or nothing if that is the same."""
     request.visit.require_board()
@@ -47,7 +41,7 @@ def leaderboard(request: CompetitionRequest) -> HttpResponse:
         leader = competition.standings.filter(rank=1).values_list("score", "team__name").first()
     extras = [] if competition.uses_ladder and not final else competition.extra_metrics
     template = "competition/parts/board" if seen_stage else "competition/leaderboard"
-    return render_page(
+    return pages.render_page(
         request,
         template,
         page=page,
@@ -133,4 +127,4 @@ def _version(page: boards.Page, rows: list[boards.Row], records: list[Record]) -
         [(row.rank, row.team, row.standing, row.score, row.entries) for row in rows],
         [record[1:] for record in records],
     )
-    return hashlib.sha256(ascii(shown).encode()).hexdigest()[:16]
+    return key_of(map(ascii, shown))

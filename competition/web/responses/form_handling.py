@@ -19,21 +19,23 @@ def posted(request: HttpRequest) -> QueryDict | None:
 
 @contextmanager
 def errors_shown_on(form: BaseForm) -> Iterator[None]:
-    """Put a service's refusal on the validated form that caused it, so that nothing typed is lost."""
+    """Show a service's refusal at the field that it names, or else atop the form, so nothing typed is lost."""
     try:
         yield
     except (Forbidden, NotFound, Overtaken):
         raise
     except Refusal as refusal:
-        _point_at(form, [refusal.field], str(refusal))
+        form.add_error(_first_visible(form, [refusal.field]), str(refusal))
     except InputError as error:
-        _point_at(form, error.settings, for_page(error.message))
+        name = _first_visible(form, error.settings)
+        form.add_error(name, for_page(error.message))
+        if name:
+            form.fields[name].widget.attrs["autofocus"] = True  # it may be far down the page
 
 
-def _point_at(form: BaseForm, names: Iterable[str | None], message: str) -> None:
-    """Show a message at the first of these fields that the page shows, or else at the top of the form."""
+def _first_visible(form: BaseForm, names: Iterable[str | None]) -> str | None:
     visible = {field.name for field in form.visible_fields()}
-    form.add_error(next((name for name in names if name in visible), None), message)
+    return next((name for name in names if name in visible), None)
 
 
 @contextmanager

@@ -5,6 +5,7 @@ import re
 import pytest
 from django import forms
 
+from competition.models import Draft
 from competition.services.setup import lifecycle
 from competition.web.responses.form_handling import errors_shown_on
 from scoring.data.errors import InputError
@@ -62,6 +63,7 @@ def test_a_bad_setting_is_refused_at_its_field_which_is_unfolded(site):
         assert f"“{label}”" in error_at(refused, name)
         assert f"“{label}”" in prose(refused)
         assert folded not in refused.text
+        assert re.findall(r'name="(\w+)"[^>]* autofocus', refused.text) == [name]
     assert not draft.jobs.filter(kind="split").exists()
 
 
@@ -92,7 +94,10 @@ def test_the_report_names_fields_before_and_after_opening_though_its_file_keeps_
     rows = (f"{n // 10},{n * 7 % 40},{n % 5 + 1},{10**9 + n * 86_400}\n" for n in range(600))
     draft = bring(site, "user,item,rating,time\n" + "".join(rows))
     split(site, draft, "?changed=protocol&protocol=temporal", cuts="0.5, 0.7")
-    assert "--warm" in " ".join(cast.fresh(draft).split.report["warnings"])
+    published = cast.fresh(draft).split.report["warnings"]
+    assert "--warm" in " ".join(published)
+    assert prose(site.get(address("report", draft))).count("“Warm rows only”") == 1
+    Draft.objects.update(warnings=published)  # as earlier releases stored them
     assert prose(site.get(address("report", draft))).count("“Warm rows only”") == 1
     lifecycle.open_competition(cast.fresh(draft), organiser)
     assert prose(site.get(address("report", draft))).count("“Warm rows only”") == 1
