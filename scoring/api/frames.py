@@ -11,6 +11,7 @@ from scoring.data.errors import InputError
 from scoring.data.phrases import shown, shown_names
 from scoring.data.ratings import Ratings
 from scoring.readers.ratings_file import ratings_from_columns
+from scoring.readers.roles import ROLES
 from scoring.readers.skipped import (
     account_for,
     are_row_numbers,
@@ -19,11 +20,11 @@ from scoring.readers.skipped import (
     words_for_times,
 )
 from scoring.tables.names import (
+    columns_named,
     measure_of,
     names_lists,
     names_row_numbers,
     plain_name,
-    ranked_role,
     role_of,
     stands_for_user,
 )
@@ -40,10 +41,12 @@ def column_names(frame: pd.DataFrame) -> dict[str, Any]:
         raise TypeError(f"expected a pandas DataFrame, not {type(frame).__name__}")
     if frame.columns.has_duplicates:
         raise InputError(f"the frame has two columns named {frame.columns[frame.columns.duplicated()][0]!r}")
-    guesses = [(found, name) for name in frame.columns if (found := ranked_role(str(name)))]
-    names: dict[str, Any] = {role: role for role in ("user", "item", "rating", "time") if role in frame}
-    for (role, _), name in sorted(guesses, key=lambda guess: guess[0]):
-        names.setdefault(role, name)
+    header, names = list(map(str, frame.columns)), {}
+    for role in ROLES:
+        if role in frame:
+            names[role] = role
+        elif named := columns_named(role, header):
+            names[role] = frame.columns[named[0]]
     for role, stands_in in (("user", stands_for_user), ("item", names_lists)):
         others = [name for name in frame.columns if stands_in(str(name))]
         if role not in names and len(others) != 1:
