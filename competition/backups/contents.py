@@ -1,37 +1,35 @@
 """A backup's table of contents, `backup.json`. Beside it are `tables/LABEL.jsonl` and `files/NAME`."""
 
-from typing import Literal
+import json
+from dataclasses import asdict, dataclass
 from zipfile import ZipFile
 
 from django.template.defaultfilters import pluralize
-from pydantic import BaseModel, ValidationError
+from pydantic import TypeAdapter
 
 from competition.services.guards.errors import Refusal
 
+FORMAT = "holdout-backup"
 FORMAT_VERSION = 1
 FILES = "files/"
-CONTENTS = "backup.json"
+_NAME = "backup.json"
+_COUNTED = ("competition", "user", "submission")
 
 
 def table_member(label: str) -> str:
     return f"tables/{label}.jsonl"
 
 
-class Table(BaseModel):
+@dataclass(frozen=True)
+class Table:
     fields: list[str]
     rows: int
     # The highest id ever given out, so that a deleted row's id, which may stand on a receipt, is not reused.
     last_id: int | None
 
 
-class _Header(BaseModel):
-    """What every version of the format begins with."""
-
-    format: Literal["holdout-backup"]
-    format_version: int
-
-
-class Contents(_Header):
+@dataclass(frozen=True)
+class Contents:
     created_at: str
     # The application and name of each migration that the tables had been through.
     migrations: list[tuple[str, str]]
@@ -39,21 +37,24 @@ class Contents(_Header):
     files: int
 
     def __str__(self) -> str:
-        counts = {
-            name: self.tables[f"competition.{name}"].rows for name in ("competition", "user", "submission")
-        }
-        return ", ".join(f"{n:,} {name}{pluralize(n)}" for name, n in (counts | {"file": self.files}).items())
+        counts = [(name, self.tables[f"competition.{name}"].rows) for name in _COUNTED]
+        return ", ".join(f"{n:,} {name}{pluralize(n)}" for name, n in [*counts, ("file", self.files)])
 
+    def write(self, archive: ZipFile) -> None:
+        described = {"format": FORMAT, "format_version": FORMAT_VERSION, **asdict(self)}
+        archive.writestr(_NAME, json.dumps(described, indent=1))
 
-def read_contents(archive: ZipFile) -> Contents:
-    """Read a backup's table of contents, or refuse a file that has none that this version knows."""
-    try:
-        text = archive.read(CONTENTS)
-        if (version := _Header.model_validate_json(text).format_version) > FORMAT_VERSION:
-            raise Refusal(
-                f"The backup has format version {version}, and this Holdout reads up to {FORMAT_VERSION}. "
-                "Upgrade Holdout."
-            )
-        return Contents.model_validate_json(text)
-    except (KeyError, ValidationError):
-        raise Refusal(f"{archive.filename} is not a Holdout backup: it has no valid {CONTENTS}.") from None
+    @classmethod
+    def read(cls, archive: ZipFile) -> "Contents":
+        try:
+            found = json.loads(archive.read(_NAME))
+            if found["format"] != FORMAT:
+                raise ValueError(found["format"])
+            if found["format_version"] > FORMAT_VERSION:
+                raise Refusal(
+                    f"The backup has format version {found['format_version']}, and this Holdout reads up to "
+                    f"{FORMAT_VERSION}. Upgrade Holdout."
+                )
+            return TypeAdapter(cls).validate_python(found)
+        except (KeyError, TypeError, ValueError):
+            raise Refusal(f"{archive.filename} is not a Holdout backup: it has no valid {_NAME}.") from None

@@ -17,7 +17,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from competition import storage
 from competition.backups import tables
-from competition.backups.contents import FILES, Contents, read_contents, table_member
+from competition.backups.contents import FILES, Contents, table_member
 from competition.runtime import bootstrap
 from competition.services.guards.errors import Refusal, WrongState
 from competition.storage.disk import CHUNK
@@ -30,7 +30,7 @@ def restore(path: Path, progress: Progress = silent) -> Contents:
     """Restore the files, and then all rows in one transaction, so that a restore that fails can be run again."""
     try:
         with ZipFile(path) as archive, bootstrap.schema_lock():
-            contents = read_contents(archive)
+            contents = Contents.read(archive)
             wanted = _known_migrations(contents)
             if any(model._base_manager.exists() for model in tables.backed_up(apps).values()):
                 raise WrongState(

@@ -57,7 +57,7 @@ def dump(model: type[Model], out: IO[bytes]) -> Table:
     for row in model._base_manager.order_by("pk").values_list(*fields).iterator(_BATCH):
         out.write(json.dumps(row, default=str).encode() + b"\n")
         rows += 1
-    return Table(fields=fields, rows=rows, last_id=_last_id(model))
+    return Table(fields, rows, _last_id(model))
 
 
 def load(model: type[Model], table: Table, lines: IO[bytes]) -> None:

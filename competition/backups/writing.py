@@ -20,14 +20,7 @@ from django.utils import timezone
 
 from competition import storage
 from competition.backups import tables
-from competition.backups.contents import (
-    CONTENTS,
-    FILES,
-    FORMAT_VERSION,
-    Contents,
-    read_contents,
-    table_member,
-)
+from competition.backups.contents import FILES, Contents, table_member
 from competition.models import Competition, Draft, Split, Submission
 from competition.services.guards import audit
 from competition.services.guards.errors import NotFound, Refusal, Unavailable
@@ -73,7 +66,7 @@ def _check_target(path: Path) -> None:
         return
     if path.is_file():
         with suppress(BadZipFile, Refusal), ZipFile(path) as archive:
-            read_contents(archive)
+            Contents.read(archive)
             return
     raise Refusal(f"{path} exists and is not an earlier backup. Choose another name.")
 
@@ -82,9 +75,8 @@ def _log_export(actor: audit.Actor, logged: set[int]) -> None:
     """Log the backup, once, in each competition whose answers are still secret."""
     for pk in set(Competition.objects.filter(revealed_at=None).values_list("pk", flat=True)) - logged:
         with suppress(NotFound), locked(pk) as competition:
-            audit.record(
-                competition, actor, "export of secrets", "The server was backed up, with its answer keys."
-            )
+            detail = "The server was backed up, with its answer keys."
+            audit.record(competition, actor, "export of secrets", detail)
         logged.add(pk)
 
 
@@ -115,15 +107,8 @@ def _write(out: IO[bytes], actor: audit.Actor, logged: set[int], progress: Progr
             named = _named_files()
         _log_export(actor, logged)  # a competition made just before the snapshot
         copied = _copy_files(archive, folders, progress)
-        contents = Contents(
-            format="holdout-backup",
-            format_version=FORMAT_VERSION,
-            created_at=timezone.now().isoformat(),
-            migrations=migrations,
-            tables=dumped,
-            files=len(copied),
-        )
-        archive.writestr(CONTENTS, contents.model_dump_json(indent=1))
+        contents = Contents(timezone.now().isoformat(), migrations, dumped, len(copied))
+        contents.write(archive)
     return Written(contents, named - copied)
 
 

@@ -4,7 +4,6 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
-from django.db import OperationalError
 
 from competition.cli.spelling import for_terminal
 from competition.models import Competition, User
@@ -38,11 +37,10 @@ class HoldoutCommand(BaseCommand):
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
             bootstrap.migrate()
-            return super().execute(*args, **options)
+            with bootstrap.plain_database_errors():
+                return super().execute(*args, **options)
         except InputError as error:
             raise CommandError(for_terminal(error.message)) from None
         except Refusal as error:
             hint = _hint_if_empty() if error.field == "username" else ""
             raise CommandError(f"{error}{hint}") from None
-        except OperationalError as error:
-            raise CommandError(f"The database cannot be used: {error}") from None

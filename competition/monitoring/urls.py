@@ -1,3 +1,5 @@
+"""The routes for operators."""
+
 from django.urls import path
 
 from competition.monitoring import health, metrics

@@ -22,6 +22,7 @@ _SECRETS = [
 
 
 def redact(text: str) -> str:
+    """Replace the secrets in a text with asterisks."""
     for pattern, replacement in _SECRETS:
         text = pattern.sub(replacement, text)
     return text

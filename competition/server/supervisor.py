@@ -107,7 +107,7 @@ class Supervisor:
     def __exit__(self, *_: object) -> None:
         for child in self._children:
             child.process.terminate()
-        end = time.monotonic() + _GRACE[self._signals[0] if self._signals else signal.SIGINT]
+        end = time.monotonic() + _GRACE[next(iter(self._signals), signal.SIGINT)]
         # A second Ctrl-C does not wait.
         while time.monotonic() < end and len(self._signals) < 2 and any(c.running for c in self._children):
             time.sleep(_TICK)

@@ -50,6 +50,8 @@ def _stop(*_: object) -> None:
 
 
 def run(queue: str) -> None:
+    """Work on one queue until told to stop."""
+
     @signals.setup_logging.connect(weak=False)
     def keep_our_logging(**_: object) -> None:
         """Celery leaves logging alone when this signal has a receiver."""

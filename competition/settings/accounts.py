@@ -78,8 +78,10 @@ ACCOUNT_FORMS = {
 }
 ACCOUNT_SIGNUP_FORM_CLASS = "competition.web.accounts.signup.DetailsForm"
 ACCOUNT_SIGNUP_FIELDS = ["username*", "password1*", "password2*"]
-if HAS_MAIL:
-    ACCOUNT_SIGNUP_FIELDS.append("email*" if _verify else "email")
+if _verify:
+    ACCOUNT_SIGNUP_FIELDS.append("email*")
+elif HAS_MAIL:
+    ACCOUNT_SIGNUP_FIELDS.append("email")
 ACCOUNT_LOGIN_METHODS = {"username"}
 ACCOUNT_EMAIL_VERIFICATION = "mandatory" if _verify else "none"
 ACCOUNT_PREVENT_ENUMERATION = "strict"  # two accounts may give one address, though only one can confirm it

@@ -9,9 +9,6 @@ from competition.models.competitions import random_name
 from competition.services.files import uploads
 from scoring.folder.split_folder import Predictions, SplitFolder
 
-# All that `load` reads of a submission.
-FIELDS = ("file", "predictions_file", "predictions_sha256")
-
 
 def store(folder: SplitFolder, submission: Submission, predictions: Predictions) -> uploads.Stored:
     """Store predictions beside the raw file, so that the two are deleted together. Each attempt has its own name."""

@@ -16,6 +16,7 @@ Actor = User | str
 def record(
     competition: Competition, actor: Actor, action: str, detail: str = "", *, affects_entrants: bool = True
 ) -> None:
+    """Add a line to the log. Entrants see it unless `affects_entrants` is False."""
     competition.events.create(
         actor=str(actor), action=action, detail=detail, affects_entrants=affects_entrants
     )

@@ -108,8 +108,11 @@ def restart(rows: QuerySet[Row], **fields: object) -> int:
     )
 
 
-def perform(row: Row, work: Callable[[Row], None], *, time_limit: float) -> None:
-    """Do the work on a claimed row. Whatever goes wrong, the row ends finished or queued again."""
+def perform_next(candidates: QuerySet[Row], work: Callable[[Row], None], *, time_limit: float) -> bool:
+    """Claim and work on one row, if there is one. Whatever goes wrong, it ends finished or queued again."""
+    row = claim_first(candidates)
+    if row is None:
+        return False
     try:
         with _renewing(row, time_limit):
             work(row)
@@ -121,6 +124,7 @@ def perform(row: Row, work: Callable[[Row], None], *, time_limit: float) -> None
         if not connection.in_atomic_block:
             close_old_connections()
         _retry_or_fail(row, error)
+    return True
 
 
 def _retry_or_fail(row: Row, error: Exception) -> None:

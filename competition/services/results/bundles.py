@@ -36,6 +36,7 @@ def download(competition: Competition) -> folders.Download:
 
 
 def _receipt(row: Submission) -> dict[str, Any]:
+    test_score = row.test_score if row.is_final else None
     return {
         "submission": row.pk,
         "team": row.team_id,
@@ -46,7 +47,7 @@ def _receipt(row: Submission) -> dict[str, Any]:
         "quiz_score": row.quiz_score,
         "chosen": row.chosen,
         "final": row.is_final,
-        "test_score": row.test_score if row.is_final else None,
+        "test_score": test_score,
     }
 
 

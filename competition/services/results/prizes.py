@@ -73,6 +73,8 @@ def decide_by_hand(prize: ProgressPrize, actor: audit.Actor) -> None:
 
 @dataclass(frozen=True)
 class Award:
+    """A progress prize as a page shows it."""
+
     prize: ProgressPrize
     decided: bool
     submission: Submission | None

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections import defaultdict
 
 from django.db import Error as DatabaseError
 
@@ -25,35 +26,29 @@ def run(job: Job, progress: Progress) -> None:
     folder = folders.open_folder(competition.split.folder)
     end = time.monotonic() + _TURN_SECONDS
     scored = competition.submissions.scored_in_time().exclude(team__standing=Team.Standing.DISQUALIFIED)
-    scored = scored.only("competition", "is_final", *parsed_predictions.FIELDS)
     unreported = scored.filter(result__isnull=False, result__report__isnull=True).order_by("result__position")
-    left, total = (
-        [*unreported, *scored.filter(is_final=False, test_score=None).order_by("pk")],
-        scored.count(),
-    )
-    unusable: dict[str, list[str]] = {"are lost": [], "could not be read": []}
-    for done, row in enumerate(left):
+    unscored = scored.filter(is_final=False, test_score=None).order_by("pk")
+    left = [*unreported.values_list("pk", flat=True), *unscored.values_list("pk", flat=True)]
+    total = scored.count()
+    unusable = defaultdict(list)
+    for done, pk in enumerate(left):
         progress("Writing the teams' reports", 1 - (len(left) - done) / total)
         try:
-            advanced = _write(folder, row)
+            advanced = _write(folder, competition.submissions.get(pk=pk))
         except (DamagedSplitError, DatabaseError):
             raise
         except Exception as error:
             # One team's file must not cost the others their reports. An outage puts the whole job off.
             storage.check()
-            log.warning("submission %s has no report", row.pk, exc_info=error)
+            log.warning("submission %s has no report", pk, exc_info=error)
             fault = "are lost" if isinstance(error, FileNotFoundError) else "could not be read"
-            unusable[fault].append(str(row.pk))
+            unusable[fault].append(str(pk))
             continue
         if advanced and time.monotonic() > end:
             raise leases.NotYet
-    faults = [
-        f"The files of these submissions {fault}: {', '.join(ids[:20])}."
-        for fault, ids in unusable.items()
-        if ids
-    ]
-    status = Job.Status.FAILED if faults else Job.Status.DONE
-    leases.finish(job, status, " ".join(faults))
+    lists = [f"{fault}: {', '.join(ids[:20])}." for fault, ids in sorted(unusable.items())]
+    status = Job.Status.FAILED if unusable else Job.Status.DONE
+    leases.finish(job, status, " ".join(f"The files of these submissions {each}" for each in lists))
 
 
 def _write(folder: SplitFolder, row: Submission) -> bool:

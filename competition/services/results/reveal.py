@@ -98,9 +98,9 @@ def run(job: Job, progress: Progress) -> None:
     entries: list[ranking.Entry] = []
     best_finals = {}
     by_team = _finals(competition)
-    for done, (team, rows) in enumerate(by_team.items()):
+    for done, (team, ids) in enumerate(by_team.items()):
         progress("Scoring the finals on the test set", 0.9 * done / len(by_team))
-        tests = dict(_evaluate(competition, team, row) for row in rows)
+        tests = dict(_evaluate(competition, team, row) for row in Submission.objects.filter(pk__in=ids))
         entries += tests
         for entry in ranking.standings(tests, competition.headline.higher_is_better)[:1]:
             extras = judging.extras(competition, tests[entry])
@@ -146,16 +146,13 @@ def _check_test_key(competition: Competition) -> None:
     uploads.verified_path(f"{split.folder}/{name}", split.checksums[name], complaint)
 
 
-def _finals(competition: Competition) -> dict[Team, list[Submission]]:
-    fields = ("competition", "team", "status", "late", "quiz_score", "chosen", "sha256")
+def _finals(competition: Competition) -> dict[Team, list[int]]:
+    scored = competition.submissions.scored_in_time()
     by_team = defaultdict(list)
-    for row in competition.submissions.scored_in_time().only(*fields, *parsed_predictions.FIELDS):
+    for row in scored.only("competition", "team", "status", "late", "quiz_score", "chosen"):
         by_team[row.team_id].append(row)
-    found = {}
-    for team in competition.teams.exclude(standing=Team.Standing.DISQUALIFIED).order_by("pk"):
-        if picked := finals.among(competition, by_team[team.pk]):
-            found[team] = [row for row in by_team[team.pk] if row.pk in picked]
-    return found
+    teams = competition.teams.exclude(standing=Team.Standing.DISQUALIFIED).order_by("pk")
+    return {team: finals.among(competition, by_team[team.pk]) for team in teams}
 
 
 def _evaluate(competition: Competition, team: Team, row: Submission) -> tuple[ranking.Entry, Evaluation]:

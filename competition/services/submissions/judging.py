@@ -42,11 +42,7 @@ def waiting() -> QuerySet[Submission]:
 def score_next(competition: Competition | None = None) -> bool:
     """Claim and score one submission. False if there was none to take."""
     candidates = waiting().filter(competition=competition) if competition else waiting()
-    submission = leases.claim_first(candidates)
-    if submission is None:
-        return False
-    leases.perform(submission, score, time_limit=TIME_LIMIT)
-    return True
+    return leases.perform_next(candidates, score, time_limit=TIME_LIMIT)
 
 
 def score(submission: Submission) -> None:

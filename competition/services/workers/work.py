@@ -29,16 +29,14 @@ _HANDLERS: dict[str, Callable[[Job, Progress], None]] = {
 
 
 def waiting() -> QuerySet[Job]:
+    """Return the jobs that can run now, those that have not had a turn first."""
     return leases.ready(Job.objects.all()).order_by(F("not_before").asc(nulls_first=True), "created_at")
 
 
-def run_next(candidates: QuerySet[Job] | None = None, progress: Progress = silent) -> bool:
+def run_next(only: Job | None = None, progress: Progress = silent) -> bool:
     """Claim and run one job. False if there was none to take."""
-    job = leases.claim_first(waiting() if candidates is None else candidates)
-    if job is None:
-        return False
-    leases.perform(job, partial(_run, progress=progress), time_limit=TIME_LIMIT)
-    return True
+    candidates = waiting().filter(pk=only.pk) if only else waiting()
+    return leases.perform_next(candidates, partial(_run, progress=progress), time_limit=TIME_LIMIT)
 
 
 def _run(job: Job, progress: Progress) -> None:
@@ -65,7 +63,7 @@ def finish_scoring(competition: Competition) -> None:
 def finish_job(competition: Competition, kind: Job.Kind, progress: Progress = silent) -> None:
     """Return when a requested job is done, running it here unless a worker has it."""
     while (job := jobs.latest(competition, kind)) and job.is_pending:
-        if not run_next(waiting().filter(pk=job.pk), progress):
+        if not run_next(job, progress):
             leases.recover(Job)
             progress(job.stage or "Waiting", job.share)
             time.sleep(0.1)
