@@ -10,7 +10,7 @@ import pytest
 from django.db import connection
 
 from competition import backups, storage
-from tests.live import ROOT
+from harness import ROOT
 
 FULL_SYNC = 51
 AS_ON_WINDOWS = """

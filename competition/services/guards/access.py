@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 from django.contrib.auth.models import AnonymousUser
-from django.db.models import Q, QuerySet
+from django.db.models import Model, Q, QuerySet
 from django.utils.crypto import constant_time_compare
 
 from competition.models import Competition, Entry, JoinRequest, Submission, Team, User
@@ -12,6 +13,7 @@ from competition.services.guards import audit
 from competition.services.guards.errors import Forbidden, NotFound, WrongState
 
 Visitor = User | AnonymousUser
+Row = TypeVar("Row", bound=Model)
 
 
 class NotJoined(Forbidden):
@@ -75,6 +77,11 @@ class Visit:
             raise WrongState(f"The data is released when the competition opens, at {opens}.", moment=opens)
 
 
+def _only(rows: QuerySet[Row]) -> Row | None:
+    """Return the row of a unique lookup. `first()` would have every request compile an ORDER BY."""
+    return next(iter(rows), None)
+
+
 def barring_request(user: User, competition: Competition) -> JoinRequest | None:
     """Return the row that keeps someone out. A request counts only while entry is by approval."""
     request = competition.join_requests.filter(user=user).first()
@@ -123,7 +130,7 @@ def members(team: Team) -> QuerySet[User]:
 def team_of(user: Visitor, competition: Competition) -> Team | None:
     if not isinstance(user, User):
         return None
-    return Team.objects.filter(memberships__competition=competition, memberships__user=user).first()
+    return _only(Team.objects.filter(memberships__competition=competition, memberships__user=user))
 
 
 def require_team(user: User, competition: Competition) -> Team:
@@ -133,7 +140,7 @@ def require_team(user: User, competition: Competition) -> Team:
 
 def visit(slug: str, user: Visitor, *, code: str = "") -> Visit:
     """Find a competition. A draft, or a link-only one without its code, looks like no competition at all."""
-    if "\0" not in slug and (competition := Competition.objects.filter(slug=slug).first()):
+    if "\0" not in slug and (competition := _only(Competition.objects.filter(slug=slug))):
         found = _visit(competition, user)
         invited = competition.entry != Entry.LINK or constant_time_compare(code, competition.invite_code)
         if found.is_organiser or (not competition.is_draft and (found.team or invited)):
@@ -161,7 +168,7 @@ def competitions(user: Visitor) -> QuerySet[Competition]:
 
 def submission(submission_id: int, user: Visitor) -> tuple[Submission, Visit]:
     """Find a submission for its own team or an organiser. To anyone else it does not exist."""
-    row = Submission.objects.select_related("competition", "team").filter(pk=submission_id).first()
+    row = _only(Submission.objects.select_related("competition", "team").filter(pk=submission_id))
     if row is not None:
         found = _visit(row.competition, user)
         if found.is_organiser or found.team == row.team:

@@ -95,13 +95,6 @@ def _send(message: OutgoingMail) -> None:
             connection.close()
 
 
-def _is_bad_address(error: Exception) -> bool:
-    """Say whether the address itself is at fault. Anything else may be mended by the server's operator."""
-    if isinstance(error, smtplib.SMTPRecipientsRefused):
-        return all(code >= 500 for code, _ in error.recipients.values())
-    return False
-
-
 def _describe(error: Exception) -> str:
     if isinstance(error, smtplib.SMTPRecipientsRefused):
         error = smtplib.SMTPResponseException(*next(iter(error.recipients.values())))
@@ -118,7 +111,9 @@ def _describe(error: Exception) -> str:
 def _record_failure(message: OutgoingMail, error: Exception) -> None:
     cause = _describe(error)
     held = OutgoingMail.objects.filter(pk=message.pk, attempts=message.attempts, sending=True)
-    if _is_bad_address(error):
+    # Only a bad address is hopeless. The server's operator may mend anything else.
+    refusals = error.recipients.values() if isinstance(error, smtplib.SMTPRecipientsRefused) else []
+    if any(code >= 500 for code, _ in refusals):
         log.error("the mail server refused message %d for good: %s", message.pk, cause)
         held.update(error=cause, **_GIVEN_UP)
         return

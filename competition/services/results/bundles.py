@@ -12,7 +12,7 @@ from competition.services.guards.locking import locked
 from competition.services.queue import jobs, leases
 from competition.services.setup import lifecycle
 from scoring.data.progress import Progress
-from scoring.results.bundle import write_bundle
+from scoring.results.bundle.write import write_bundle
 
 
 def publish(competition: Competition, actor: audit.Actor) -> None:

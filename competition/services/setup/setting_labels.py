@@ -43,7 +43,6 @@ LABELS = {
     "diversity": "Diversity compares items by",
     "clip": "Clip predictions to the scale",
 }
-_DATE_ORDERS = {"dmy": "day first", "mdy": "month first"}
 
 
 def as_label(setting: Setting) -> str:
@@ -54,8 +53,6 @@ def as_label(setting: Setting) -> str:
     value = value_text(setting.value)
     if setting.name == "task" and value in TASKS:
         value = TASKS[value].title
-    elif setting.name == "date_order":
-        value = _DATE_ORDERS.get(value, value)
     return f"“{label}” set to {value}"
 
 

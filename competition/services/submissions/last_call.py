@@ -11,8 +11,6 @@ from competition.services.guards.errors import AlreadyDone, WrongState
 from competition.services.guards.locking import locked
 from competition.services.submissions import boards
 
-_FIELDS = ["last_call_at", "last_call_entry", "deadline_without_call", "closes_at", "last_call_days"]
-
 
 def _leader_on_target(competition: Competition) -> Submission | None:
     # The leader, not just the newest score: the target is unknown until the reference has its score.
@@ -37,7 +35,7 @@ def begin(competition: Competition) -> None:
     competition.deadline_without_call = competition.closes_at
     ends = competition.last_call_at + timedelta(days=days)
     competition.closes_at = min(ends, competition.closes_at or ends)
-    competition.save(update_fields=_FIELDS)
+    competition.save()
     closes = audit.moment(competition, competition.closes_at)
     effect = f"The deadline stays at {closes}."
     if competition.closes_at == ends:
@@ -68,7 +66,7 @@ def withdraw(competition: Competition, actor: audit.Actor) -> None:
             # A call that began under version 0.1.0 has no entry on record.
             competition.last_call_days = None
             effects.append(f"{leader.team.name} still meets the target, so last calls are switched off.")
-        competition.save(update_fields=_FIELDS)
+        competition.save()
         consequences.warn(" ".join(["The last call ends.", *effects]))
         audit.record(competition, actor, "withdrew the last call", " ".join(effects))
         begin(competition)

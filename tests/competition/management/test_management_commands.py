@@ -91,6 +91,12 @@ def test_an_export_never_overwrites(tmp_path):
         manage("export_split", "prize", "--out", tmp_path)
 
 
+def test_a_fault_in_the_ratings_names_the_flag_that_settles_it(tmp_path):
+    (tmp_path / "bad.csv").write_text(cast.ratings_file().read_text() + "1,2,five,2020-01-01\n")
+    with pytest.raises(CommandError, match=r"line 3602.* --skip-bad-rows"):
+        manage("create_competition", "prize", tmp_path / "bad.csv")
+
+
 def test_a_token_is_not_issued_to_an_unknown_user_unless_asked():
     with pytest.raises(CommandError, match=r"Nobody has the username.*HOLDOUT_DATA_DIR"):
         manage("issue_token", "nobody")

@@ -6,7 +6,7 @@ import pytest
 from django.db import connections
 
 from competition.runtime.connections import PooledApplication, standing_aside
-from tests.live import wait_for
+from harness.processes import wait_for
 
 LARGE = 100_000
 

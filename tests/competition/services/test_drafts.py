@@ -76,7 +76,9 @@ def test_a_split_that_was_overtaken_drops_its_result():
 
 def test_a_bad_ratings_file_is_explained_and_can_be_replaced():
     contest = split(draft(cast.ratings_file().read_text() + "1,2,three,4\n"))
-    assert "Line 3602" in jobs.latest(contest, Job.Kind.SPLIT).error
+    error = jobs.latest(contest, Job.Kind.SPLIT).error
+    assert "Line 3602" in error
+    assert "“Skip bad rows”" in error
     assert (contest.state, Split.objects.exists()) == ("draft", False)
     drafts.replace_file(contest, "source", cast.upload(cast.ratings_file().read_bytes()))
     assert lifecycle.open_competition(split(contest), "organiser").state == "open"

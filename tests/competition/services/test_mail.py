@@ -12,8 +12,8 @@ from django.utils import timezone
 from competition import backups
 from competition.models import OutgoingMail
 from competition.services.queue import mail, mail_delivery
+from harness.backing import free_port
 from tests import cast
-from tests.backing import free_port
 from tests.competition.web.visits import ask_for_reset, sign_up
 from tests.mailing import SITE, SmtpServer, deliver, with_mail  # noqa: F401
 

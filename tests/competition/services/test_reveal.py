@@ -15,7 +15,7 @@ from competition.services.queue import jobs
 from competition.services.results import bundles, reveal
 from competition.services.submissions import accepting, boards, moderation
 from competition.services.workers import sweep, work
-from scoring.results.bundle import verify_bundle
+from scoring.results.bundle.verify import verify_bundle
 from tests import cast
 
 pytestmark = pytest.mark.django_db

@@ -18,7 +18,6 @@ from scoring.tasks import TASKS
         ),
         (Message(Setting("warm", True), " drops them"), "“Warm rows only” drops them."),
         (Message("use ", Setting("scale", (1.0, 5.0))), "Use “Rating scale” set to 1,5."),
-        (Message("use ", Setting("date_order", "dmy")), "Use “Date order” set to day first."),
         (Message("use ", Setting("task", "topn")), f"Use “Task” set to {TASKS['topn'].title}."),
         (Message("lower ", Setting("folds")), "Lower “Folds”."),
         ("is the id --columns meant?", "Is the id --columns meant?"),

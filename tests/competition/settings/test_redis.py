@@ -9,9 +9,12 @@ import redis
 from kombu import Connection
 
 from competition.settings.redis_url import for_celery
+from harness import ROOT
+from harness.backing import Redis
+from harness.processes import wait_for
 from scoring.data.errors import InputError
-from tests.backing import Redis, installed
-from tests.live import ROOT, Server, wait_for
+from tests.live import Server
+from tests.programs import installed
 
 WAKE = "from competition import celery; celery.wake(celery.JOBS)"
 

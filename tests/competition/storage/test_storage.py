@@ -9,13 +9,16 @@ from urllib.parse import urlsplit
 
 import httpx
 import pytest
-from django.core.management import call_command
 
-from competition import backups, storage
+from competition import storage
 from competition.storage.bucket import Location
-from tests import cast
-from tests.backing import Postgres, Redis, Seaweed, free_port, installed
-from tests.live import ROOT, Server, wait_for
+from harness import RATINGS
+from harness.backing import Postgres, Redis, Seaweed, free_port
+from harness.isolation import run_on_postgres
+from harness.processes import wait_for
+from harness.servers import bearer
+from tests.live import Server
+from tests.programs import installed
 
 
 @pytest.fixture(scope="module")
@@ -38,6 +41,42 @@ def store(name, content):
         (scratch / "file").write_bytes(content)
         storage.store(name, scratch / "file")
         assert not (scratch / "file").exists()
+
+
+# First, since SeaweedFS holds writes back for its first 15 seconds, and this test has servers to start meanwhile.
+@pytest.mark.live
+def test_a_site_and_a_worker_that_share_no_disk_score_and_reveal(seaweed, tmp_path):
+    with installed(Postgres) as postgres, installed(Redis) as redis:
+        shared = {
+            "DATABASE_URL": postgres.url,
+            "REDIS_URL": redis.url,
+            "HOLDOUT_S3_URL": f"{seaweed.url}/apart",
+        }
+        shared["HOLDOUT_SECRET_KEY"] = secrets.token_urlsafe(50)
+        web, worker, operator = (
+            Server(tmp_path / name, env=shared) for name in ("web", "worker", "operator")
+        )
+        with operator, web.start("web"), worker.start("worker"):
+            operator.manage_all(("create_competition", "cup", RATINGS, "--auto-reveal"), users=["ann"])
+            ann, cup = web.client(headers=bearer(operator.token("ann"))), "/api/v1/competitions/cup"
+            ann.post(f"{cup}/join").raise_for_status()
+            pairs = csv.DictReader(io.StringIO(ann.get(f"{cup}/files/qualifying.csv").text))
+            threes = "user,item,prediction\n" + "".join(f"{row['user']},{row['item']},3\n" for row in pairs)
+            sent = web.submit(ann, "cup", threes.encode())
+            web.scored(ann, sent)
+            assert not list(tmp_path.rglob("test.csv"))
+            run_on_postgres(postgres.url, "UPDATE competition_competition SET closes_at = now()")
+            wait_for(lambda: ann.get(cup).json()["state"] == "revealed", interval=0.2)
+            result = web.scored(ann, sent)
+    for part in ("quiz", "test"):
+        (key,) = worker.data_dir.rglob(f"{part}.csv")
+        errors = [(float(row["rating"]) - 3) ** 2 for row in csv.DictReader(io.StringIO(key.read_text()))]
+        assert result[f"{part}_score"] == pytest.approx(math.sqrt(sum(errors) / len(errors)), abs=5.1e-5)
+    assert not list(web.data_dir.rglob("*.csv"))
+    name = key.relative_to(worker.data_dir / "cache").as_posix()
+    address = f"http://127.0.0.1:{seaweed.port}{urlsplit(seaweed.url).path}/apart/{name}"
+    assert httpx.get(address, trust_env=False).status_code == 403
+    assert seaweed.secret not in web.log() + worker.log()
 
 
 @pytest.mark.parametrize("size", [0, 10, 9 * 2**20])  # boto3 sends the last in parts
@@ -94,56 +133,3 @@ def test_a_refusing_or_absent_server_is_an_os_error_without_the_secret(seaweed, 
 )
 def test_both_forms_of_the_url_are_read(url, expected):
     assert Location.parse(url) == expected
-
-
-@pytest.mark.django_db(transaction=True)
-def test_backups_carry_files_from_a_folder_into_a_bucket_and_out_again(seaweed, settings, tmp_path):
-    settings.S3_URL = ""
-    contest = cast.competition()
-    original = {name: storage.local_path(name).read_bytes() for name in storage.sizes(contest.folder)}
-    for url in (f"{seaweed.url}/restored", ""):
-        backups.back_up(tmp_path / "backup.zip", "test")
-        storage.discard(contest.folder)
-        call_command("flush", interactive=False, verbosity=0)
-        settings.S3_URL = url
-        backups.restore(tmp_path / "backup.zip")
-        assert {name: storage.local_path(name).read_bytes() for name in original} == original != {}
-
-
-@pytest.mark.live
-def test_a_site_and_a_worker_that_share_no_disk_score_and_reveal(seaweed, tmp_path):
-    with installed(Postgres) as postgres, installed(Redis) as redis:
-        shared = {
-            "DATABASE_URL": postgres.url,
-            "REDIS_URL": redis.url,
-            "HOLDOUT_S3_URL": f"{seaweed.url}/apart",
-        }
-        shared["HOLDOUT_SECRET_KEY"] = secrets.token_urlsafe(50)
-        web, worker, operator = (
-            Server(tmp_path / name, env=shared) for name in ("web", "worker", "operator")
-        )
-        with web.start("web"), worker.start("worker"), operator:
-            operator.manage("create_competition", "cup", ROOT / "fixtures/synthetic-ratings.csv")
-            ann, cup = web.client("ann"), "/api/v1/competitions/cup"
-            ann.post(f"{cup}/join").raise_for_status()
-            pairs = csv.DictReader(io.StringIO(ann.get(f"{cup}/files/qualifying.csv").text))
-            threes = "user,item,prediction\n" + "".join(f"{row['user']},{row['item']},3\n" for row in pairs)
-            sent = web.submit(ann, "cup", threes.encode())
-            web.scored(ann, sent)
-            assert not list(tmp_path.rglob("test.csv"))
-            web.shell(
-                "from competition.models import Competition\n"
-                "from competition.services import lifecycle, reveal\n"
-                "reveal.start(lifecycle.close(Competition.objects.get(), 'test'), 'test')"
-            )
-            wait_for(lambda: ann.get(cup).json()["state"] == "revealed", interval=0.2)
-            result = web.scored(ann, sent)
-    for part in ("quiz", "test"):
-        (key,) = worker.data_dir.rglob(f"{part}.csv")
-        errors = [(float(row["rating"]) - 3) ** 2 for row in csv.DictReader(io.StringIO(key.read_text()))]
-        assert result[f"{part}_score"] == pytest.approx(math.sqrt(sum(errors) / len(errors)), abs=5.1e-5)
-    assert not list(web.data_dir.rglob("*.csv"))
-    name = key.relative_to(worker.data_dir / "cache").as_posix()
-    address = f"http://127.0.0.1:{seaweed.port}{urlsplit(seaweed.url).path}/apart/{name}"
-    assert httpx.get(address, trust_env=False).status_code == 403
-    assert seaweed.secret not in web.log() + worker.log()

@@ -5,9 +5,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
+from django.core.management import call_command
 
-from competition import storage
+from competition import backups, storage
 from competition.storage import bucket
+from tests import cast
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -130,3 +132,17 @@ def test_a_host_name_that_boto3_refuses_is_an_os_error(settings):
     settings.S3_URL = "http://key:secret@my_s3.invalid:9000/shared"
     with pytest.raises(OSError, match=r"HOLDOUT_S3_URL.*my_s3"):
         storage.prepare()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_backups_carry_files_from_a_folder_into_a_bucket_and_out_again(stub, settings, tmp_path):
+    settings.S3_URL = ""
+    contest = cast.competition()
+    original = {name: storage.local_path(name).read_bytes() for name in storage.sizes(contest.folder)}
+    for url in (f"{stub.url}/shared/cup", ""):
+        backups.back_up(tmp_path / "backup.zip", "test")
+        storage.discard(contest.folder)
+        call_command("flush", interactive=False, verbosity=0)
+        settings.S3_URL = url
+        backups.restore(tmp_path / "backup.zip")
+        assert {name: storage.local_path(name).read_bytes() for name in original} == original != {}

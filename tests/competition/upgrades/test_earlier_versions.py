@@ -10,16 +10,18 @@ from pathlib import Path
 import pytest
 from sklearn.metrics import root_mean_squared_error
 
-from tests.live import ROOT, Server
+from harness import ROOT
+from harness.isolation import EMBEDDED
+from tests.live import Server
 
 ARCHIVES = sorted((ROOT / "fixtures/data-directories").glob("*.tar.gz"))
-EMBEDDED = {"DATABASE_URL": "", "REDIS_URL": "", "HOLDOUT_S3_URL": ""}
 PLAY = """
 import io, json
 from django.core.management import call_command
 from competition import storage
 from competition.models import Competition, Standing, Submission
-from competition.services import grading, prizes
+from competition.services.entrants import grading
+from competition.services.results import prizes
 
 for slug in ("rating", "topn", "sampled"):
     for command in ("close_competition", "reveal_competition"):

@@ -1,34 +1,37 @@
 """Names that SQLite took for different under 0.1.0 survive an upgrade, and a move to PostgreSQL."""
 
-import json
-
 import pytest
+from django.core.management import call_command
+from django.db import connection
 
-from tests.live import ROOT, Server
-
-EMBEDDED = {"DATABASE_URL": "", "REDIS_URL": "", "HOLDOUT_S3_URL": ""}
-LOOK = """
-import json
+from competition import backups, storage
 from competition.models import Membership, Notice
-print(json.dumps([
-    list(Membership.objects.order_by("pk").values_list("user__username", "team__name")),
-    list(Notice.objects.values_list("user__username", flat=True)),
-]))
-"""
+from harness import ROOT
+from harness.isolation import EMBEDDED
+from tests.live import Server
+
+pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.services]
+
+BACKUP = ROOT / "fixtures/releases/0.1.0/backup-names.zip"
 
 
-@pytest.mark.live
-@pytest.mark.services
-@pytest.mark.parametrize("upgraded_first", [False, True])
-def test_a_backup_from_sqlite_with_namesakes_is_restored_and_the_later_team_is_numbered(
-    tmp_path, upgraded_first
+def check_restoring(backup):
+    backups.restore(backup)
+    teams = list(Membership.objects.order_by("pk").values_list("user__username", "team__name"))
+    assert teams == [("Émile", "Équipe 1"), ("émile", "équipe 1 2")]
+    assert [notice.user.username for notice in Notice.objects.all()] == ["émile"]
+
+
+def test_namesakes_are_restored_with_the_later_team_numbered_whether_or_not_sqlite_upgraded_them_first(
+    tmp_path,
 ):
-    backup = ROOT / "fixtures/releases/0.1.0/backup-names.zip"
-    with Server(tmp_path) as server:
-        if upgraded_first:
-            on_sqlite = EMBEDDED | {"HOLDOUT_DATA_DIR": str(tmp_path / "old")}
-            server.manage("restore", backup, env=on_sqlite)
-            server.manage("backup", backup := tmp_path / "upgraded.zip", env=on_sqlite)
-        server.manage("restore", backup)
-        teams, told = json.loads(server.shell(LOOK))
-    assert (teams, told) == ([["Émile", "Équipe 1"], ["émile", "équipe 1 2"]], ["émile"])
+    check_restoring(BACKUP)
+    upgraded = tmp_path / "upgraded.zip"
+    if connection.vendor == "sqlite":
+        backups.back_up(upgraded, "test")
+    else:
+        with Server(tmp_path, env=EMBEDDED) as on_sqlite:
+            on_sqlite.manage_all(("restore", BACKUP), ("backup", upgraded))
+    storage.discard("competitions")
+    call_command("flush", interactive=False, verbosity=0)
+    check_restoring(upgraded)
