@@ -86,7 +86,7 @@ def send_reset_links(address: str, network: str) -> None:
         {rate_limits.RESET_REQUESTS_BY_NETWORK: network, rate_limits.RESET_REQUESTS_BY_ADDRESS: address}
     )
     holders = User.objects.filter(email__iexact=address, is_active=True).order_by("pk")
-    confirmed = holders.filter(emailaddress__email=address, emailaddress__verified=True)  # type: ignore[misc]
+    confirmed = holders.filter(emailaddress__email=address, emailaddress__verified=True)
     for user in confirmed or holders[:_MOST_LINKS_TO_AN_ADDRESS]:
         with transaction.atomic():
             mail.send(

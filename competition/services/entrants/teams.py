@@ -2,13 +2,9 @@
 
 from competition.models import Competition, Invitation, Team, User
 from competition.services.entrants import merging, team_names
-from competition.services.guards import access, audit, notices
+from competition.services.guards import access, audit, notices, usernames
 from competition.services.guards.errors import AlreadyDone, Gone, NotFound, Refusal, WrongState
 from competition.services.guards.locking import locked
-from competition.services.guards.usernames import find_user
-
-MAX_NAME_LENGTH = team_names.MAX_LENGTH
-why_fixed = merging.why_fixed
 
 
 def create_team(competition: Competition, user: User, standing: str) -> Team:
@@ -30,7 +26,7 @@ def rename(competition: Competition, user: User, name: str) -> None:
 
 def invite(competition: Competition, user: User, username: str) -> Invitation:
     """Invite someone, and with them the rest of their team as it is now."""
-    invited = find_user(username)
+    invited = usernames.find_user(username)
     with locked(competition.pk) as competition:
         host, guest = access.require_team(user, competition), access.team_of(invited, competition)
         if guest is None:

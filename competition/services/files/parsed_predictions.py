@@ -21,8 +21,6 @@ def load(folder: SplitFolder, submission: Submission) -> Predictions:
     """Return the predictions of a submission that has been scored before."""
     if not submission.predictions_file:  # an earlier release scored it
         return folder.read_submission(storage.local_path(submission.file), accepted=True)
-    complaint = (
-        f"the stored file {submission.predictions_file} is not the one that submission {submission.pk} had"
-    )
-    path = uploads.verified_path(submission.predictions_file, submission.predictions_sha256, complaint)
-    return folder.load_predictions(path)
+    name, sha256 = submission.predictions_file, submission.predictions_sha256
+    complaint = f"the stored file {name} is not the one that submission {submission.pk} had"
+    return folder.load_predictions(uploads.verified_path(name, sha256, complaint))

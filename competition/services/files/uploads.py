@@ -36,9 +36,6 @@ class AlteredFile(InputError):
     """A stored file no longer has its checksum. That is the server's fault."""
 
 
-checksum = file_sha256
-
-
 def store(name: str, path: Path) -> None:
     """Move a local file into storage, or refuse for now."""
     try:

@@ -2,6 +2,7 @@
 
 import math
 from datetime import datetime
+from functools import cache
 from typing import Any
 from zoneinfo import available_timezones
 
@@ -45,6 +46,7 @@ _TEXTS = ("title", "description", "rules")
 _NEED_A_TARGET = ("last_call_days", "winner_needs_target")
 _AT_LEAST_ONE = ("max_team_size", "max_finals", "last_call_days")
 _DECIDE_THE_RESULT = ("closes_at", "auto_reveal", "target_improvement", *_NEED_A_TARGET)
+_zone_names = cache(available_timezones)  # it walks the disk
 
 
 def frozen(competition: Competition) -> dict[str, str]:
@@ -93,7 +95,7 @@ def _checked(name: str, value: Any) -> Any:
         raise Refusal(f"The {label} can be at most {MOST[name]:,}.", field=name)
     if name == "target_improvement" and value is not None and not (math.isfinite(value) and value > 0):
         raise Refusal("The target improvement must be above zero.", field=name)
-    if name == "time_zone" and value not in available_timezones():
+    if name == "time_zone" and value not in _zone_names():
         raise Refusal(f"{value!r} is not a time zone. Use a name such as Europe/London or UTC.", field=name)
     if isinstance(value, datetime) and not 1970 < value.year < 3000:
         raise Refusal(f"The {label} is in the year {value.year}. Check the date.", field=name)

@@ -1,31 +1,25 @@
-"""What organisers do while a competition runs: score again, disqualify and announce."""
+"""Scoring submissions again, at an organiser's request."""
 
 from django.db.models import QuerySet
 from django.template.defaultfilters import pluralize
 
 from competition import celery
 from competition.models import Competition, Submission
-from competition.services.entrants.standings import disqualify, reinstate
-from competition.services.guards import audit
+from competition.services.guards import audit, failures
 from competition.services.guards.errors import WrongState
-from competition.services.guards.failures import mendable as mendable_failures
-from competition.services.guards.failures import rescorable
 from competition.services.guards.locking import locked
 from competition.services.queue import leases
-from competition.services.setup.announcements import announce
 from competition.services.submissions import bests
-
-__all__ = ["announce", "disqualify", "mendable_failures", "reinstate", "rescorable", "score_again"]
 
 
 def score_again(competition: Competition, actor: audit.Actor, rows: QuerySet[Submission]) -> int:
     """Queue submissions afresh, and return how many. On a Ladder each team's later entries follow them."""
     with locked(competition.pk) as competition:
         rows = rows.filter(competition=competition)
-        found = list(rows.order_by("pk").values_list("pk", "team_id", "late", named=True))
+        found = list(rows.order_by("pk"))
         if not found:
             return 0
-        if rows.exclude(pk__in=rescorable(competition).values("pk")).exists():
+        if rows.exclude(pk__in=failures.rescorable(competition).values("pk")).exists():
             if competition.reveal_started_at:
                 raise WrongState("The reveal has started, so the entries are fixed.")
             raise WrongState(
