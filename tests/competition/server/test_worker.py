@@ -12,7 +12,7 @@ def run_one_task(tmp_path, queue, preparation):
         "import time\n"
         "from competition import celery\n"
         "from competition.server import worker\n"
-        "from competition.server.worker import judging, work\n"
+        "judging, work = worker.judging, worker.work\n"
         f"{preparation}\n"
         f"celery.wake({queue!r})\n"
         f"worker.run({queue!r})"
@@ -22,13 +22,13 @@ def run_one_task(tmp_path, queue, preparation):
 
 
 def test_a_hung_task_ends_its_worker_and_says_where_it_was(tmp_path):
-    hang = "worker._TIME_LIMITS['scores'] = 0.2; judging.score_next = lambda: time.sleep(600)"
+    hang = "worker._TIME_LIMITS['scores'] = worker._GRACE_SECONDS = 0.1; judging.score_next = lambda: time.sleep(600)"
     result = run_one_task(tmp_path, "scores", hang)
     assert result.returncode == 1
     assert "in score_submissions" in result.stderr
 
 
 def test_a_large_job_is_finished_and_then_its_worker_makes_way(tmp_path):
-    large = "worker._LARGE_BYTES = 2**20; work.run_next = lambda: print('done', flush=True)"
+    large = "worker._LARGE_MIB = 1; work.run_next = lambda: print('done', flush=True)"
     result = run_one_task(tmp_path, "jobs", large)
     assert (result.returncode, result.stdout) == (0, "done\n")
