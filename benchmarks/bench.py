@@ -13,9 +13,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-import psutil
-
-from harness.processes import RUSAGE_UNIT, peak_bytes
+from harness.peak_memory import RUSAGE_UNIT, peak_bytes
 
 _T = TypeVar("_T")
 
@@ -85,7 +83,7 @@ class Bench:
         """
         return self._show(label, _in_fresh_process(_time_calls, function, args, setup, warm_up, repeat))
 
-    def measure_command(self, label: str, command: Sequence[str | Path], *, repeat: int = 1) -> Measurement:
+    def measure_command(self, label: str, command: Sequence[object], *, repeat: int = 1) -> Measurement:
         """Time a command from its start to its exit. The result is its standard output."""
         return self._show(label, _in_fresh_process(_time_command, [str(part) for part in command], repeat))
 
@@ -161,7 +159,7 @@ def _time_calls(
         start, cpu = time.perf_counter(), time.process_time()
         result = function(*args)
         calls.append(Measurement(time.perf_counter() - start, time.process_time() - cpu, 0, result))
-    return replace(min(calls, key=lambda call: call.seconds), peak_bytes=peak_bytes(psutil.Process()))
+    return replace(min(calls, key=lambda call: call.seconds), peak_bytes=peak_bytes(os.getpid()))
 
 
 def _time_command(command: list[str], repeat: int) -> Measurement:

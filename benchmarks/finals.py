@@ -14,7 +14,8 @@ import polars as pl
 
 from benchmarks import submissions
 from benchmarks.bench import Bench
-from harness.processes import peak_bytes, wait_for
+from harness.peak_memory import peak_bytes
+from harness.processes import wait_for
 from harness.servers import Server
 
 _BOARD = "/api/v1/competitions/finals/leaderboard"
@@ -41,7 +42,7 @@ def run(bench: Bench) -> None:
             "Slowest of them, as a share of the script's time", max(waits) / shuffled.seconds, at_most=1
         )
         [worker] = server.processes("scores")
-        bench.target("Peak memory of the worker", peak_bytes(worker) / 2**20, at_most=500, unit=" MiB")
+        bench.target("Peak memory of the worker", peak_bytes(worker.pid) / 2**20, at_most=500, unit=" MiB")
         for client in clients[6:]:
             _seconds_to_score(server, client, data / "ordered.csv")
         server.manage("close_competition", "finals")

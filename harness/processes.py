@@ -1,18 +1,14 @@
-"""Waiting for other processes, signalling them and measuring them."""
+"""Waiting for other processes, and signalling them."""
 
-import resource
 import signal
-import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import TypeVar
 
 import psutil
 
 _T = TypeVar("_T")
-RUSAGE_UNIT = 1 if sys.platform == "darwin" else 1024  # the bytes in one unit of ru_maxrss
 
 
 def wait_for(
@@ -53,16 +49,3 @@ def paused(processes: list[psutil.Process]) -> Iterator[None]:
         yield
     finally:
         send_signal(processes, signal.SIGCONT)
-
-
-def peak_bytes(process: psutil.Process) -> int:
-    """Return the most resident memory that a process has held.
-
-    On Linux ru_maxrss survives exec, so it would report the parent's size if that was larger. Elsewhere only
-    the present size of another process is known.
-    """
-    if sys.platform == "linux":
-        return int(Path(f"/proc/{process.pid}/status").read_text().partition("VmHWM:")[2].split()[0]) * 1024
-    if process == psutil.Process():
-        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * RUSAGE_UNIT
-    return process.memory_info().rss

@@ -14,7 +14,7 @@ class Route:
     parameters: tuple[str, ...]
 
     def addresses(self, values):
-        """An address for each combination of values. A parameter without values is a KeyError."""
+        """Yield an address for each combination of values. A parameter without values is a KeyError."""
         for combination in itertools.product(*(values[name] for name in self.parameters)):
             yield reverse(self.name, kwargs=dict(zip(self.parameters, combination, strict=True)))
 

@@ -37,7 +37,7 @@ JUDGES = {"rating": rmse, "sampled": ndcg, "topn": ndcg}
 
 
 def predict(task, public, seed):
-    """From the public files alone: noise, around the mean rating or each item's popularity."""
+    """Predict from the public files alone: noise, around the mean rating or each item's popularity."""
     draws, rows = np.random.default_rng(seed), public("qualifying.csv")
     known = pd.concat([public("training.csv"), public("probe.csv")])
     if task == "rating":
@@ -82,7 +82,7 @@ def site(module_server):
 
 @pytest.fixture(scope="module")
 def entries(site):
-    """By task and team. The competitions are then closed, which starts their reveals."""
+    """Enter, then close the competitions, which starts their reveals. Return the entries by task and team."""
     clients = {name: site.client(name) for name in site.tokens("ann", "bob")}
     entered = {
         task: {name: enter(site, clients[name], task, seed) for seed, name in enumerate(clients)}

@@ -13,12 +13,12 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
-import psycopg
 import pytest
 import yaml
 
 from harness import RATINGS, ROOT
 from harness.backing import Postgres, Redis, free_port
+from harness.isolation import EMBEDDED, run_on_postgres
 from harness.processes import wait_for
 from tests.live import Server
 from tests.programs import find_program, installed
@@ -46,7 +46,7 @@ def documented_settings():
 
 
 def configured(folder, settings):
-    """The services as Compose reads them beside a .env file. This needs no Docker engine."""
+    """Return the services as Compose reads them beside a .env file. This needs no Docker engine."""
     program = find_program("docker-compose")
     (folder / "docker-compose.yml").write_text(COMPOSE)
     (folder / ".env").write_text("".join(f"{name}={value}\n" for name, value in settings.items()))
@@ -91,7 +91,7 @@ def test_the_site_knows_where_it_is_published(tmp_path, published, url):
 @pytest.mark.live
 def test_no_link_names_the_containers_own_address_or_port(tmp_path):
     given = environment(configured(tmp_path, {"HOLDOUT_PUBLISH": "9000"})["web"])
-    embedded = {"DATABASE_URL": "", "REDIS_URL": "", "HOLDOUT_DATA_DIR": tmp_path / "data"}
+    embedded = EMBEDDED | {"HOLDOUT_DATA_DIR": tmp_path / "data"}
     with Server(tmp_path, env=given | embedded, migrated=False).start("web", "--host", "0.0.0.0") as server:
         assert set(re.findall(r"http://[^/]+", server.greeting)) == {"http://127.0.0.1:9000"}
         server.env = server.processes("web")[0].environ()
@@ -130,11 +130,10 @@ def healthy(service):
 
 
 def require_password(postgres, service):
-    """What the postgres image does with its variables."""
+    """Do what the postgres image does with its variables."""
     user, password_file = (service["environment"][f"POSTGRES_{name}"] for name in ("USER", "PASSWORD_FILE"))
-    with psycopg.connect(postgres.url, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {user}")
-        connection.execute(f"ALTER USER {user} PASSWORD '{Path(password_file).read_text()}'")
+    password = Path(password_file).read_text()
+    run_on_postgres(postgres.url, f"CREATE DATABASE {user}", f"ALTER USER {user} PASSWORD '{password}'")
     rules = "host postgres all 127.0.0.1/32 trust\nhost all all 127.0.0.1/32 scram-sha-256\n"
     (postgres.folder / "data/pg_hba.conf").write_text(rules)
     postgres.restart()
@@ -167,7 +166,7 @@ def stack(tmp_path_factory):
 
 
 def send(web, note):
-    """The sample submission, made different each time by some empty lines."""
+    """Send the sample submission, made different each time by some empty lines."""
     ann = web.client("ann")
     return ann, web.submit(ann, "cup", ann.get(f"{CUP}/files/sample_submission.csv").content + b"\n" * note)
 

@@ -16,7 +16,7 @@ import pytest
 
 from harness import RATINGS, ROOT
 from harness.backing import Nginx
-from harness.processes import wait_for
+from harness.processes import paused, wait_for
 from harness.servers import bearer
 from tests.cast import PASSWORD
 from tests.live import Server
@@ -102,14 +102,10 @@ def test_a_large_upload_outlasts_a_server_that_is_slow_to_answer(stack):
     site, ann = stack
     sample = ann.get(f"{CUP}/files/sample_submission.csv").content
     content = sample + b"\n" * MIB  # over nginx's own limit
-    (worker,) = site.processes("web")[0].children()
     with ThreadPoolExecutor() as pool:
-        worker.suspend()
-        try:
+        with paused(site.processes("web")[0].children()):
             upload = pool.submit(site.submit, ann, "cup", content)
             time.sleep(3)
-        finally:
-            worker.resume()
         assert upload.result()
 
 
