@@ -170,7 +170,7 @@ def browser(person=None):
 
 
 def token(client):
-    page = client.get("/accounts/login/", follow=True)
+    page = client.get("/accounts/password/reset/")  # a small page that is open to everyone
     return {"csrfmiddlewaretoken": fields(page, "csrfmiddlewaretoken")["csrfmiddlewaretoken"]}
 
 
