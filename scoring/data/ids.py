@@ -96,10 +96,11 @@ class IdEncoder:
 
     def add(self, cells: pl.Series) -> None:
         if self._categories is None:
-            integers = plain_integers(cells)
-            if integers is not None and integers.is_between(0, 2**31 - 1).all():
-                self._codes.extend(integers.to_numpy())
-                return
+            if (integers := plain_integers(cells)) is not None:
+                values = integers.to_numpy()
+                if values.min(initial=0) >= 0 and values.max(initial=0) < 2**31:
+                    self._codes.extend(values)
+                    return
             self._categories = pl.Categorical(pl.Categories.random())
             _renumber(self._codes.view(), lambda part: self._encode(pl.Series(part)))
         self._codes.extend(self._encode(cells))
@@ -115,7 +116,7 @@ class IdEncoder:
 
     def finish(self) -> tuple[NDArray[np.int32], pl.Series]:
         """Return the number of each row's id, and the ids in their order."""
-        codes = self._codes.view()
+        codes = self._codes.finish()
         size = int(codes.max(initial=0)) + 1
         # A look-up table is the fastest, unless the integers are so far apart that it would be huge.
         is_sparse = self._categories is None and size > max(4 * len(codes), 1 << 22)

@@ -150,4 +150,4 @@ class TimeColumn:
         self._ticks.extend(values)
 
     def finish(self) -> NDArray[np.integer[Any]]:
-        return self._ticks.view()
+        return self._ticks.finish()

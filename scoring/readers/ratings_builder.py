@@ -101,7 +101,7 @@ class RatingsBuilder:
         (user, user_ids), (item, item_ids) = map(self._finish_ids, self._ids)
         if "," in self._numbers.marks_seen:
             self._origin.note("the comma in ratings was read as the decimal mark")
-        rating = self._rating.view() if "rating" in self._roles.columns else None
+        rating = self._rating.finish() if "rating" in self._roles.columns else None
         time = self._time.finish() if "time" in self._roles.columns else None
         return Ratings(
             user, item, rating, time, user_ids, item_ids, self._time.per_second, self._roles.yes_or_no

@@ -292,5 +292,6 @@ def _is_number(sample: Table, index: int) -> bool:
 
 
 def _is_time(sample: Table, index: int) -> bool:
-    dates = (_numbers(sample, index) >= 19_000_101).sum()
-    return 2 * dates > sample.columns[index].count() or _share(sample, index, _DATE) > 0.5
+    if _share(sample, index, _DATE) > 0.5:
+        return True
+    return 2 * (_numbers(sample, index) >= 19_000_101).sum() > sample.columns[index].count()
