@@ -175,7 +175,7 @@ class Unpacker:
             self._allowance.count_members(len(names))
             for path in filter(Path.is_file, (Path(folder, name) for name in names)):
                 name = path.relative_to(root).as_posix()
-                members.append(Member(name, path.stat().st_size, partial(open, path, "rb")))
+                members.append(Member(name, path.stat().st_size, cast(Any, partial(path.open, "rb"))))
         return members
 
     def _list_zip(self, file: IO[bytes], stack: ExitStack) -> list[Member] | None:
