@@ -83,10 +83,11 @@ def _log_export(actor: audit.Actor, logged: set[int]) -> None:
 def _named_files() -> set[str]:
     """Return the stored names that rows refer to."""
     names = {
-        *chain(*Submission.objects.values_list("file", "predictions_file")),
         *chain(*Draft.objects.values_list("source", "items", "weights")),
         *Competition.objects.values_list("bundle", flat=True),
     }
+    for row in Submission.objects.only("file", "parsed_in_claim").iterator():
+        names.update((row.file, row.predictions_file))
     for split in Split.objects.only("folder", "checksums", "sizes"):
         names.update(f"{split.folder}/{name}" for name in split.checksums)
         names.update(f"{split.folder}/public/{name}" for name in split.sizes)

@@ -79,8 +79,8 @@ class Submission(Leased):
     # The same for the same predictions, whatever the form of the file.
     digest = models.CharField(max_length=64, blank=True)
     notes = models.JSONField(default=list)
-    # The predictions as they were parsed when it was first scored. Versions up to 0.2.0 kept none.
-    predictions_file = models.CharField(max_length=200, blank=True)
+    # The claim under which its parsed predictions were stored, or 0. Versions up to 0.2.0 kept none.
+    parsed_in_claim = models.PositiveIntegerField(default=0)
     predictions_sha256 = models.CharField(max_length=64, blank=True)
 
     # Only published values are stored: four decimals, and nothing for an entry that the Ladder held back.
@@ -103,6 +103,11 @@ class Submission(Leased):
             models.Index(fields=["competition", "digest", "team", "late"], name="submissions_by_digest"),
             models.Index(fields=["competition", "id"], name="records", condition=models.Q(is_record=True)),
         ]
+
+    @property
+    def predictions_file(self) -> str:
+        """The stored name of its parsed predictions, if it has any. No two attempts share a name."""
+        return f"{self.file}.{self.parsed_in_claim}.parsed" if self.parsed_in_claim else ""
 
 
 class Job(Leased):

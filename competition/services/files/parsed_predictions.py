@@ -5,16 +5,17 @@ They follow from the upload and the public files alone. The raw file stays for i
 
 from competition import storage
 from competition.models import Submission
-from competition.models.competitions import random_name
 from competition.services.files import uploads
 from scoring.folder.split_folder import Predictions, SplitFolder
 
 
-def store(folder: SplitFolder, submission: Submission, predictions: Predictions) -> uploads.Stored:
-    """Store predictions beside the raw file, so that the two are deleted together. Each attempt has its own name."""
+def store(folder: SplitFolder, submission: Submission, predictions: Predictions) -> dict[str, object]:
+    """Store a claimed submission's predictions beside its raw file, and return the fields that record them."""
+    submission.parsed_in_claim = submission.claims
     with storage.scratch() as scratch:
         folder.save_predictions(predictions, scratch / "predictions")
-        return uploads.keep(f"{submission.file}.{random_name()}.parsed", scratch / "predictions")
+        stored = uploads.keep(submission.predictions_file, scratch / "predictions")
+    return {"parsed_in_claim": submission.claims, "predictions_sha256": stored.sha256}
 
 
 def load(folder: SplitFolder, submission: Submission) -> Predictions:

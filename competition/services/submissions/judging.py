@@ -61,9 +61,8 @@ def score(submission: Submission) -> None:
     result |= _scores(folder, submission, predictions)
     new_file = ""
     if not submission.predictions_file:
-        stored = parsed_predictions.store(folder, submission, predictions)
-        new_file = stored.name
-        result |= {"predictions_file": new_file, "predictions_sha256": stored.sha256}
+        result |= parsed_predictions.store(folder, submission, predictions)
+        new_file = submission.predictions_file
     with (
         uploads.discarded_if_refused(new_file),
         leases.finishing(submission, Submission.Status.SCORED) as competition,

@@ -25,7 +25,7 @@ def forget_the_parsed_files(contest):
     """Leave the rows as version 0.2.0 did."""
     for row in contest.submissions.all():
         storage.discard(row.predictions_file)
-    contest.submissions.update(predictions_file="", predictions_sha256="")
+    contest.submissions.update(parsed_in_claim=0, predictions_sha256="")
 
 
 def play(contest, after_two_entries):
@@ -63,7 +63,7 @@ def test_a_reader_that_changes_after_scoring_changes_no_ladder_reveal_or_report(
 def test_what_an_earlier_release_scored_gives_the_same_results_from_its_raw_files():
     new, old = (cast.competition(slug, leaderboard="ladder") for slug in "ab")
     assert play(old, forget_the_parsed_files) == play(new, lambda _: None)
-    assert old.submissions.filter(predictions_file="").count() == 2  # the references were not scored again
+    assert old.submissions.filter(parsed_in_claim=0).count() == 2  # the references were not scored again
 
 
 def test_the_stored_predictions_are_those_of_the_upload_and_of_every_row_alike():

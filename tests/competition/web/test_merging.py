@@ -103,7 +103,7 @@ def test_a_team_is_told_when_a_chosen_final_turns_out_invalid():
     ann = cast.join(contest, "ann")
     pick = chosen(contest, ann)
     Submission.objects.filter(pk=pick.pk).update(
-        predictions_file="", file=cast.send(contest, ann, "nonsense").file
+        parsed_in_claim=0, file=cast.send(contest, ann, "nonsense").file
     )
     moderation.score_again(contest, "organiser", Submission.objects.filter(pk=pick.pk))
     cast.work()
