@@ -29,3 +29,5 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
 # No test cuts the power, so none waits for the disk. Live servers do.
 os.fsync = lambda descriptor: None
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# Otherwise every new test client lists all static files. Live servers still do.
+WHITENOISE_AUTOREFRESH = True
