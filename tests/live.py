@@ -16,9 +16,6 @@ from filelock import FileLock
 
 from harness import HOOKED_PATH, ROOT, servers
 from harness.isolation import EMBEDDED
-from harness.processes import wait_for
-
-__all__ = ["ROOT", "Server", "migrated_database", "wait_for"]
 
 
 @cache
