@@ -68,17 +68,17 @@ class _Contest:
 
     def __init__(self, source: Path, leaderboard: str, seed: int) -> None:
         from competition import storage
-        from competition.services.files import folders
+        from competition.services.files import stored_splits
         from competition.services.setup import lifecycle, plans, splitting
-        from competition.services.workers import work
+        from competition.services.workers import job_runner
         from scoring.data.settings import SplitSettings
 
         plan = plans.Plan(split=SplitSettings(protocol="random", share=0.1), leaderboard=leaderboard)
         self.competition, _ = lifecycle.create_and_open(
             f"{leaderboard}-{seed}", splitting.Sources(source), plan, seed=f"ladder {seed}", daily_limit=0
         )
-        work.finish_scoring(self.competition)
-        self.folder = folders.open_folder(self.competition.split.folder)
+        job_runner.finish_scoring(self.competition)
+        self.folder = stored_splits.open_folder(self.competition.split.folder)
         assert self.folder.manifest.counts["quiz"] == QUIZ_ROWS
         reference = storage.local_path(self.competition.submissions.get(team__model="bias").file)
         self.rows, self.reference = pl.read_csv(reference), self.folder.read_submission(reference)
@@ -97,7 +97,7 @@ class _Contest:
         def send(values: Floats) -> Any:
             nonlocal step
             quiz = self.evaluation(values, "quiz")
-            score = judging.shown(self.competition, quiz, step).get("quiz_score")
+            score = judging.board_fields(self.competition, quiz, step).get("quiz_score")
             if score is not None:
                 step = quiz
             return score
@@ -107,13 +107,13 @@ class _Contest:
     def uploads(self, name: str, scratch: Path) -> Board:
         """Return a board that is reached by the real uploads of a new entrant."""
         from competition.models import Submission, User
-        from competition.services.entrants import entry
+        from competition.services.entrants import admission
         from competition.services.files import uploads
         from competition.services.guards import access
         from competition.services.submissions import accepting, judging
 
         user = User.objects.create_user(name)
-        entry.join(access.visit(self.competition.slug, user))
+        admission.join(access.visit(self.competition.slug, user))
 
         def send(values: Floats) -> float | None:
             self.rows.with_columns(prediction=values).write_csv(scratch / "probe.csv")

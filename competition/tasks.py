@@ -6,7 +6,7 @@ from collections.abc import Callable
 from competition.celery import JOBS, MAIL, SCORES, app, wake
 from competition.services.queue import mail_delivery
 from competition.services.submissions import judging
-from competition.services.workers import work
+from competition.services.workers import job_runner
 
 # A worker that is asked to stop finishes its task first, so no task drains a long queue in one go.
 _TURN_SECONDS = 2
@@ -28,7 +28,7 @@ def score_submissions() -> None:
 
 @app.task(name=f"holdout.{JOBS}")
 def run_jobs() -> None:
-    _drain(JOBS, work.run_next)
+    _drain(JOBS, job_runner.run_next)
 
 
 @app.task(name=f"holdout.{MAIL}")

@@ -41,7 +41,7 @@ def add_commands(commands: Commands, check: Check | None = None) -> None:
             parser.add_argument("slug", metavar="SLUG", help="the competition, as `holdout list` names it")
         return parser
 
-    competitions, submissions = "holdout_client.entering", "holdout_client.submitting"
+    competitions, submissions = "holdout_client.competition_commands", "holdout_client.submission_commands"
 
     parser = add_command(commands, "login", _login, "save a server's address and your token")
     parser.add_argument("url", metavar="URL")

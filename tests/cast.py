@@ -20,7 +20,7 @@ from django.test import Client
 from competition import storage
 from competition.models import Competition, Submission, User
 from competition.services.accounts import tokens
-from competition.services.entrants import entry, teams
+from competition.services.entrants import admission, teams
 from competition.services.files.uploads import Upload
 from competition.services.guards import access
 from competition.services.results import reveal
@@ -28,7 +28,7 @@ from competition.services.setup import drafts, lifecycle, splitting
 from competition.services.setup.plans import Plan
 from competition.services.setup.splitting import Sources
 from competition.services.submissions import accepting, judging
-from competition.services.workers import work as jobs_work
+from competition.services.workers import job_runner as jobs_work
 from harness.answers import Answers, as_csv
 from scoring.data.settings import SplitSettings
 from scoring.synthetic import write_ratings
@@ -109,7 +109,7 @@ def fresh(row):
 def join(contest, person):
     """Join as a user, or as a new user of that name. Returns the user."""
     person = user(person) if isinstance(person, str) else person
-    entry.join(access.visit(contest.slug, person, code=contest.invite_code))
+    admission.join(access.visit(contest.slug, person, code=contest.invite_code))
     return person
 
 

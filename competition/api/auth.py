@@ -14,7 +14,7 @@ from competition.services.guards import access
 
 class Bearer(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
-        return tokens.owner(token.strip())
+        return tokens.find_owner(token.strip())
 
 
 # For routes that anyone may read, and that show more to a token's owner.

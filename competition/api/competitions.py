@@ -10,8 +10,8 @@ from competition.api.auth import TOKEN_OPTIONAL, caller, visitor
 from competition.api.schemas import BoardOut, CompetitionOut, EventOut, FileOut, Joined, Me, TeamOut, answers
 from competition.http.sending import send_file
 from competition.models import Event
-from competition.services.entrants import entry
-from competition.services.files import folders
+from competition.services.entrants import admission
+from competition.services.files import stored_splits
 from competition.services.guards import access, audit, notices
 from competition.services.results import bundles
 from competition.services.submissions import boards, quota
@@ -61,7 +61,7 @@ def get_competition(request: HttpRequest, slug: str, code: str = "") -> Competit
 @router.post("/competitions/{slug}/join", response=answers(Joined, 403, 409) | {202: Joined})
 def join(request: HttpRequest, slug: str, code: str = "") -> Status[Joined]:
     """Accept the rules and get a team of one. It can be repeated. `code` is the last part of an invitation link."""
-    team = entry.join(access.visit(slug, caller(request), code=code))
+    team = admission.join(access.visit(slug, caller(request), code=code))
     if team is None:
         return Status(202, Joined(status="awaiting approval", team=None))
     return Status(200, Joined(status="joined", team=team.name))
@@ -74,7 +74,7 @@ def get_team(request: HttpRequest, slug: str) -> TeamOut:
     team = visit.require_team()
     derived = {
         "members": [member.username for member in access.members(team)],
-        "quota": quota.of(visit.competition, team),
+        "quota": quota.remaining(visit.competition, team),
         "notices": [notice.text for notice in notices.unread(visit.competition, caller(request))],
     }
     return TeamOut.from_row(team, derived)
@@ -83,13 +83,13 @@ def get_team(request: HttpRequest, slug: str) -> TeamOut:
 @router.get("/competitions/{slug}/files", response=answers(list[FileOut], 403, 409))
 def list_files(request: HttpRequest, slug: str) -> list[FileOut]:
     """The public files."""
-    return [FileOut.of(file) for file in folders.public_files(_with_data(request, slug).competition)]
+    return [FileOut.of(file) for file in stored_splits.public_files(_with_data(request, slug).competition)]
 
 
 @router.get("/competitions/{slug}/files/{name}", response=answers(None, 403, 409), openapi_extra=_DOWNLOAD)
 def get_file(request: HttpRequest, slug: str, name: str) -> HttpResponseBase:
     """A public file, or its compressed copy. Range and Accept-Encoding: gzip are honoured."""
-    return send_file(request, folders.public_file(_with_data(request, slug).competition, name))
+    return send_file(request, stored_splits.public_file(_with_data(request, slug).competition, name))
 
 
 @router.get("/competitions/{slug}/leaderboard", response=answers(BoardOut, 403, 409), **TOKEN_OPTIONAL)

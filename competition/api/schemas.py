@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field
 
 from competition.models import Competition, Submission
-from competition.services.files.folders import Download
+from competition.services.files.stored_splits import Download
 
 
 class _Answer(BaseModel):

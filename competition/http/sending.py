@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHt
 from django.utils.http import content_disposition_header
 
 from competition import storage
-from competition.services.files.folders import Download
+from competition.services.files.stored_splits import Download
 from competition.services.guards.errors import Unavailable
 
 _RANGE = re.compile(r"bytes=(\d{0,18})-(\d{0,18})", re.ASCII)

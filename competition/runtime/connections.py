@@ -69,7 +69,7 @@ class _Loan:
 
 
 @contextmanager
-def standing_aside() -> Iterator[None]:
+def release_connection() -> Iterator[None]:
     """Give the request's connection back while waiting for another server. Outside a request this does nothing."""
     loan: _Loan | None = getattr(_request, "loan", None)
     if loan:

@@ -53,7 +53,7 @@ def _sweep() -> None:
         Path(settings.HEARTBEAT_FILE).touch()
 
 
-def keep_house() -> None:
+def delete_expired_data() -> None:
     storage.clear_stale_scratch()
     call_command("clearsessions")
     rate_limits.delete_expired()
@@ -63,7 +63,7 @@ def run() -> None:
     chores = [
         Chore("the sweep", _sweep, sweep.INTERVAL_SECONDS),
         Chore("the sweep of the outbox", mail_delivery.sweep, sweep.INTERVAL_SECONDS),
-        Chore("housekeeping", keep_house, 3600),
+        Chore("housekeeping", delete_expired_data, 3600),
     ]
     while True:
         for chore in chores:

@@ -22,11 +22,11 @@ from kombu import Connection
 from competition.celery import JOBS, MAIL, SCORES, app
 from competition.services.queue import mail_delivery
 from competition.services.submissions import judging
-from competition.services.workers import work
+from competition.services.workers import job_runner
 from scoring.data.memory import peak_memory_mib
 
 # A hung task loses its lease at the time limit. A little later it must also let go of the worker.
-_TIME_LIMITS = {SCORES: judging.TIME_LIMIT, JOBS: work.TIME_LIMIT, MAIL: mail_delivery.TIME_LIMIT}
+_TIME_LIMITS = {SCORES: judging.TIME_LIMIT, JOBS: job_runner.TIME_LIMIT, MAIL: mail_delivery.TIME_LIMIT}
 _GRACE_SECONDS = 30
 _LARGE_MIB = 1024
 

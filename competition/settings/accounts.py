@@ -71,12 +71,12 @@ else:
 
 ACCOUNT_ADAPTER = "competition.web.accounts.adapter.Adapter"
 ACCOUNT_FORMS = {
-    "signup": "competition.web.accounts.forms.SignupForm",
-    "change_password": "competition.web.accounts.forms.ChangePasswordForm",
-    "set_password": "competition.web.accounts.forms.SetPasswordForm",
-    "reset_password_from_key": "competition.web.accounts.forms.ResetPasswordKeyForm",
+    "signup": "competition.web.accounts.password_forms.SignupForm",
+    "change_password": "competition.web.accounts.password_forms.ChangePasswordForm",
+    "set_password": "competition.web.accounts.password_forms.SetPasswordForm",
+    "reset_password_from_key": "competition.web.accounts.password_forms.ResetPasswordKeyForm",
 }
-ACCOUNT_SIGNUP_FORM_CLASS = "competition.web.accounts.signup.DetailsForm"
+ACCOUNT_SIGNUP_FORM_CLASS = "competition.web.accounts.details_forms.DetailsForm"
 ACCOUNT_SIGNUP_FIELDS = ["username*", "password1*", "password2*"]
 if _verify:
     ACCOUNT_SIGNUP_FIELDS.append("email*")

@@ -39,7 +39,7 @@ TEMPLATES = [
                 "django.templatetags.static",
                 "competition.web.filters.figures",
                 "competition.web.filters.prose",
-                "competition.web.filters.times",
+                "competition.web.filters.moments",
             ],
         },
     }

@@ -15,7 +15,7 @@ from botocore import UNSIGNED
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
-from competition.runtime.connections import standing_aside
+from competition.runtime.connections import release_connection
 from competition.storage.cache import Cache
 from competition.storage.disk import CHUNK
 
@@ -119,7 +119,7 @@ class Bucket:
 
     def _first_key(self, start: str) -> str | None:
         """Return the first key that starts so. Unlike HeadBucket, this needs no rights outside the prefix."""
-        with _as_os_errors(), standing_aside():
+        with _as_os_errors(), release_connection():
             page = self._s3.list_objects_v2(Bucket=self._bucket, Prefix=start, MaxKeys=1)
         return next((found["Key"] for found in page.get("Contents", [])), None)
 
@@ -135,7 +135,7 @@ class Bucket:
             raise
 
     def store(self, name: str, source: Path) -> None:
-        with _as_os_errors(), standing_aside():
+        with _as_os_errors(), release_connection():
             self._s3.upload_file(str(source), self._bucket, self._prefix + name)
         source.unlink()
 
@@ -150,7 +150,7 @@ class Bucket:
             return
         with self._reading(name):
             wanted = f"bytes={start}-{start + length - 1}"
-            with standing_aside():
+            with release_connection():
                 answer = self._s3.get_object(Bucket=self._bucket, Key=self._prefix + name, Range=wanted)
             with closing(answer["Body"]) as body:
                 yield from body.iter_chunks(CHUNK)
@@ -170,7 +170,7 @@ class Bucket:
     def discard(self, name: str) -> None:
         self._cache.discard(name)
         # One by one: servers disagree on the checksum that a request to delete many must carry.
-        with _as_os_errors(), standing_aside():
+        with _as_os_errors(), release_connection():
             for each in self.sizes(name) or [name]:
                 self._s3.delete_object(Bucket=self._bucket, Key=self._prefix + each)
 

@@ -13,17 +13,17 @@ from django.utils import timezone
 from competition import storage
 from competition.models import Competition, Membership, Submission, Team, User
 from competition.services.accounts import tokens
-from competition.services.files import folders, uploads
+from competition.services.files import stored_splits, uploads
 from competition.services.setup import drafts
 from competition.services.setup.plans import Plan
-from competition.services.submissions import bests
+from competition.services.submissions import best_entries
 from harness.answers import Answers
 
 _FILES = 100
 
 
 def answers_of(competition: Competition) -> Answers:
-    return Answers(folders.locator(competition.split.folder))
+    return Answers(stored_splits.locator(competition.split.folder))
 
 
 @transaction.atomic
@@ -54,7 +54,7 @@ def fill(slug: str, teams: int, each: int) -> None:
     competition.teams.filter(model="").update(
         best=Subquery(best.values("pk")), best_loss=Subquery(best.values("quiz_score")), entries=each
     )
-    bests.refresh_records(competition)
+    best_entries.refresh_records(competition)
 
 
 def queue_up(slug: str, teams: int, count: int) -> None:
@@ -91,7 +91,9 @@ def _store_files(competition: Competition) -> list[uploads.Stored]:
     with storage.scratch() as scratch:
         for number in range(_FILES):
             (scratch / "file").write_bytes(answers.attempt(10**6 + number).content)
-            stored.append(uploads.keep(competition.new_file_name("submissions"), scratch / "file"))
+            stored.append(
+                uploads.store_with_checksum(competition.new_file_name("submissions"), scratch / "file")
+            )
     return stored
 
 

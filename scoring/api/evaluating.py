@@ -18,7 +18,7 @@ from scoring.api.frames import (
 )
 from scoring.api.keywords import known_keywords
 from scoring.api.models import ReferenceModel
-from scoring.api.predictions import one_value_a_row, submission_frame
+from scoring.api.prediction_frames import one_value_a_row, submission_frame
 from scoring.api.truth import truth_ratings
 from scoring.api.warning import warn
 from scoring.baselines.model import Codes, Model, Scores, Training

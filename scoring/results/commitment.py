@@ -43,7 +43,7 @@ def committed_files(checksums: Mapping[str, str]) -> dict[str, str]:
     return {name: checksums[name] for name in names}
 
 
-def commit(salt: str, checksums: Mapping[str, str], rules: Rules) -> str:
+def compute_commitment(salt: str, checksums: Mapping[str, str], rules: Rules) -> str:
     """Return the commitment as 64 hexadecimal digits. `checksums` is keyed like "public/training.csv"."""
     files = committed_files(checksums)
     statement = {"files": files, "rules": rules.to_json(), "salt": salt, "scheme": "holdout-commitment-1"}

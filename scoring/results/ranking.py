@@ -8,7 +8,7 @@ DECIMALS = 4
 TIE_RULE = "earlier-submission"
 
 
-def published(score: float | None) -> float | None:
+def published_score(score: float | None) -> float | None:
     """Round a score to what may be shown and ranked. More digits, even as an order, would leak the answers."""
     if score is None or not math.isfinite(score):
         return None
@@ -49,7 +49,7 @@ def standings(entries: Iterable[Entry], higher_is_better: bool) -> list[Entry]:
     return list(best.values())
 
 
-def finals(
+def select_finals(
     entries: Iterable[Entry], chosen: Iterable[int], places: int, higher_is_better: bool, ladder: bool
 ) -> list[int]:
     """Return a team's finals: those it chose, then its best on quiz in the places that are left.

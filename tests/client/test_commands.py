@@ -11,7 +11,7 @@ from django.core.management import call_command
 
 from competition.models import Team
 from competition.services.setup.plans import Plan
-from holdout_client import arguments, entering
+from holdout_client import arguments, competition_commands
 from scoring.tasks import TASKS
 from tests import cast
 from tests.competition.cli.running import holdout, imported_by
@@ -77,7 +77,7 @@ def test_the_whole_board_is_printed_and_names_stay_text(ann, monkeypatch):
         sent = cast.submit(contest, cast.join(contest, f"user{noise}"), noise)
         Team.objects.filter(pk=sent.team_id).update(name=name)
     whole = holdout("leaderboard", "cup", "--json").json
-    monkeypatch.setattr(entering, "_ROWS_PER_PAGE", 1)
+    monkeypatch.setattr(competition_commands, "_ROWS_PER_PAGE", 1)
     assert holdout("leaderboard", "cup", "--json").json == whole
     header, first, second, *references = holdout("leaderboard", "cup", "--csv").out.splitlines()
     assert header == "rank,team,score,baseline,improvement,entries,submitted_at,mae"

@@ -19,7 +19,7 @@ from competition.cli import main
 import httpx, rich.progress, zoneinfo, polars  # they choose their own code by the platform
 sys.platform = "win32"
 sys.modules.update(dict.fromkeys(["fcntl", "resource", "pwd", "grp"]))
-import holdout_client.entering, holdout_client.submitting
+import holdout_client.competition_commands, holdout_client.submission_commands
 print([main([command]) for command in ("serve", "demo", "web", "worker", "manage")])
 """
 

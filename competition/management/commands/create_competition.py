@@ -10,12 +10,12 @@ from competition.cli import flags
 from competition.cli.spelling import for_terminal
 from competition.management.base import HoldoutCommand
 from competition.models import Competition
-from competition.services.entrants import entry
+from competition.services.entrants import admission
 from competition.services.guards import audit, usernames
 from competition.services.setup import lifecycle, rules
 from competition.services.setup.plans import Plan
 from competition.services.setup.splitting import Sources
-from competition.services.workers import work
+from competition.services.workers import job_runner
 from holdout_client.progress_bars import progress_bar
 from scoring.splits.draws import MIN_SEED_LENGTH
 from scoring.splits.report import report_text
@@ -60,9 +60,9 @@ class Command(HoldoutCommand):
                 options["slug"], sources, _plan(options), seed=seed, progress=progress, **_settings(options)
             )
             progress("Scoring the reference models", 1)
-            work.finish_scoring(competition)
+            job_runner.finish_scoring(competition)
         for user in organisers:
-            entry.add_organiser(competition, audit.COMMAND_LINE, user.username)
+            admission.add_organiser(competition, audit.COMMAND_LINE, user.username)
         report = report_text(competition.split.report)
         self.stdout.write(report)
         for warning in map(for_terminal, warnings):

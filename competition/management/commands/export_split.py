@@ -2,7 +2,7 @@ import argparse
 from pathlib import Path
 
 from competition.management.base import HoldoutCommand, find_competition
-from competition.services.files import folders
+from competition.services.files import stored_splits
 from competition.services.guards import audit
 
 
@@ -14,5 +14,5 @@ class Command(HoldoutCommand):
         parser.add_argument("--out", type=Path, required=True, metavar="DIR")
 
     def handle(self, *, slug: str, out: Path, **_: object) -> None:
-        folders.export_split(find_competition(slug), audit.COMMAND_LINE, out)
+        stored_splits.export_split(find_competition(slug), audit.COMMAND_LINE, out)
         self.stdout.write(f"Wrote {out}. Its folder secret/ holds the answers.")

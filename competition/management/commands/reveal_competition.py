@@ -4,7 +4,7 @@ from competition.management.base import HoldoutCommand, find_competition
 from competition.models import Job
 from competition.services.guards import audit
 from competition.services.results import bundles, prizes, reveal
-from competition.services.workers import work
+from competition.services.workers import job_runner
 from holdout_client.progress_bars import progress_bar
 
 
@@ -19,11 +19,11 @@ class Command(HoldoutCommand):
         competition = reveal.start(find_competition(slug), audit.COMMAND_LINE)
         with progress_bar() as progress:
             progress("Waiting for the queue", 0)
-            work.finish_scoring(competition)
-            work.finish_job(competition, Job.Kind.REVEAL, progress)
+            job_runner.finish_scoring(competition)
+            job_runner.finish_job(competition, Job.Kind.REVEAL, progress)
             if publish_bundle:
                 bundles.publish(competition, audit.COMMAND_LINE)
-                work.finish_job(competition, Job.Kind.BUNDLE, progress)
+                job_runner.finish_job(competition, Job.Kind.BUNDLE, progress)
         competition.refresh_from_db()
         winner = prizes.winner(competition)
         outcome = f"The winner is {winner.name}." if winner else "There is no winner."

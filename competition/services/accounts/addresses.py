@@ -40,7 +40,7 @@ def cancel_change(user: User) -> None:
     _awaiting_confirmation(user).delete()
 
 
-def tell(user: User, subject: str, body: str) -> None:
+def send_to_account(user: User, subject: str, body: str) -> None:
     mail.send([user.email], subject, body)
 
 
@@ -54,7 +54,7 @@ def request_change(user: User, address: str) -> bool:
     if _rows(user).filter(email=address, verified=True).exists():
         cancel_change(user)
         return False
-    rate_limits.count(
+    rate_limits.count_attempt(
         {rate_limits.CONFIRMATIONS_BY_ACCOUNT: user.pk, rate_limits.CONFIRMATIONS_BY_ADDRESS: address}
     )
     _send_link(user, address)
@@ -75,7 +75,7 @@ def _send_link(user: User, address: str) -> None:
             topic=f"confirm {user.pk}",
         )
         if is_new and address != user.email.lower():
-            tell(
+            send_to_account(
                 user,
                 "A new e-mail address was asked for",
                 f"Somebody with the password of {user.username} asked to change its address to {address}. "
@@ -85,11 +85,11 @@ def _send_link(user: User, address: str) -> None:
             )
 
 
-def remind(user: User) -> None:
+def resend_confirmation(user: User) -> None:
     """Send the confirmation link again, if there is an address and several links have not just gone."""
     if address := new_address(user) or user.email.lower():
         with suppress(OverLimit):
-            rate_limits.count({rate_limits.CONFIRMATIONS_BY_ADDRESS: address})
+            rate_limits.count_attempt({rate_limits.CONFIRMATIONS_BY_ADDRESS: address})
             _send_link(user, address)
 
 

@@ -16,7 +16,7 @@ _MOST_LINKS_TO_AN_ADDRESS = 3
 
 def authenticate(username: str, password: str, network: str) -> User | None:
     """Return the account, active or not, that a log-in opens. Raises OverLimit after too many failures."""
-    counted = rate_limits.count(
+    counted = rate_limits.count_attempt(
         {
             rate_limits.LOG_INS_BY_NETWORK: network,
             rate_limits.FAILED_LOG_INS_BY_NETWORK: network,
@@ -35,9 +35,9 @@ def authenticate(username: str, password: str, network: str) -> User | None:
     return None
 
 
-def require(user: User, password: str) -> None:
+def require_password(user: User, password: str) -> None:
     """Refuse unless this is the password of someone who is logged in. A borrowed session cannot guess on."""
-    counted = rate_limits.count({rate_limits.WRONG_PASSWORDS_BY_ACCOUNT: user.pk})
+    counted = rate_limits.count_attempt({rate_limits.WRONG_PASSWORDS_BY_ACCOUNT: user.pk})
     if not user.check_password(password):
         raise Refusal("That is not your password.")
     rate_limits.uncount(*counted.values())
@@ -49,7 +49,7 @@ def change(user: User, password: str) -> int:
     with transaction.atomic():
         revoked = user.tokens.count()
         user.save(update_fields=["password"])
-        addresses.tell(
+        addresses.send_to_account(
             user,
             "Your password was changed",
             f"The account {user.username} has a new password, and any API tokens that it had are revoked.\n\n"
@@ -82,7 +82,7 @@ class EndOldAccess:
 def send_reset_links(address: str, network: str) -> None:
     """Mail a link for the account that has confirmed this address, or else for those that have given it."""
     address = address.lower()
-    rate_limits.count(
+    rate_limits.count_attempt(
         {rate_limits.RESET_REQUESTS_BY_NETWORK: network, rate_limits.RESET_REQUESTS_BY_ADDRESS: address}
     )
     holders = User.objects.filter(email__iexact=address, is_active=True).order_by("pk")

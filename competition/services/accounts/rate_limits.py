@@ -42,7 +42,7 @@ CONFIRMATIONS_BY_ACCOUNT = Limit("requests for a confirmation link", 5, 10)
 CONFIRMATIONS_BY_ADDRESS = Limit("confirmation links to this address", 10, 10)
 
 
-def count(subjects: dict[Limit, object]) -> dict[Limit, Attempt]:
+def count_attempt(subjects: dict[Limit, object]) -> dict[Limit, Attempt]:
     """Count one attempt against each limit, or raise OverLimit and count none.
 
     The rows are written before they are counted, so that guesses sent together cannot all pass. For that,

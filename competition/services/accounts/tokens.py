@@ -30,5 +30,5 @@ def revoke_all(user: User) -> None:
     user.tokens.all().delete()
 
 
-def owner(secret: str) -> User | None:
+def find_owner(secret: str) -> User | None:
     return User.objects.filter(tokens__digest=_digest(secret), is_active=True).first()

@@ -13,7 +13,7 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 
 from competition.models import Competition, User
 from competition.models.folding import fold
-from competition.services.entrants import entry
+from competition.services.entrants import admission
 from competition.services.guards.errors import NotFound, Refusal, WrongState
 from competition.services.guards.usernames import find_user, matching
 
@@ -115,7 +115,7 @@ def set_role(user: User, role: str) -> None:
         user.is_superuser, user.may_create = role == ADMINISTRATOR, role == ORGANISER
         user.save(update_fields=["is_superuser", "may_create"])
         if role == ADMINISTRATOR:
-            entry.unrank_everywhere(user)
+            admission.unrank_everywhere(user)
 
 
 class ResetKeys(PasswordResetTokenGenerator):

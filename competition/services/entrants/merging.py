@@ -8,7 +8,7 @@ from django.utils import timezone
 from competition.models import Competition, Invitation, Membership, State, Submission, Team
 from competition.services.guards import access, audit, consequences, notices
 from competition.services.guards.errors import Refusal, WrongState
-from competition.services.submissions import bests, finals, quota
+from competition.services.submissions import best_entries, finals, quota
 
 
 def why_fixed(competition: Competition) -> str:
@@ -68,10 +68,10 @@ class Merger:
 
     @property
     def repeated_finals(self) -> str:
-        return finals.repeats(self.finals)
+        return finals.repeat_warning(self.finals)
 
 
-def foresee(competition: Competition, invitation: Invitation) -> Merger:
+def plan_merger(competition: Competition, invitation: Invitation) -> Merger:
     """Work out a merge without making it. The host's choices stay, and the guest's fill the free places."""
     host, guest = invitation.host, invitation.guest
     rows = list(Submission.objects.filter(team__in=[host, guest]).order_by("pk"))
@@ -80,8 +80,8 @@ def foresee(competition: Competition, invitation: Invitation) -> Merger:
     dropped = chosen[competition.max_finals :]
     for row in dropped:
         row.chosen = False
-    picked = finals.among(competition, rows)
-    together, obstacle = quota.of(competition, host, guest), None
+    picked = finals.final_ids(competition, rows)
+    together, obstacle = quota.remaining(competition, host, guest), None
     try:
         require_compatible(competition, host, guest)
         quota.require_room_to_merge(competition, together)
@@ -121,7 +121,7 @@ def merge(competition: Competition, actor: audit.Actor, merger: Merger) -> Team:
     detail = f"{guest.name} joined {host.name}, which now has {', '.join(merger.members)}."
     audit.record(competition, actor, "merge", detail, affects_entrants=False)
     guest.delete()
-    bests.refresh_team(competition, host.pk)
+    best_entries.refresh_team(competition, host.pk)
     return host
 
 

@@ -61,7 +61,7 @@ def accept(competition: Competition, user: User, invitation_id: int, *, shown: s
         guest, invitation = access.require_team(user, competition), _invitation(invitation_id)
         if invitation.guest != guest:
             raise NotFound("Your team has no such invitation.")
-        merger = merging.foresee(competition, invitation)
+        merger = merging.plan_merger(competition, invitation)
         if not merger.obstacle and shown not in (None, merger.key):
             raise WrongState("The members or the finals changed after you opened the page. Look again first.")
         return merging.merge(competition, user, merger)

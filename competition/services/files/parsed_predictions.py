@@ -14,7 +14,7 @@ def store(folder: SplitFolder, submission: Submission, predictions: Predictions)
     submission.parsed_in_claim = submission.claims
     with storage.scratch() as scratch:
         folder.save_predictions(predictions, scratch / "predictions")
-        stored = uploads.keep(submission.predictions_file, scratch / "predictions")
+        stored = uploads.store_with_checksum(submission.predictions_file, scratch / "predictions")
     return {"parsed_in_claim": submission.claims, "predictions_sha256": stored.sha256}
 
 

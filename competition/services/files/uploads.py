@@ -46,7 +46,7 @@ def store(name: str, path: Path) -> None:
         raise Unavailable(CANNOT_STORE) from error
 
 
-def keep(name: str, path: Path, *, sha256: str = "") -> Stored:
+def store_with_checksum(name: str, path: Path, *, sha256: str = "") -> Stored:
     """Store a file, and return what a row needs to know of it."""
     stored = Stored(name, path.stat().st_size, sha256 or file_sha256(path))
     store(name, path)

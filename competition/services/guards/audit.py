@@ -28,11 +28,11 @@ def events(competition: Competition, *, for_organiser: bool) -> QuerySet[Event]:
     return lines if for_organiser else lines.filter(affects_entrants=True)
 
 
-def moment(competition: Competition, at: datetime) -> str:
+def format_time(competition: Competition, at: datetime) -> str:
     """Write a time as messages and the log give it: in the competition's zone, which is named."""
     return f"{at.astimezone(competition.zone):%Y-%m-%d %H:%M} {competition.time_zone}"
 
 
 def named_moment(competition: Competition, at: datetime) -> Moment:
     """Return a time for a refusal's message, which a page can show in the viewer's zone."""
-    return Moment(at, moment(competition, at))
+    return Moment(at, format_time(competition, at))

@@ -21,7 +21,7 @@ def queued_for(prize: ProgressPrize) -> QuerySet[Submission]:
 
 def failed_for(prize: ProgressPrize) -> QuerySet[Submission]:
     """Return the ranked entries that were sent in time for a prize and that the server failed to score."""
-    return failures.owed(prize.competition).filter(
+    return failures.awaited_failures(prize.competition).filter(
         created_at__lt=prize.at, team__standing=Team.Standing.RANKED
     )
 

@@ -26,14 +26,14 @@ def rescorable(competition: Competition) -> SubmissionQuerySet:
     return rows
 
 
-def mendable(competition: Competition) -> SubmissionQuerySet:
+def rescorable_failures(competition: Competition) -> SubmissionQuerySet:
     """Return the failed entries that can be scored again."""
     return rescorable(competition).failed()
 
 
-def owed(competition: Competition) -> SubmissionQuerySet:
+def awaited_failures(competition: Competition) -> SubmissionQuerySet:
     """Return the failed entries that are still owed a score, for which an automatic reveal waits."""
     sent_again = Submission.objects.filter(
         team=OuterRef("team"), sha256=OuterRef("sha256"), status=Submission.Status.SCORED
     )
-    return mendable(competition).filter(~Exists(sent_again), late=False)
+    return rescorable_failures(competition).filter(~Exists(sent_again), late=False)

@@ -39,7 +39,7 @@ def progress_for_pages(job: Job) -> Progress:
             return
         last = time.monotonic()
         with suppress(OperationalError):
-            if not leases.mine(job).update(stage=stage[:100], share=share):
+            if not leases.still_held(job).update(stage=stage[:100], share=share):
                 raise leases.LeaseLost
 
     return report

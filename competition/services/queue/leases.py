@@ -47,7 +47,7 @@ def ready(rows: QuerySet[Row]) -> QuerySet[Row]:
     return rows.filter(Q(not_before=None) | Q(not_before__lte=timezone.now()), status="queued")
 
 
-def mine(row: Row) -> QuerySet[Row]:
+def still_held(row: Row) -> QuerySet[Row]:
     """Select the row, unless it was claimed or restarted since. A lapsed lease that nobody took is still ours."""
     return type(row).objects.filter(pk=row.pk, claims=row.claims, status__in=row.PENDING)
 
@@ -82,7 +82,9 @@ def _new_lease(row: Submission | Job) -> dict[str, Any]:
 def finishing(row: Row, status: str, error: str = "") -> Iterator[Competition]:
     """Open the transaction that writes a result. It commits together with the row's last status, or not at all."""
     with locked(row.competition_id) as competition:
-        if not mine(row).update(status=status, error=error, lease_until=None, finished_at=timezone.now()):
+        if not still_held(row).update(
+            status=status, error=error, lease_until=None, finished_at=timezone.now()
+        ):
             raise LeaseLost
         row.status, row.error = status, error
         yield competition
@@ -137,7 +139,7 @@ def _retry_or_fail(row: Row, error: Exception) -> None:
         return
     log.error("%s %s met a fault", row._meta.model_name, row.pk, exc_info=error)
     if row.faults + 1 >= MAX_FAULTS:
-        _give_up(mine(row))
+        _give_up(still_held(row))
     else:
         _put_back(row, 2**row.faults, new_faults=1)
 
@@ -148,7 +150,7 @@ def _give_up(rows: QuerySet[Row]) -> None:
 
 def _put_back(row: Row, pause: float, new_faults: int = 0) -> None:
     not_before = timezone.now() + timedelta(seconds=pause)
-    mine(row).update(
+    still_held(row).update(
         status="queued", lease_until=None, not_before=not_before, faults=F("faults") + new_faults
     )
 
@@ -162,7 +164,7 @@ def _renewing(row: Row, time_limit: float) -> Iterator[None]:
     def renew() -> None:
         while not done.wait(settings.LEASE_SECONDS / 5) and time.monotonic() < end:
             try:
-                mine(row).update(status=row.ACTIVE, lease_until=_expiry())
+                still_held(row).update(status=row.ACTIVE, lease_until=_expiry())
             except DatabaseError:
                 log.warning("could not renew the lease on %s %s", row._meta.model_name, row.pk)
             finally:

@@ -40,7 +40,7 @@ def due() -> QuerySet[OutgoingMail]:
     return fresh.order_by("attempts", "pk")
 
 
-def troubled() -> QuerySet[OutgoingMail]:
+def failed_or_overdue() -> QuerySet[OutgoingMail]:
     """Return the mail that has failed, or that no worker has sent within a few minutes, latest first."""
     overdue = Q(created_at__lt=timezone.now() - _CLAIM)
     return OutgoingMail.objects.filter(~Q(error="") | overdue).defer("body").order_by("-pk")

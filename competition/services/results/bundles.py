@@ -5,7 +5,7 @@ from typing import Any
 
 from competition import storage
 from competition.models import Competition, Job, Submission
-from competition.services.files import folders, uploads
+from competition.services.files import stored_splits, uploads
 from competition.services.guards import audit
 from competition.services.guards.errors import NotFound, WrongState
 from competition.services.guards.locking import locked
@@ -29,10 +29,12 @@ def publish(competition: Competition, actor: audit.Actor) -> None:
         jobs.request(competition, Job.Kind.BUNDLE)
 
 
-def download(competition: Competition) -> folders.Download:
+def download(competition: Competition) -> stored_splits.Download:
     if not competition.bundle:
         raise NotFound("There is no bundle yet. The organisers can publish it after the reveal.")
-    return folders.Download(f"{competition.slug}-bundle.zip", competition.bundle, competition.bundle_size)
+    return stored_splits.Download(
+        f"{competition.slug}-bundle.zip", competition.bundle, competition.bundle_size
+    )
 
 
 def _receipt(row: Submission) -> dict[str, Any]:
@@ -69,7 +71,7 @@ def run(job: Job, progress: Progress) -> None:
     with storage.scratch() as scratch:
         write_bundle(
             scratch / "bundle.zip",
-            locate=folders.locator(competition.split.folder),
+            locate=stored_splits.locator(competition.split.folder),
             checksums=competition.split.checksums,
             salt=competition.salt,
             rules=lifecycle.judging_rules(competition),
@@ -84,7 +86,7 @@ def run(job: Job, progress: Progress) -> None:
             ],
             progress=progress,
         )
-        file = uploads.keep(competition.new_file_name("bundles"), scratch / "bundle.zip")
+        file = uploads.store_with_checksum(competition.new_file_name("bundles"), scratch / "bundle.zip")
     with uploads.discarded_if_refused(file.name), leases.finishing(job, Job.Status.DONE) as competition:
         competition.bundle, competition.bundle_size = file.name, file.size
         competition.save(update_fields=["bundle", "bundle_size"])

@@ -23,11 +23,11 @@ def add_progress_prize(competition: Competition, actor: audit.Actor, name: str, 
         if competition.progress_prizes.filter(name=name, at=at).exists():
             raise AlreadyDone(f"{name} has been added already.")
         if competition.closes_at and at > competition.closes_at:
-            closes = audit.moment(competition, competition.closes_at)
+            closes = audit.format_time(competition, competition.closes_at)
             raise Refusal(f"That is after the deadline, {closes}. Choose an earlier time.", field="at")
         ProgressPrize.objects.create(competition=competition, name=name, at=at)
         audit.record(
-            competition, actor, "added progress prize", f"{name}, at {audit.moment(competition, at)}."
+            competition, actor, "added progress prize", f"{name}, at {audit.format_time(competition, at)}."
         )
 
 

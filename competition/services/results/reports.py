@@ -8,11 +8,11 @@ from django.db import Error as DatabaseError
 
 from competition import storage
 from competition.models import Job, Standing, Submission, Team
-from competition.services.files import folders, parsed_predictions
+from competition.services.files import parsed_predictions, stored_splits
 from competition.services.queue import leases
 from scoring.data.progress import Progress
 from scoring.folder.split_folder import DamagedSplitError, SplitFolder
-from scoring.results.ranking import published
+from scoring.results.ranking import published_score
 
 # This can take hours at the Prize's size, so it gives other jobs a turn.
 _TURN_SECONDS = 20
@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 def run(job: Job, progress: Progress) -> None:
     """Write what is still missing, for one turn. The job fails at the end if a submission's file was unusable."""
     competition = job.competition
-    folder = folders.open_folder(competition.split.folder)
+    folder = stored_splits.open_folder(competition.split.folder)
     end = time.monotonic() + _TURN_SECONDS
     scored = competition.submissions.scored_in_time().exclude(team__standing=Team.Standing.DISQUALIFIED)
     unreported = scored.filter(result__isnull=False, result__report__isnull=True).order_by("result__position")
@@ -56,5 +56,5 @@ def _write(folder: SplitFolder, row: Submission) -> bool:
     test = folder.evaluation(parsed_predictions.load(folder, row), "test")
     if row.is_final:
         return Standing.objects.filter(submission=row).update(report=test.report()) > 0
-    score = published(test.value(row.competition.metric))
+    score = published_score(test.value(row.competition.metric))
     return score is not None and Submission.objects.filter(pk=row.pk).update(test_score=score) > 0

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from competition.models import Competition, Job, Standing, State, Submission, Team, User
 from competition.services.entrants import grading
-from competition.services.files import folders, parsed_predictions, uploads
+from competition.services.files import parsed_predictions, stored_splits, uploads
 from competition.services.guards import audit, due_prizes, failures, notices
 from competition.services.guards.errors import WrongState
 from competition.services.guards.locking import locked
@@ -61,7 +61,7 @@ def start_if_due(competition: Competition) -> None:
     with locked(competition.pk) as competition:
         if not _has_a_step_due(competition):
             return
-        if failed := failures.owed(competition).count():
+        if failed := failures.awaited_failures(competition).count():
             _tell_organisers(
                 competition, f"Entries that failed on the server have not been scored: {failed}."
             )
@@ -75,7 +75,7 @@ def _has_a_step_due(competition: Competition) -> bool:
     if competition.submissions.pending().exists():
         return False
     told = competition.events.filter(action=_WAITS, at__gte=competition.closes_at)
-    return not (failures.owed(competition).exists() and told.exists())
+    return not (failures.awaited_failures(competition).exists() and told.exists())
 
 
 def _tell_organisers(competition: Competition, detail: str) -> None:
@@ -152,16 +152,16 @@ def _finals(competition: Competition) -> dict[Team, list[int]]:
     for row in scored.only("competition", "team", "status", "late", "quiz_score", "chosen"):
         by_team[row.team_id].append(row)
     teams = competition.teams.exclude(standing=Team.Standing.DISQUALIFIED).order_by("pk")
-    return {team: finals.among(competition, by_team[team.pk]) for team in teams}
+    return {team: finals.final_ids(competition, by_team[team.pk]) for team in teams}
 
 
 def _evaluate(competition: Competition, team: Team, row: Submission) -> tuple[ranking.Entry, Evaluation]:
     """Score a final on the test set, once its raw file, which the bundle will hold, is known to be whole."""
     complaint = f"the stored file of submission {row.pk} ({team.name}) is not the one in its receipt"
     uploads.verified_path(row.file, row.sha256, complaint)
-    folder = folders.open_folder(competition.split.folder)
+    folder = stored_splits.open_folder(competition.split.folder)
     test = folder.evaluation(parsed_predictions.load(folder, row), "test")
-    return ranking.Entry(row.pk, team.pk, ranking.published(test.value(competition.metric))), test
+    return ranking.Entry(row.pk, team.pk, ranking.published_score(test.value(competition.metric))), test
 
 
 def _standings(competition: Competition, best_finals: dict[ranking.Entry, _BestFinal]) -> list[Standing]:
@@ -185,8 +185,8 @@ def _standings(competition: Competition, best_finals: dict[ranking.Entry, _BestF
             quiz_rank=quiz_ranks.get(entry.team),
             score=cast(float, entry.score),  # an entry without a score has no place
             extras=best_finals[entry].extras,
-            low=ranking.published(uncertainty.low),
-            high=ranking.published(uncertainty.high),
+            low=ranking.published_score(uncertainty.low),
+            high=ranking.published_score(uncertainty.high),
         )
         if ranked[position]:
             standing.rank, standing.first_share = next(ranks), uncertainty.first_share

@@ -46,7 +46,7 @@ def delete(announcement: Announcement, actor: audit.Actor) -> None:
     with locked(announcement.competition_id) as competition:
         if not competition.announcements.filter(pk=announcement.pk).delete()[0]:
             raise Gone("That announcement has been deleted.")
-        made = audit.moment(competition, announcement.created_at)
+        made = audit.format_time(competition, announcement.created_at)
         consequences.warn(
             f"The announcement of {made} leaves the overview. The audit log, which nobody can edit, "
             f"keeps up to {_LOGGED_CHARACTERS} characters of it."

@@ -8,7 +8,7 @@ from django.db.models import Count, Q
 from competition import storage
 from competition.models import Competition, User
 from competition.services.accounts import users
-from competition.services.entrants import entry, grading, standings, team_names
+from competition.services.entrants import admission, eligibility, grading, team_names
 from competition.services.guards import access, audit
 from competition.services.guards.locking import lock_account, locked
 
@@ -36,7 +36,7 @@ def consequences_of_deleting(user: User) -> list[str]:
         )
     for membership in user.memberships.select_related("competition", "team").order_by("pk"):
         competition, team = membership.competition, membership.team
-        if team.memberships.count() == 1 and entry.loses_rank_if_emptied(competition, team):
+        if team.memberships.count() == 1 and admission.loses_rank_if_emptied(competition, team):
             lines.append(f"In {competition.title}, the team {team.name} is left empty, and loses its rank.")
     for grade in user.grades.select_related("competition").order_by("pk"):
         lines.append(
@@ -66,7 +66,7 @@ def delete_account(user: User) -> None:
 def _erase_from(competition: Competition, user: User) -> None:
     own = access.team_of(user, competition)
     if own:
-        standings.require_no_reveal_under_way(competition)
+        eligibility.require_no_reveal_under_way(competition)
     _erase_from_names(competition, user)
     effects = []
     if competition.organisers.contains(user):
@@ -81,7 +81,7 @@ def _erase_from(competition: Competition, user: User) -> None:
         if own.submissions.exists() and not competition.revealed_at:
             effects.append(f"A member of {own.name}, which was {own.standing}, no longer has an account.")
         news = f"A member has deleted their account. The team is called {own.name}."
-        entry.withdraw(competition, own, user, news)
+        admission.withdraw(competition, own, user, news)
     if effects:
         detail = " ".join(effects)
         audit.record(competition, audit.AUTOMATIC, "account deleted", detail, affects_entrants=False)

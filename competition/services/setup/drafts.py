@@ -171,7 +171,7 @@ def run_preview(job: Job, progress: Progress) -> None:
     # Stored first, so that the columns can be corrected even if reading the whole file fails.
     preview = preview_ratings(source, read)
     with locked(job.competition_id):
-        if leases.mine(job).exists():
+        if leases.still_held(job).exists():
             row.update(preview=storable(findings_for_page(preview)))
     inspection = inspect_ratings(source, read, progress=progress)
     with leases.finishing(job, Job.Status.DONE):

@@ -7,14 +7,14 @@ from django.utils import timezone
 
 from competition import storage
 from competition.models import Competition, Draft, Job, State
-from competition.services.files import folders
+from competition.services.files import stored_splits
 from competition.services.guards import audit
 from competition.services.guards.errors import Refusal, WrongState
 from competition.services.guards.locking import locked
 from competition.services.queue import jobs
 from competition.services.setup import drafts, plans, rules, splitting
 from scoring.data.progress import Progress, silent
-from scoring.results.commitment import Rules, commit, new_salt
+from scoring.results.commitment import Rules, compute_commitment, new_salt
 from scoring.splits.draws import new_seed
 
 
@@ -38,9 +38,9 @@ def open_competition(competition: Competition, actor: audit.Actor) -> Competitio
 
 
 def _publish(competition: Competition, actor: audit.Actor) -> None:
-    checksums = folders.split_of(competition).checksums
+    checksums = stored_splits.split_of(competition).checksums
     competition.salt = new_salt()
-    competition.commitment = commit(competition.salt, checksums, judging_rules(competition))
+    competition.commitment = compute_commitment(competition.salt, checksums, judging_rules(competition))
     competition.published_at = timezone.now()
     competition.save()
     detail = f"{rules.summary(competition)} Commitment {competition.commitment}."

@@ -35,7 +35,7 @@ LABELS = {
     "winner_needs_target": "target needed to win",
 }
 # Well inside the columns of every database, so that a backup restores anywhere.
-MOST = {
+UPPER_LIMITS = {
     "daily_limit": 10**6,
     "total_limit": 10**6,
     "max_team_size": 1000,
@@ -49,7 +49,7 @@ _DECIDE_THE_RESULT = ("closes_at", "auto_reveal", "target_improvement", *_NEED_A
 _zone_names = cache(available_timezones)  # it walks the disk
 
 
-def frozen(competition: Competition) -> dict[str, str]:
+def frozen_settings(competition: Competition) -> dict[str, str]:
     """Return the settings that can no longer change, each with the reason."""
     reasons = {}
     if not competition.is_draft:
@@ -65,7 +65,7 @@ def frozen(competition: Competition) -> dict[str, str]:
 
 def apply(competition: Competition, changes: dict[str, Any]) -> dict[str, Any]:
     """Check the changes and set them, without saving. Returns the old value of each one that differs."""
-    reasons = frozen(competition)
+    reasons = frozen_settings(competition)
     old = {
         name: getattr(competition, name) for name, new in changes.items() if getattr(competition, name) != new
     }
@@ -91,8 +91,8 @@ def _checked(name: str, value: Any) -> Any:
         raise Refusal(f"The {label} cannot be used. {' '.join(error.messages)}", field=name) from None
     if name in _AT_LEAST_ONE and value == 0:
         raise Refusal(f"The {label} must be at least 1.", field=name)
-    if name in MOST and value and value > MOST[name]:
-        raise Refusal(f"The {label} can be at most {MOST[name]:,}.", field=name)
+    if name in UPPER_LIMITS and value and value > UPPER_LIMITS[name]:
+        raise Refusal(f"The {label} can be at most {UPPER_LIMITS[name]:,}.", field=name)
     if name == "target_improvement" and value is not None and not (math.isfinite(value) and value > 0):
         raise Refusal("The target improvement must be above zero.", field=name)
     if name == "time_zone" and value not in _zone_names():
@@ -122,7 +122,7 @@ def _check_nothing_follows_the_close(competition: Competition, old: dict[str, An
     brought_forward = "closes_at" in old and (old["closes_at"] is None or closes < old["closes_at"])
     if merger and merger > closes and (brought_forward or "merger_deadline" in old):
         raise Refusal(
-            f"The merger deadline, {audit.moment(competition, merger)}, would come after the close. "
+            f"The merger deadline, {audit.format_time(competition, merger)}, would come after the close. "
             "Move it or clear it in the settings.",
             field="merger_deadline",
         )
@@ -130,7 +130,7 @@ def _check_nothing_follows_the_close(competition: Competition, old: dict[str, An
         return
     if prize := competition.progress_prizes.filter(at__gt=closes).order_by("at").first():
         raise Refusal(
-            f"{prize.name} is judged at {audit.moment(competition, prize.at)}, which would come after the close. "
+            f"{prize.name} is judged at {audit.format_time(competition, prize.at)}, which would come after the close. "
             "Remove it under Prizes first.",
             field="closes_at",
         )
@@ -161,13 +161,13 @@ def warn_of_the_reveal(competition: Competition) -> None:
         "final leaderboard is published. This cannot be undone: the competition cannot reopen, and no team can "
         "then be disqualified or reinstated."
     )
-    if failures.owed(competition).exists():
+    if failures.awaited_failures(competition).exists():
         consequences.warn(
             "It first waits for the failed submissions, which you can score again on the dashboard."
         )
 
 
-def suggest(competition: Competition, preset: dict[str, Any]) -> list[str]:
+def apply_preset(competition: Competition, preset: dict[str, Any]) -> list[str]:
     """Give a draft a preset's settings, except those that were typed. Return the labels of those that differ."""
     with locked(competition.pk) as competition:
         draft = Draft.objects.filter(competition=competition).first()
@@ -190,7 +190,7 @@ def _record_change(competition: Competition, actor: audit.Actor, name: str, befo
 
 def _spell(competition: Competition, value: Any) -> str:
     if isinstance(value, datetime):
-        return audit.moment(competition, value)
+        return audit.format_time(competition, value)
     if isinstance(value, bool):
         return "on" if value else "off"
     if isinstance(value, float):

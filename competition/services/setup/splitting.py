@@ -96,7 +96,9 @@ def _build(
     for index, model in enumerate(plan.references):
         progress(f"Fitting the {model} reference", 0.6 + 0.2 * index / len(plan.references))
         write_baseline(folder, model, scratch / f"{model}.csv")
-        references[model] = uploads.keep(f"{name}/references/{model}.csv", scratch / f"{model}.csv")
+        references[model] = uploads.store_with_checksum(
+            f"{name}/references/{model}.csv", scratch / f"{model}.csv"
+        )
     split.sizes = _compress(root / "public", part(progress, 0.8, 0.97))
     progress("Storing the files", 0.97)
     for path in sorted(root.glob("*/*")):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from competition import celery, storage
 from competition.models import Competition, State, Submission, Team, User
-from competition.services.files import folders, uploads
+from competition.services.files import stored_splits, uploads
 from competition.services.files.uploads import Upload
 from competition.services.guards import access, audit
 from competition.services.guards.errors import Forbidden, Refusal, TooLarge, WrongState
@@ -44,7 +44,7 @@ def require_open(competition: Competition, team: Team, *, late: bool) -> None:
 
 
 def size_limit(competition: Competition) -> int:
-    return folders.split_of(competition).submission_limit
+    return stored_splits.split_of(competition).submission_limit
 
 
 def _admit(competition: Competition, user: User, sha256: str, late: bool) -> tuple[Team, Submission | None]:
@@ -78,7 +78,7 @@ def accept(
     _, earlier = _admit(competition, user, sha256, late)
     if earlier:
         return Accepted(earlier, duplicate=True)
-    file = uploads.keep(competition.new_file_name("submissions"), upload.path, sha256=sha256)
+    file = uploads.store_with_checksum(competition.new_file_name("submissions"), upload.path, sha256=sha256)
     with uploads.discarded_if_refused(file.name), locked(competition.pk) as competition:
         team, earlier = _admit(competition, user, sha256, late)
         if earlier:

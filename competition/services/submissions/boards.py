@@ -77,7 +77,7 @@ class Page:
     target: float | None
 
 
-def current(competition: Competition) -> str:
+def current_board(competition: Competition) -> str:
     return TEST if competition.revealed_at else QUIZ
 
 
@@ -108,7 +108,7 @@ def reaches_target(competition: Competition, score: float | None, board: str) ->
 
 def page(competition: Competition, *, board: str | None = None, offset: int = 0, limit: int = 50) -> Page:
     """Read some rows of a board, by default the current one."""
-    board = board or current(competition)
+    board = board or current_board(competition)
     if board == TEST and not competition.revealed_at:
         raise WrongState("The test board does not exist until the reveal.")
     if board == TEST:
@@ -149,7 +149,7 @@ def _test_rows(competition: Competition, offset: int, limit: int) -> list[dict[s
 
 def position(competition: Competition, team: Team, *, board: str | None = None) -> int | None:
     """Count the rows above a team, so that `page(offset=position, limit=1)` is its row. None if it has none."""
-    if (board or current(competition)) == TEST:
+    if (board or current_board(competition)) == TEST:
         return Standing.objects.filter(team=team).values_list("position", flat=True).first()
     if team.best_loss is None or team.best_id is None:
         return None

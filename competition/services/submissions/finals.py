@@ -7,10 +7,10 @@ from competition.models import Competition, Submission
 from scoring.results import ranking
 
 
-def among(competition: Competition, submissions: list[Submission]) -> list[int]:
+def final_ids(competition: Competition, submissions: list[Submission]) -> list[int]:
     """Return the ids of those, among all of one team's submissions, that the reveal would score now."""
     scored = [row for row in submissions if row.status == Submission.Status.SCORED and not row.late]
-    return ranking.finals(
+    return ranking.select_finals(
         [ranking.Entry(row.pk, row.team_id, row.quiz_score) for row in scored],
         [row.pk for row in scored if row.chosen],
         competition.max_finals,
@@ -19,7 +19,7 @@ def among(competition: Competition, submissions: list[Submission]) -> list[int]:
     )
 
 
-def repeats(finals: Iterable[Submission]) -> str:
+def repeat_warning(finals: Iterable[Submission]) -> str:
     """Warn of finals that hold the same predictions, which waste a place; empty if they all differ."""
     by_digest = defaultdict(list)
     for row in finals:

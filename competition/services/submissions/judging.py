@@ -10,16 +10,16 @@ from django.utils import timezone
 
 from competition import storage
 from competition.models import Competition, Leaderboard, Submission, Team
-from competition.services.files import folders, parsed_predictions, uploads
+from competition.services.files import parsed_predictions, stored_splits, uploads
 from competition.services.guards import notices
 from competition.services.guards.storable import storable
 from competition.services.queue import leases
-from competition.services.submissions import bests, last_call
+from competition.services.submissions import best_entries, last_call
 from scoring.data.errors import InputError
 from scoring.folder.split_folder import DamagedSplitError, Predictions, SplitFolder
 from scoring.metrics import Evaluation
 from scoring.results import ladder
-from scoring.results.ranking import published
+from scoring.results.ranking import published_score
 
 TIME_LIMIT = 15 * 60
 
@@ -48,7 +48,7 @@ def score_next(competition: Competition | None = None) -> bool:
 def score(submission: Submission) -> None:
     """Score a submission that this worker has claimed."""
     Team.objects.filter(pk=submission.team_id).update(served_at=timezone.now())
-    folder = folders.open_folder(submission.competition.split.folder)
+    folder = stored_splits.open_folder(submission.competition.split.folder)
     try:
         predictions, result = _read(folder, submission)
     except (DamagedSplitError, uploads.AlteredFile):
@@ -70,7 +70,7 @@ def score(submission: Submission) -> None:
         Submission.objects.filter(pk=submission.pk).update(**result)
         submission.refresh_from_db()
         if not submission.late:
-            bests.enter(competition, submission)
+            best_entries.enter(competition, submission)
             last_call.begin(competition)
     log.info("submission %s is scored", submission.pk)
 
@@ -88,11 +88,13 @@ def _read(folder: SplitFolder, submission: Submission) -> tuple[Predictions, dic
 def _scores(folder: SplitFolder, submission: Submission, predictions: Predictions) -> dict[str, object]:
     competition, quiz = submission.competition, folder.evaluation(predictions, "quiz")
     if submission.late:
-        test_score = published(folder.evaluation(predictions, "test").value(competition.metric))
-        return shown(competition, quiz, None) | {"test_score": test_score}
-    if competition.uses_ladder and (step := bests.ladder_step(submission)):
-        return shown(competition, quiz, folder.evaluation(parsed_predictions.load(folder, step), "quiz"))
-    return shown(competition, quiz, None)
+        test_score = published_score(folder.evaluation(predictions, "test").value(competition.metric))
+        return board_fields(competition, quiz, None) | {"test_score": test_score}
+    if competition.uses_ladder and (step := best_entries.ladder_step(submission)):
+        return board_fields(
+            competition, quiz, folder.evaluation(parsed_predictions.load(folder, step), "quiz")
+        )
+    return board_fields(competition, quiz, None)
 
 
 def _unchoose(submission: Submission) -> None:
@@ -116,12 +118,12 @@ def _repeat_notes(submission: Submission, digest: str) -> list[str]:
 
 def extras(competition: Competition, evaluation: Evaluation) -> dict[str, float | None]:
     """Return the published value of each extra column."""
-    return {name: published(evaluation.value(name)) for name in competition.extra_metrics}
+    return {name: published_score(evaluation.value(name)) for name in competition.extra_metrics}
 
 
-def shown(competition: Competition, quiz: Evaluation, step: Evaluation | None) -> dict[str, object]:
+def board_fields(competition: Competition, quiz: Evaluation, step: Evaluation | None) -> dict[str, object]:
     """Return all that the board keeps of an entry. On a Ladder, `step` is the team's entry that it must beat."""
-    score: dict[str, object] = {"quiz_score": published(quiz.value(competition.metric))}
+    score: dict[str, object] = {"quiz_score": published_score(quiz.value(competition.metric))}
     if not competition.uses_ladder or competition.revealed_at:
         return score | {"quiz_extras": extras(competition, quiz)}
     to_beat = step.losses(competition.metric) if step else None

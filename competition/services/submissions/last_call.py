@@ -36,7 +36,7 @@ def begin(competition: Competition) -> None:
     ends = competition.last_call_at + timedelta(days=days)
     competition.closes_at = min(ends, competition.closes_at or ends)
     competition.save()
-    closes = audit.moment(competition, competition.closes_at)
+    closes = audit.format_time(competition, competition.closes_at)
     effect = f"The deadline stays at {closes}."
     if competition.closes_at == ends:
         effect = f"Submissions then end in {days} day{pluralize(days)}."
@@ -57,7 +57,7 @@ def withdraw(competition: Competition, actor: audit.Actor) -> None:
         competition.last_call_at = competition.last_call_entry = competition.deadline_without_call = None
         effects = ["There is no deadline."]
         if competition.closes_at:
-            effects = [f"The deadline is {audit.moment(competition, competition.closes_at)}."]
+            effects = [f"The deadline is {audit.format_time(competition, competition.closes_at)}."]
         if was_closed and competition.state == State.OPEN:
             effects.append("The competition reopens.")
         leader = _leader_on_target(competition)

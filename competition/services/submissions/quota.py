@@ -57,7 +57,7 @@ def _used(competition: Competition, teams: Sequence[Team], *, late: bool) -> lis
     return [_day(competition, at) for at in found.values()]
 
 
-def of(competition: Competition, team: Team, *others: Team) -> Quota:
+def remaining(competition: Competition, team: Team, *others: Team) -> Quota:
     """Return what a team has left, or what several would have as one.
 
     After the reveal this is the quota of late submissions, which have the daily limit only.
@@ -75,7 +75,7 @@ def of(competition: Competition, team: Team, *others: Team) -> Quota:
 
 def require_room(competition: Competition, team: Team) -> None:
     """Refuse an upload that is over a limit."""
-    quota = of(competition, team)
+    quota = remaining(competition, team)
     if quota.left_in_total == 0:
         raise OverLimit(f"Your team has used its total limit of {competition.total_limit}.")
     if quota.left_today == 0:

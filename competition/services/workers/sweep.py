@@ -13,7 +13,7 @@ from competition.services.guards.locking import locked
 from competition.services.queue import leases
 from competition.services.results import reveal
 from competition.services.submissions import judging
-from competition.services.workers import work
+from competition.services.workers import job_runner
 
 INTERVAL_SECONDS = 2
 
@@ -34,5 +34,5 @@ def sweep() -> None:
     sent_forms.forget_old()
     if judging.waiting().exists():
         celery.wake(celery.SCORES)
-    if work.waiting().exists():
+    if job_runner.waiting().exists():
         celery.wake(celery.JOBS)

@@ -12,10 +12,10 @@ from competition.services.accounts import tokens, users
 from competition.services.guards.errors import Forbidden, Gone, Refusal
 from competition.services.queue import mail_delivery
 from competition.web.accounts.profile import DeleteForm
-from competition.web.responses.context import url_for_others
 from competition.web.responses.form_handling import confirming
 from competition.web.responses.pages import SignedInRequest, paginate, search_text
 from competition.web.responses.repeats import mark_done
+from competition.web.responses.site_address import url_for_others
 
 _ROLES = {
     users.PARTICIPANT: "Can enter competitions.",
@@ -42,7 +42,7 @@ def _find_person(request: HttpRequest, user_id: int) -> User:
 def list_accounts(request: HttpRequest) -> HttpResponse:
     _require_administrator(request)
     search = search_text(request)
-    pager, unsent = paginate(request, users.search(search)), mail_delivery.troubled()
+    pager, unsent = paginate(request, users.search(search)), mail_delivery.failed_or_overdue()
     rows = [(person, users.role_of(person)) for person in pager]
     context = {
         "pager": pager,

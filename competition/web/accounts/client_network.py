@@ -28,7 +28,7 @@ def limited_by_network(limit: rate_limits.Limit, view: View) -> View:
     def counting(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
         if request.method == "POST":
             try:
-                rate_limits.count({limit: network_of(request)})
+                rate_limits.count_attempt({limit: network_of(request)})
             except OverLimit:
                 return render(request, "429.html", status=429)
         return view(request, **arguments)

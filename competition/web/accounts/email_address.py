@@ -12,7 +12,7 @@ from django.views.decorators.http import require_http_methods
 
 from competition.models import User
 from competition.services.accounts import addresses
-from competition.web.accounts.forms import PasswordCheckForm
+from competition.web.accounts.password_forms import PasswordCheckForm
 from competition.web.responses.form_handling import errors_shown_on
 from competition.web.responses.pages import SignedInRequest
 
@@ -30,7 +30,7 @@ class ConfirmationStage(EmailVerificationStage):
         user = self.login.user
         if settings.ACCOUNT_EMAIL_VERIFICATION != "mandatory" or addresses.is_confirmed(user):
             return None, True
-        addresses.remind(user)
+        addresses.resend_confirmation(user)
         return redirect("account_email_verification_sent"), True
 
 

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_http_methods
 
 from competition.services.accounts import passwords, rate_limits, users
 from competition.web.accounts.client_network import limited_by_network, network_of
-from competition.web.accounts.forms import SignupForm
+from competition.web.accounts.password_forms import SignupForm
 from competition.web.responses.form_handling import errors_shown_on
 
 

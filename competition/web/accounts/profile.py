@@ -13,11 +13,11 @@ from competition.models import User
 from competition.services.accounts import addresses, tokens
 from competition.services.guards.errors import Refusal
 from competition.services.setup import deletion
-from competition.web.accounts.forms import PasswordCheckForm
-from competition.web.accounts.signup import ProfileForm
-from competition.web.responses.context import site_url
+from competition.web.accounts.details_forms import ProfileForm
+from competition.web.accounts.password_forms import PasswordCheckForm
 from competition.web.responses.pages import SignedInRequest
 from competition.web.responses.repeats import mark_done
+from competition.web.responses.site_address import site_url
 
 
 class _TokenForm(forms.Form):
@@ -46,7 +46,7 @@ class DeleteForm(PasswordCheckForm):
                 raise Refusal(f"Type {name} exactly.")
             deletion.delete_account(self.user)
             news = f"The account {name} was deleted by {self.actor.username}."
-            addresses.tell(self.user, "Your account was deleted", news)
+            addresses.send_to_account(self.user, "Your account was deleted", news)
         except Refusal as refusal:
             self.add_error("confirm", str(refusal))
         return not self.errors

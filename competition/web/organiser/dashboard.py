@@ -7,9 +7,9 @@ from django.http import HttpResponse
 from competition.models import Entry, Job, Submission, Team
 from competition.services.guards import audit, failures
 from competition.services.queue import jobs
-from competition.services.results import flags, prizes
+from competition.services.results import flagging, prizes
 from competition.services.submissions import boards
-from competition.web.organiser.admission import invitation_link
+from competition.web.organiser.admission_pages import invitation_link
 from competition.web.organiser.tabs import OrganiserRequest, for_organisers, go_to_tab, render_tab
 from competition.web.responses.pages import paginate
 
@@ -35,11 +35,11 @@ def dashboard(request: OrganiserRequest) -> HttpResponse:
         statuses=dict(entries.order_by().values_list("status").annotate(Count("pk"))),
         leader=boards.quiz_order(competition).filter(standing=Team.Standing.RANKED).first(),
         queue=_first_few(competition.submissions.pending()),
-        failures=_first_few(failures.mendable(competition)),
-        reveal_waits=competition.auto_reveal and failures.owed(competition).exists(),
+        failures=_first_few(failures.rescorable_failures(competition)),
+        reveal_waits=competition.auto_reveal and failures.awaited_failures(competition).exists(),
         awards=prizes.progress_awards(competition),
         audience=audience,
-        flags=flags.flags(competition),
+        flags=flagging.find_flags(competition),
         jobs={job.kind: job for job in competition.jobs.all()},
         winner=prizes.winner(competition),
     )

@@ -7,7 +7,7 @@ from django.shortcuts import redirect
 
 from competition.models import State
 from competition.services.guards import audit, failures
-from competition.services.results import bundles, flags, reveal
+from competition.services.results import bundles, flagging, reveal
 from competition.services.setup import deletion, lifecycle, rules
 from competition.services.submissions import last_call
 from competition.web.organiser.rule_forms import DeadlineForm
@@ -41,7 +41,7 @@ def _save_deadline(request: OrganiserRequest, form: DeadlineForm) -> HttpRespons
     if not form.changes:
         return go_to_tab(request, "dashboard", "Nothing was changed.")
     before, after = request.competition.closes_at, changed.closes_at
-    end = f"end at {audit.moment(changed, after)}" if after else "go on until you close them"
+    end = f"end at {audit.format_time(changed, after)}" if after else "go on until you close them"
     if before and after and after < before:
         messages.warning(request, f"The deadline is now earlier than it was. Submissions {end}.")
         return go_to_tab(request, "dashboard")
@@ -63,9 +63,9 @@ def start_reveal(request: OrganiserRequest) -> HttpResponse:
         reveal.start(competition, request.user)
     elif competition.state == State.CLOSED and not competition.reveal_started_at:
         queued = competition.submissions.pending().count()
-        failed = failures.mendable(competition).count()
+        failed = failures.rescorable_failures(competition).count()
         return render_tab(
-            request, "reveal", failed=failed, queued=queued, flags=len(flags.flags(competition))
+            request, "reveal", failed=failed, queued=queued, flags=len(flagging.find_flags(competition))
         )
     return go_to_tab(request, "dashboard")
 

@@ -12,9 +12,9 @@ from competition.http.sending import send_text
 from competition.models import Competition, Submission, Team, User
 from competition.models.folding import fold
 from competition.services.accounts import users
-from competition.services.entrants import grading, standings
+from competition.services.entrants import eligibility, grading
 from competition.services.guards import access, failures
-from competition.services.submissions import moderation
+from competition.services.submissions import rescoring
 from competition.web.organiser.tabs import OrganiserRequest, find_row, for_organisers, go_to_tab, render_tab
 from competition.web.responses.form_handling import confirming, errors_shown_on, posted
 from competition.web.responses.pages import paginate, search_text
@@ -57,7 +57,7 @@ def list_submissions(request: OrganiserRequest) -> HttpResponse:
 
 
 def _queue_again(request: OrganiserRequest, rows: QuerySet[Submission]) -> None:
-    count = moderation.score_again(request.competition, request.user, rows)
+    count = rescoring.score_again(request.competition, request.user, rows)
     messages.success(request, f"{count} submission{pluralize(count, ' was,s were')} queued again.")
 
 
@@ -70,7 +70,7 @@ def score_again(request: OrganiserRequest, submission_id: int) -> HttpResponse:
 
 @for_organisers("POST")
 def score_failed_again(request: OrganiserRequest) -> HttpResponse:
-    _queue_again(request, failures.mendable(request.competition))
+    _queue_again(request, failures.rescorable_failures(request.competition))
     return go_to_tab(request, "dashboard")
 
 
@@ -101,7 +101,7 @@ def disqualify(request: OrganiserRequest, team_id: int) -> HttpResponse:
     team, form = find_row(request.competition.teams, team_id, "team"), _ReasonForm(posted(request))
     if form.is_valid():
         with errors_shown_on(form):
-            standings.disqualify(team, request.user, form.cleaned_data["reason"])
+            eligibility.disqualify(team, request.user, form.cleaned_data["reason"])
             return go_to_tab(request, "teams", f"{team.name} is disqualified.")
     if not form.is_bound and team.is_disqualified:
         return go_to_tab(request, "teams")
@@ -113,7 +113,7 @@ def disqualify(request: OrganiserRequest, team_id: int) -> HttpResponse:
 def reinstate(request: OrganiserRequest, team_id: int) -> HttpResponse:
     team = find_row(request.competition.teams, team_id, "team")
     with confirming(request):
-        standings.reinstate(team, request.user)
+        eligibility.reinstate(team, request.user)
     team.refresh_from_db()
     return go_to_tab(request, "teams", f"{team.name} is reinstated, and is {team.standing}.")
 
@@ -122,7 +122,7 @@ def reinstate(request: OrganiserRequest, team_id: int) -> HttpResponse:
 def rank_again(request: OrganiserRequest, team_id: int) -> HttpResponse:
     team = find_row(request.competition.teams, team_id, "team")
     with confirming(request):
-        standings.rank_again(team, request.user)
+        eligibility.rank_again(team, request.user)
     return go_to_tab(request, "teams", f"{team.name} is ranked again.")
 
 

@@ -26,7 +26,9 @@ def _as_typed(value: object) -> str:
 def _count(name: str, label: str, help_text: str, least: int = 1) -> Any:
     """Make the field for one of a competition's counts, with the service's limit."""
     column: Any = Competition._meta.get_field(name)
-    return column.formfield(label=label, help_text=help_text, min_value=least, max_value=rules.MOST[name])
+    return column.formfield(
+        label=label, help_text=help_text, min_value=least, max_value=rules.UPPER_LIMITS[name]
+    )
 
 
 class _PercentField(forms.FloatField):
@@ -47,7 +49,7 @@ class ChangeForm(ZonedForm):
         super().__init__(copy(data))  # a copy can be changed
         self.changes: dict[str, Any] = {}
         self._settings = list(self.fields)
-        frozen = rules.frozen(competition)
+        frozen = rules.frozen_settings(competition)
         for name, field in self.fields.items():
             self.initial[name] = getattr(competition, name)
             if isinstance(field, _PercentField) and self.initial[name] is not None:

@@ -57,7 +57,7 @@ def _times_now(competition: Competition, changes: dict[str, Any]) -> str:
     """Give the times that result from a change of zone or of a time, which may not be those that the form showed."""
     names = [name for name in TIMES if name in changes or "time_zone" in changes]
     times = [
-        f"The {rules.LABELS[name]} is {audit.moment(competition, at)}."
+        f"The {rules.LABELS[name]} is {audit.format_time(competition, at)}."
         for name in names
         if (at := getattr(competition, name))
     ]

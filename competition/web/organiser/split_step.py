@@ -42,7 +42,7 @@ def choose_split(request: OrganiserRequest) -> HttpResponse:
         with errors_shown_on(form):
             drafts.request_split(competition, request.user, form.plan(drafts.plan_of(competition).read))
             preset = PRESETS.get(form.cleaned_data["preset"])
-            if preset and (kept := ", ".join(rules.suggest(competition, preset.rules))):
+            if preset and (kept := ", ".join(rules.apply_preset(competition, preset.rules))):
                 messages.info(request, f"Your own settings are kept in place of the preset's: {kept}.")
             return go_to_tab(request, "report")
     offered = [(name, each, each.obstacle(inspection)) for name, each in PRESETS.items()]

@@ -3,7 +3,7 @@
 from django.urls import include, path
 
 from competition.web.organiser import (
-    admission,
+    admission_pages,
     announcing,
     dashboard,
     ending,
@@ -28,12 +28,12 @@ _manage = [
     path("prizes/<int:prize_id>/remove/", settings_page.remove_prize, name="remove_prize"),
     path("prizes/<int:prize_id>/decide/", settings_page.decide_prize, name="decide_prize"),
     path("last-call/withdraw/", ending.withdraw_last_call, name="withdraw_last_call"),
-    path("invite/", admission.show_link, name="invite"),
-    path("invite/renew/", admission.renew_link, name="renew_link"),
-    path("people/", admission.list_people, name="people"),
-    path("requests/<int:request_id>/", admission.answer_request, name="answer_request"),
-    path("organisers/<int:user_id>/remove/", admission.remove_organiser, name="remove_organiser"),
-    path("participants/<int:user_id>/remove/", admission.remove_participant, name="remove_participant"),
+    path("invite/", admission_pages.show_link, name="invite"),
+    path("invite/renew/", admission_pages.renew_link, name="renew_link"),
+    path("people/", admission_pages.list_people, name="people"),
+    path("requests/<int:request_id>/", admission_pages.answer_request, name="answer_request"),
+    path("organisers/<int:user_id>/remove/", admission_pages.remove_organiser, name="remove_organiser"),
+    path("participants/<int:user_id>/remove/", admission_pages.remove_participant, name="remove_participant"),
     path("submissions/", entrant_pages.list_submissions, name="submissions"),
     path("submissions/failed/again/", entrant_pages.score_failed_again, name="score_failed_again"),
     path("submissions/<int:submission_id>/again/", entrant_pages.score_again, name="score_again"),

@@ -6,9 +6,9 @@ from typing import Any
 from django.http import HttpResponse, HttpResponseBase
 
 from competition.http.sending import send_file, send_text
-from competition.services.files import folders
-from competition.web.responses.context import site_url
+from competition.services.files import stored_splits
 from competition.web.responses.pages import CompetitionRequest, competition_view, render_page
+from competition.web.responses.site_address import site_url
 from scoring.baselines.starter import starter_script
 from scoring.splits import PROTOCOLS
 
@@ -27,7 +27,7 @@ _PURPOSES = {
 }
 
 
-def _with_purposes(files: list[folders.Download]) -> list[tuple[folders.Download, str]]:
+def _with_purposes(files: list[stored_splits.Download]) -> list[tuple[stored_splits.Download, str]]:
     by_name = {file.name: file for file in files}
     known = [(by_name.pop(name), purpose) for name, purpose in _PURPOSES.items() if name in by_name]
     return known + [(file, "The same data in another format.") for file in by_name.values()]
@@ -64,7 +64,7 @@ def describe_data(request: CompetitionRequest) -> HttpResponse:
         "protocol_settings": _changed_settings(protocol.defaults, manifest["settings"]),
     }
     if visit.is_organiser or (visit.team and not visit.is_disqualified and not competition.is_upcoming):
-        files = folders.public_files(competition)
+        files = stored_splits.public_files(competition)
         context |= {
             "files": _with_purposes(files),
             "checksums": "".join(f"{file.sha256}  {file.name}\n" for file in files),
@@ -79,7 +79,7 @@ def describe_data(request: CompetitionRequest) -> HttpResponse:
 @competition_view("GET")
 def download(request: CompetitionRequest, name: str) -> HttpResponseBase:
     request.visit.require_data()
-    return send_file(request, folders.public_file(request.competition, name))
+    return send_file(request, stored_splits.public_file(request.competition, name))
 
 
 @competition_view("GET")

@@ -23,7 +23,7 @@ def leaderboard(request: CompetitionRequest) -> HttpResponse:
     if seen_stage and seen_stage != _stage(competition):
         return HttpResponseClientRefresh()
 
-    board = boards.QUIZ if request.GET.get("board") == boards.QUIZ else boards.current(competition)
+    board = boards.QUIZ if request.GET.get("board") == boards.QUIZ else boards.current_board(competition)
     final = board == boards.TEST
     search = request.GET.get("q", "").strip()[:100]
     page, rows, pager = _read_board(request, board, search)

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_http_methods
 
 from competition.models import Competition
-from competition.services.entrants import entry
+from competition.services.entrants import admission
 from competition.services.guards import access, audit
 from competition.services.guards.errors import NotFound
 from competition.services.results import prizes
@@ -54,7 +54,7 @@ def invitation(request: HttpRequest, code: str) -> HttpResponse:
 
 
 def _join(request: CompetitionRequest) -> HttpResponse:
-    if entry.join(request.visit) is None:
+    if admission.join(request.visit) is None:
         return redirect_to(request, "overview")
     return _welcome(request)
 

@@ -62,7 +62,7 @@ def _upload_page(request: CompetitionRequest, status: int = 200) -> HttpResponse
         request,
         "competition/submit",
         status,
-        quota=quota.of(competition, team),
+        quota=quota.remaining(competition, team),
         limit=accepting.size_limit(competition),
         message_length=accepting.MAX_MESSAGE_LENGTH,
         command=command,
@@ -86,7 +86,7 @@ def receipt(request: CompetitionRequest, submission_id: int) -> HttpResponse:
     reference = boards.reference_score(competition, boards.QUIZ)
     board_row = left = None
     if own and competition.state in ("open", "revealed"):
-        left = quota.of(competition, team)
+        left = quota.remaining(competition, team)
     if team.best_id == submission.pk:
         board_row, _ = find_team_row(competition, team, boards.QUIZ)
     return render_page(
@@ -108,13 +108,13 @@ def history(request: CompetitionRequest) -> HttpResponse:
     if competition.revealed_at:
         picked = [row.pk for row in rows if row.is_final]
     elif not visit.is_disqualified:
-        picked = finals.among(competition, rows)
+        picked = finals.final_ids(competition, rows)
     return render_page(
         request,
         "competition/submissions",
         pager=pages.paginate(request, rows),
         finals=picked,
-        repeated_finals=finals.repeats(row for row in rows if row.pk in picked),
+        repeated_finals=finals.repeat_warning(row for row in rows if row.pk in picked),
         pending=any(row.is_pending for row in rows),
         places_left=competition.max_finals - sum(row.chosen for row in rows),
         may_choose=not competition.reveal_started_at and not visit.is_disqualified,

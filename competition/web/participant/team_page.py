@@ -106,7 +106,7 @@ def _team_page(
         invite=invite or _InviteForm(),
         refusal=refusal,
         members=access.members(own),
-        mergers=[merging.foresee(competition, invitation) for invitation in received],
+        mergers=[merging.plan_merger(competition, invitation) for invitation in received],
         sent=own.invitations_sent.select_related("guest").order_by("pk"),
         why_fixed=why_fixed,
         name_is_mine=team_names.is_default_of(own.name, _member(request)),

@@ -19,7 +19,7 @@ from django.utils.deprecation import MiddlewareMixin
 
 from competition.http import View
 from competition.models import SentForm
-from competition.runtime.connections import standing_aside
+from competition.runtime.connections import release_connection
 from competition.services.accounts import sent_forms
 from competition.web.responses.refusals import previous_page
 from scoring.data.checksums import file_sha256
@@ -47,7 +47,7 @@ def _claim(request: HttpRequest) -> SentForm:
     sender = _digest(request.META.get("CSRF_COOKIE"))
     contents = _digest(sender, request.path, sorted(request.POST.lists()), files)
     while (form := sent_forms.claim(sender, contents)) is None:
-        with standing_aside():
+        with release_connection():
             time.sleep(0.1)
     return form
 

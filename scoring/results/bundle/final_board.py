@@ -7,7 +7,7 @@ from itertools import zip_longest
 from scoring.data.errors import InputError
 from scoring.results.bundle.records import BoardRow, Receipt, Team
 from scoring.results.commitment import Rules
-from scoring.results.ranking import Entry, finals, standings
+from scoring.results.ranking import Entry, select_finals, standings
 
 
 class FinalBoard:
@@ -39,7 +39,9 @@ class FinalBoard:
             scored = [receipt for receipt in receipts if eligible and receipt.status == "scored"]
             entries = [Entry(receipt.submission, team, receipt.quiz_score) for receipt in scored]
             chosen = [receipt.submission for receipt in scored if receipt.chosen]
-            due = finals(entries, chosen, rules.finals, higher_is_better, rules.leaderboard == "ladder")
+            due = select_finals(
+                entries, chosen, rules.finals, higher_is_better, rules.leaderboard == "ladder"
+            )
             stated = [receipt.submission for receipt in receipts if receipt.final]
             if set(stated) != set(due):
                 raise InputError(

@@ -15,8 +15,8 @@ from scoring.metrics import parse_metric
 from scoring.results.bundle import records
 from scoring.results.bundle.archive import ALWAYS_HELD, HEAD, Archive, JsonObject, open_archive
 from scoring.results.bundle.final_board import FinalBoard, number_text
-from scoring.results.commitment import ANSWER_KEYS, Rules, commit, committed_files
-from scoring.results.ranking import DECIMALS, published
+from scoring.results.commitment import ANSWER_KEYS, Rules, committed_files, compute_commitment
+from scoring.results.ranking import DECIMALS, published_score
 
 # Another machine may sum in another order, and so land on the other side of a rounding boundary.
 _SLACK = 0.5 * 10**-DECIMALS + 1e-9
@@ -85,7 +85,7 @@ def _rule_text(rules: JsonObject, name: str) -> str:
 def _check_commitment(head: records.Head, rules: Rules, given: str | None) -> None:
     if not set(ANSWER_KEYS) <= head.checksums.keys() or committed_files(head.checksums) != head.checksums:
         raise InputError(f"{HEAD}: the checksums must be those of the public files and the two answer keys")
-    computed = commit(head.salt, head.checksums, rules)
+    computed = compute_commitment(head.salt, head.checksums, rules)
     if computed != head.commitment:
         raise InputError(
             f"the commitment differs: the bundle states {head.commitment[:64]}, but its salt, checksums "
@@ -145,7 +145,7 @@ def _check_scores(
             if not _agree(stated, score):
                 raise InputError(
                     f"the {on} score of {who} differs: the bundle has {number_text(stated)}, "
-                    f"but its predictions score {number_text(published(score))}"
+                    f"but its predictions score {number_text(published_score(score))}"
                 )
     progress("Scoring final submissions", 1.0)
 
@@ -167,4 +167,4 @@ def _final_members(archive: Archive, finals: list[records.Receipt]) -> dict[str,
 def _agree(stated: float | None, score: float) -> bool:
     if stated is None or not math.isfinite(score):
         return stated is None and not math.isfinite(score)
-    return stated == published(stated) and abs(stated - score) <= _SLACK + 1e-12 * abs(score)
+    return stated == published_score(stated) and abs(stated - score) <= _SLACK + 1e-12 * abs(score)

@@ -11,8 +11,8 @@ from scoring.data.errors import InputError
 from scoring.data.progress import Progress, silent
 from scoring.folder.split_folder import SplitFolder
 from scoring.results.bundle.archive import ALWAYS_HELD, FORMAT_VERSION, HEAD, JsonObject
-from scoring.results.commitment import Rules, commit, committed_files
-from scoring.results.ranking import published
+from scoring.results.commitment import Rules, committed_files, compute_commitment
+from scoring.results.ranking import published_score
 
 Locate = Callable[[str], Path]  # finds a file of the split, such as "secret/test.csv"
 Uploads = Mapping[int, Callable[[], Path]]  # finds a submission's upload, by its number
@@ -48,7 +48,7 @@ def write_bundle(
     documents = {
         HEAD: {
             "format_version": FORMAT_VERSION,
-            "commitment": commit(salt, committed, rules),
+            "commitment": compute_commitment(salt, committed, rules),
             "salt": salt,
             "rules": rules.to_json(),
             "checksums": committed,
@@ -112,4 +112,4 @@ def _suffix(path: Path) -> str:
 
 
 def _rounded(record: JsonObject, *scores: str) -> JsonObject:
-    return record | {field: published(record.get(field)) for field in scores}
+    return record | {field: published_score(record.get(field)) for field in scores}

@@ -71,7 +71,7 @@ def test_a_restored_backup_has_the_same_rows_files_and_boards_and_can_be_reveale
     assert everything() == before
     assert any(row["created_at"].microsecond % 1000 for row in before[0]["competition.submission"])
     assert boards.page(cast.fresh(contest)) == quiz
-    assert tokens.owner(token).username == "ann"
+    assert tokens.find_owner(token).username == "ann"
     assert boards.page(cast.close_and_reveal(cast.fresh(contest))) == final
 
 

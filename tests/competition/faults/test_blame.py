@@ -7,7 +7,7 @@ from competition.models import Job, Submission
 from competition.services.guards.errors import OverLimit
 from competition.services.results import reveal
 from competition.services.submissions import judging
-from competition.services.workers import work
+from competition.services.workers import job_runner
 from scoring.folder.split_folder import SplitFolder
 from tests import cast
 
@@ -31,7 +31,7 @@ def test_one_unreadable_file_costs_only_its_own_report():
     first, second = (cast.submit(contest, cast.join(contest, name), 0.1 + n) for n, name in enumerate("ab"))
     reveal.start(cast.close(contest), "organiser")
     assert not judging.score_next()
-    work.run_next()
+    job_runner.run_next()
     storage.local_path(first.predictions_file).write_bytes(b"damaged")
     cast.work()
     assert [cast.fresh(row).result.report is not None for row in (first, second)] == [False, True]

@@ -24,7 +24,7 @@ from competition.services.guards import audit, locking
 from competition.services.queue import leases
 from competition.services.results import reveal
 from competition.services.submissions import judging
-from competition.services.workers import work
+from competition.services.workers import job_runner
 from tests import cast
 
 pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.services]
@@ -135,8 +135,8 @@ def test_the_same_file_many_times_at_once_makes_one_submission(lock):
 
 def close_and_reveal(contest):
     reveal.start(cast.close(contest), "organiser")
-    work.finish_scoring(contest)
-    work.finish_job(contest, Job.Kind.REVEAL)
+    job_runner.finish_scoring(contest)
+    job_runner.finish_job(contest, Job.Kind.REVEAL)
 
 
 def test_an_upload_that_passed_its_checks_before_the_close_is_counted_in_the_reveal(lock):
@@ -157,13 +157,13 @@ def test_an_upload_that_passed_its_checks_before_the_close_is_counted_in_the_rev
 
 def test_an_upload_that_is_still_being_stored_at_the_close_is_refused(monkeypatch):
     contest = cast.competition()
-    ann, keep = cast.join(contest, "ann"), uploads.keep
+    ann, keep = cast.join(contest, "ann"), uploads.store_with_checksum
 
     def keep_slowly(*arguments, **options):
         close_and_reveal(contest)
         return keep(*arguments, **options)
 
-    monkeypatch.setattr(uploads, "keep", keep_slowly)
+    monkeypatch.setattr(uploads, "store_with_checksum", keep_slowly)
     assert uploading(contest, ann)().status_code == 409
     assert (ann.submissions.count(), stored_files(contest)) == (0, set())
 
@@ -184,7 +184,7 @@ def test_two_reveals_at_once_give_one_result(lock):
 
     def reveal_and_wait():
         reveal.start(contest, "organiser")
-        work.finish_job(contest, Job.Kind.REVEAL)
+        job_runner.finish_job(contest, Job.Kind.REVEAL)
 
     race([reveal_and_wait] * 2, lock.patience)
     assert [row.submission for row in contest.standings.filter(rank__isnull=False)] == [best]
@@ -196,10 +196,10 @@ def test_of_two_workers_that_both_finish_a_reveal_one_publishes():
     contest = cast.competition()
     cast.submit(contest, cast.join(contest, "ann"))
     reveal.start(cast.close(contest), "organiser")
-    presumed_dead = leases.claim_first(work.waiting())
+    presumed_dead = leases.claim_first(job_runner.waiting())
     Job.objects.update(lease_until=presumed_dead.started_at)
     leases.recover(Job)
-    successor = leases.claim_first(work.waiting())
+    successor = leases.claim_first(job_runner.waiting())
 
     def finish(job):
         with suppress(leases.LeaseLost):

@@ -35,7 +35,7 @@ def test_a_competition_runs_from_the_command_line_with_no_user_and_no_worker(tmp
         5,
     )
     assert [row.team for row in boards.page(contest).rows] == ["bias", "mean"]
-    player = tokens.owner(manage("issue_token", "player", "--create").splitlines()[-1])
+    player = tokens.find_owner(manage("issue_token", "player", "--create").splitlines()[-1])
     cast.send(contest, cast.join(contest, player))
     manage("export_split", "prize", "--out", tmp_path / "split")
     assert (tmp_path / "split/secret/test.csv").read_bytes() == cast.split_file(

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connections
 
-from competition.runtime.connections import PooledApplication, standing_aside
+from competition.runtime.connections import PooledApplication, release_connection
 from harness.processes import wait_for
 
 LARGE = 100_000
@@ -78,7 +78,7 @@ def test_a_request_that_waits_for_storage_holds_no_connection():
     both = threading.Barrier(2, timeout=30)
 
     def application(*_):
-        with standing_aside():
+        with release_connection():
             both.wait()
         return connections["default"]
 

@@ -13,13 +13,13 @@ from django.urls import reverse
 
 from competition.models import Invitation, JoinRequest, Submission, User
 from competition.services.accounts import tokens
-from competition.services.entrants import standings, teams
-from competition.services.files import folders
+from competition.services.entrants import eligibility, teams
+from competition.services.files import stored_splits
 from competition.services.results import prizes, reveal
 from competition.services.setup import announcements, lifecycle, rules
 from competition.services.setup.plans import Plan
-from competition.services.submissions import judging, moderation
-from competition.services.workers import sweep, work
+from competition.services.submissions import judging, rescoring
+from competition.services.workers import job_runner, sweep
 from scoring.data.settings import SplitSettings
 from tests import cast
 from tests.mailing import deliver
@@ -58,7 +58,7 @@ class Play:
         self.seen = {}
         self.caplog.clear()
         mail.outbox.clear()
-        folders.open_folder.cache_clear()
+        stored_splits.open_folder.cache_clear()
         with undone(), time_machine.travel(START, tick=False) as self.clock:
             self._script()
             self._note(
@@ -99,7 +99,7 @@ class Play:
         self._request("player", "put", f"/api/v1/submissions/{sent[0]}/final")
         self.clock.shift(timedelta(days=1))
         announcements.announce(contest, organiser, "Half way")
-        moderation.score_again(contest, organiser, Submission.objects.filter(pk=sent[1]))
+        rescoring.score_again(contest, organiser, Submission.objects.filter(pk=sent[1]))
         cast.work()
         self._upload("mate", self.files[4])
         teams.invite(contest, player, "rival")
@@ -110,9 +110,9 @@ class Play:
         out = io.StringIO()
         call_command("close_competition", "prize", stdout=out)
         self._note("close_competition", out.getvalue())
-        standings.disqualify(cast.team_of(contest, rival), organiser, "Too good")
+        eligibility.disqualify(cast.team_of(contest, rival), organiser, "Too good")
         reveal.start(contest, organiser)
-        work.run_next()  # which finds a submission in the queue, and waits
+        job_runner.run_next()  # which finds a submission in the queue, and waits
         judging.score_next()
         self._look_around("closed", sent[1])
         assert not Submission.objects.exclude(test_score=None).exists()

@@ -9,7 +9,7 @@ from collections import defaultdict
 import pytest
 
 from competition.models import Standing, Submission
-from competition.services.files import folders
+from competition.services.files import stored_splits
 from competition.services.submissions import judging
 from tests import cast
 from tests.competition.secrecy.play import METRICS_TOKEN, Play
@@ -84,8 +84,8 @@ def differences_between_twins(play, key_opened=()):
 
 
 def score_on_test(contest, content):
-    folders.open_folder.cache_clear()
-    folder = folders.open_folder(contest.split.folder)
+    stored_splits.open_folder.cache_clear()
+    folder = stored_splits.open_folder(contest.split.folder)
     return folder.score(folder.read_submission(cast.upload(content).path), "test")
 
 
@@ -178,7 +178,7 @@ def test_a_validation_error_is_the_same_whether_the_faulty_row_is_quiz_or_test(t
     at = next(n for n, line in enumerate(lines) if line.startswith(f"{row['user']},{row['item']},"))
 
     def errors():
-        folders.open_folder.cache_clear()
+        stored_splits.open_folder.cache_clear()
         with undone():
             sent = [
                 cast.submit(contest, player, content="\n".join(file) + "\n") for file in faults(lines, at)

@@ -33,6 +33,6 @@ def test_housekeeping_removes_only_stale_scratch_and_expired_sessions(settings, 
         os.utime(path, (0, (timezone.now() - timedelta(days=2)).timestamp()))
     for key, days in (("expired", -1), ("current", 1)):
         Session.objects.create(session_key=key, expire_date=timezone.now() + timedelta(days=days))
-    scheduler.keep_house()
+    scheduler.delete_expired_data()
     assert {path.name for path in tmp_path.iterdir()} == {"fresh", "fresh.upload"}
     assert [session.pk for session in Session.objects.all()] == ["current"]

@@ -5,7 +5,7 @@ import time_machine
 
 from competition import storage
 from competition.models import Submission
-from competition.services.entrants import standings
+from competition.services.entrants import eligibility
 from competition.services.guards.errors import Forbidden, OverLimit, TooLarge, Unavailable, WrongState
 from competition.services.setup import rules
 from competition.services.submissions import accepting, quota
@@ -59,7 +59,7 @@ def test_the_daily_limit_resets_at_midnight_in_the_competitions_zone(zone, sent,
     player = cast.join(contest, "player")
     with at(sent):
         cast.send(contest, player)
-        assert quota.of(contest, cast.team_of(contest, player)).resets_at.astimezone(UTC) == midnight
+        assert quota.remaining(contest, cast.team_of(contest, player)).resets_at.astimezone(UTC) == midnight
     with at(midnight - SECOND), pytest.raises(OverLimit, match="daily limit of 1"):
         cast.send(contest, player)
     with at(midnight + SECOND):
@@ -130,7 +130,7 @@ def test_an_upload_that_cannot_be_stored_leaves_no_row(monkeypatch):
 def test_a_disqualified_team_is_told_why():
     contest = cast.competition()
     player = cast.join(contest, "player")
-    standings.disqualify(cast.team_of(contest, player), "organiser", "Two accounts")
+    eligibility.disqualify(cast.team_of(contest, player), "organiser", "Two accounts")
     with pytest.raises(Forbidden, match="Two accounts"):
         cast.send(contest, player)
 

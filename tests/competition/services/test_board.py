@@ -3,7 +3,7 @@ import random
 import pytest
 
 from competition.models import Submission, Team
-from competition.services.entrants import entry, standings
+from competition.services.entrants import admission, eligibility
 from competition.services.queue import leases
 from competition.services.submissions import boards, judging
 from tests import cast
@@ -78,8 +78,8 @@ def test_becoming_an_organiser_unranks_for_good():
     cast.submit(contest, player)
     outsider = cast.user("outsider")
     for person in (player, outsider):
-        entry.add_organiser(contest, "organiser", person.username)
-        entry.remove_organiser(contest, "organiser", person)
+        admission.add_organiser(contest, "organiser", person.username)
+        admission.remove_organiser(contest, "organiser", person)
     cast.submit(contest, cast.join(contest, outsider), 2)
     assert entrants(contest) == [(None, "player"), (None, "outsider")]
 
@@ -89,10 +89,10 @@ def test_a_disqualified_team_leaves_the_board_and_its_records_until_reinstated()
     cheat, honest = cast.join(contest, "cheat"), cast.join(contest, "honest")
     cast.submit(contest, cheat, 0.1)
     cast.submit(contest, honest, 0.8)
-    standings.disqualify(cast.team_of(contest, cheat), "organiser", "Used the source data")
+    eligibility.disqualify(cast.team_of(contest, cheat), "organiser", "Used the source data")
     assert entrants(contest) == [(1, "honest")]
     assert [team for *_, team in boards.records(contest)] == ["honest"]
-    standings.reinstate(cast.team_of(contest, cheat), "organiser")
+    eligibility.reinstate(cast.team_of(contest, cheat), "organiser")
     assert entrants(contest) == [(1, "cheat"), (2, "honest")]
 
 

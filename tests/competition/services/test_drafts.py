@@ -9,7 +9,7 @@ from competition.services.queue import jobs, leases
 from competition.services.setup import drafts, lifecycle, rules
 from competition.services.setup.plans import Plan
 from competition.services.submissions import boards
-from competition.services.workers import work
+from competition.services.workers import job_runner
 from scoring.data.errors import InputError
 from scoring.data.settings import SplitSettings
 from tests import cast
@@ -67,7 +67,7 @@ def test_a_draft_can_be_split_again_with_a_new_secret():
 def test_a_split_that_was_overtaken_drops_its_result():
     contest = draft()
     drafts.request_split(contest, "organiser", Plan())
-    overtaken = leases.claim_first(work.waiting())
+    overtaken = leases.claim_first(job_runner.waiting())
     contest = split(contest, Plan(split=SplitSettings(task="sampled")))
     with pytest.raises(leases.LeaseLost):
         drafts.run_split(overtaken, lambda stage, share: None)

@@ -4,7 +4,7 @@ from competition.models import Submission
 from competition.services.entrants import teams
 from competition.services.guards.errors import WrongState
 from competition.services.queue import leases
-from competition.services.submissions import boards, judging, moderation
+from competition.services.submissions import boards, judging, rescoring
 from tests import cast
 
 pytestmark = pytest.mark.django_db
@@ -58,7 +58,7 @@ def test_scoring_a_failed_entry_again_replays_those_that_followed_it(contest):
     Submission.objects.filter(pk=failed.pk).update(status="failed")
     later = cast.submit(contest, player, content=off_by(contest, 0.7))
     assert later.quiz_score == 0.7
-    moderation.score_again(contest, "organiser", Submission.objects.filter(pk=failed.pk))
+    rescoring.score_again(contest, "organiser", Submission.objects.filter(pk=failed.pk))
     cast.work()
     assert [cast.fresh(row).quiz_score for row in (failed, later)] == [0.5, None]
 
@@ -91,8 +91,8 @@ def test_verdicts_from_before_a_merge_cannot_be_replayed(contest):
     cast.merge(contest, host, guest)
     after = cast.submit(contest, host, content=off_by(contest, 0.4))
     with pytest.raises(WrongState, match="verdict stands"):
-        moderation.score_again(contest, "organiser", Submission.objects.filter(pk=before.pk))
-    assert moderation.score_again(contest, "organiser", Submission.objects.filter(pk=after.pk)) == 1
+        rescoring.score_again(contest, "organiser", Submission.objects.filter(pk=before.pk))
+    assert rescoring.score_again(contest, "organiser", Submission.objects.filter(pk=after.pk)) == 1
 
 
 def test_leaving_and_returning_cannot_bring_a_held_back_score_to_the_board(contest):

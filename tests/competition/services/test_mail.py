@@ -85,7 +85,7 @@ def test_a_failing_server_shows_in_no_answer_and_the_mail_goes_once_it_is_mended
     settings.ACCOUNT_EMAIL_VERIFICATION = "mandatory"
     assert sign_up("bob", email="bob@example.org").status_code == 302
     deliver()
-    assert (smtp.received, mail_delivery.troubled().count()) == ([], 2)
+    assert (smtp.received, mail_delivery.failed_or_overdue().count()) == ([], 2)
 
     smtp.behaviour, settings.EMAIL_PORT, settings.EMAIL_TIMEOUT = "delivers", smtp.port, 30
     with later(minutes=1):

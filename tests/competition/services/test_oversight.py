@@ -7,13 +7,13 @@ import pytest
 from competition import storage
 from competition.models import Competition, Event, Submission, User
 from competition.services.accounts import users
-from competition.services.entrants import grading, standings, teams
-from competition.services.files import folders
+from competition.services.entrants import eligibility, grading, teams
+from competition.services.files import stored_splits
 from competition.services.guards import audit
 from competition.services.guards.errors import WrongState
-from competition.services.results import flags
+from competition.services.results import flagging
 from competition.services.setup import deletion, rules
-from competition.services.submissions import boards, moderation
+from competition.services.submissions import boards, rescoring
 from tests import cast
 
 pytestmark = pytest.mark.django_db
@@ -24,10 +24,10 @@ def test_organisers_acts_are_logged_for_entrants_in_order(tmp_path):
     player = cast.join(contest, "player")
     cast.submit(contest, player)
     rules.change(contest, "organiser", closes_at=datetime(2031, 5, 1, 17, tzinfo=UTC), daily_limit=0)
-    moderation.score_again(contest, "organiser", Submission.objects.filter(user=player))
+    rescoring.score_again(contest, "organiser", Submission.objects.filter(user=player))
     cast.work()
-    standings.disqualify(cast.team_of(contest, player), "organiser", "Two accounts")
-    folders.export_split(contest, "organiser", tmp_path / "out")
+    eligibility.disqualify(cast.team_of(contest, player), "organiser", "Two accounts")
+    stored_splits.export_split(contest, "organiser", tmp_path / "out")
     cast.close_and_reveal(contest)
     lines = list(audit.events(contest, for_organiser=False).reverse())
     assert [line.action for line in lines] == [
@@ -69,7 +69,7 @@ def test_the_same_predictions_from_two_teams_are_flagged_in_any_row_order():
         copies.append(cast.submit(contest, person, content=header + "".join(order)))
         for content in innocent:
             cast.submit(contest, person, content=content)
-    assert [(flag.kind, flag.submissions) for flag in flags.flags(contest)] == [("identical", copies)]
+    assert [(flag.kind, flag.submissions) for flag in flagging.find_flags(contest)] == [("identical", copies)]
 
 
 @pytest.mark.parametrize(("task", "good"), [("rating", 0.8), ("sampled", 0.6)])
@@ -77,7 +77,9 @@ def test_only_a_score_far_beyond_the_references_is_flagged(task, good):
     contest = cast.competition(task=task)
     cast.submit(contest, cast.join(contest, "good"), good)
     leaked = cast.submit(contest, cast.join(contest, "leaked"), 0.05)
-    assert [(flag.kind, flag.submissions) for flag in flags.flags(contest)] == [("implausible", [leaked])]
+    assert [(flag.kind, flag.submissions) for flag in flagging.find_flags(contest)] == [
+        ("implausible", [leaked])
+    ]
 
 
 def test_the_grading_table_has_a_row_a_member_and_no_formula():

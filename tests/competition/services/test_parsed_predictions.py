@@ -7,10 +7,10 @@ import time_machine
 
 from competition import storage
 from competition.models import Job, Submission
-from competition.services.files import folders, parsed_predictions
+from competition.services.files import parsed_predictions, stored_splits
 from competition.services.queue import jobs, leases
 from competition.services.setup import splitting
-from competition.services.submissions import bests, judging, moderation
+from competition.services.submissions import best_entries, judging, rescoring
 from scoring.folder.split_folder import SplitFolder
 from tests import cast
 
@@ -34,7 +34,7 @@ def play(contest, after_two_entries):
     files = [cast.predictions(contest, noise, seed=1) for noise in (1.5, 0.7, 0.2, 0.9)]
     first, _ = (cast.submit(contest, player, content=content) for content in files[:2])
     after_two_entries(contest)
-    moderation.score_again(contest, "organiser", Submission.objects.filter(pk=first.pk))
+    rescoring.score_again(contest, "organiser", Submission.objects.filter(pk=first.pk))
     for content in files[2:]:
         cast.submit(contest, player, content=content)
     assert cast.close_and_reveal(contest).state == "revealed"
@@ -74,7 +74,7 @@ def test_the_stored_predictions_are_those_of_the_upload_and_of_every_row_alike()
     row = cast.submit(
         contest, cast.join(contest, "ann"), content="user,item,prediction\n" + "".join(lines[::-1])
     )
-    loaded = parsed_predictions.load(folders.open_folder(contest.split.folder), row)
+    loaded = parsed_predictions.load(stored_splits.open_folder(contest.split.folder), row)
     assert (loaded.scores.score.tolist(), loaded.digest) == (values, row.digest)
 
 
@@ -84,7 +84,7 @@ def test_an_invalid_upload_leaves_nothing_and_scoring_again_nothing_new():
     invalid = cast.submit(contest, ann, content="not predictions")
     assert (invalid.predictions_file, stored_beside(invalid)) == ("", set())
     scored = cast.submit(contest, ann)
-    moderation.score_again(contest, "organiser", Submission.objects.filter(pk=scored.pk))
+    rescoring.score_again(contest, "organiser", Submission.objects.filter(pk=scored.pk))
     cast.work()
     assert stored_beside(scored) == {invalid.file, scored.predictions_file}
     assert cast.fresh(scored).predictions_file == scored.predictions_file
@@ -98,7 +98,7 @@ def test_a_worker_that_dies_between_the_file_and_the_row_loses_nothing(monkeypat
         raise SystemExit
 
     with monkeypatch.context() as patched, pytest.raises(SystemExit):
-        patched.setattr(bests, "enter", die)
+        patched.setattr(best_entries, "enter", die)
         cast.work()
     (orphan,) = stored_beside(sent)
     with time_machine.travel(datetime.now(UTC) + timedelta(minutes=1)):
@@ -145,7 +145,7 @@ def test_altered_predictions_are_blamed_neither_on_their_upload_nor_on_the_next_
     row = cast.submit(contest, ann)
     swap_in_the_references(contest, row)
     if scored_again:
-        moderation.score_again(contest, "organiser", Submission.objects.filter(pk=row.pk))
+        rescoring.score_again(contest, "organiser", Submission.objects.filter(pk=row.pk))
     else:
         row = cast.send(contest, ann)
     cast.work()

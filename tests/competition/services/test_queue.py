@@ -5,9 +5,9 @@ import time_machine
 
 from competition import celery, storage
 from competition.models import Submission
-from competition.services.files import folders
+from competition.services.files import stored_splits
 from competition.services.queue import leases
-from competition.services.submissions import judging, moderation
+from competition.services.submissions import judging, rescoring
 from competition.services.workers import sweep
 from tests import cast
 
@@ -80,7 +80,7 @@ def test_a_file_that_kills_every_worker_fails_and_can_be_scored_again(contest, c
         clock.shift(timedelta(minutes=1))
         sweep.sweep()
     assert (cast.fresh(poison).status, claim()) == ("failed", None)
-    moderation.score_again(contest, "organiser", contest.submissions.filter(status="failed"))
+    rescoring.score_again(contest, "organiser", contest.submissions.filter(status="failed"))
     cast.work()
     assert cast.fresh(poison).status == "scored"
 
@@ -104,7 +104,7 @@ def test_a_storage_fault_is_retried_and_never_blamed_on_the_file(
 def test_a_damaged_public_file_is_not_blamed_on_the_submission(contest):
     sent = cast.send(contest, cast.join(contest, "player"))
     cast.split_file(contest, "public/qualifying.csv").write_text("user,item\n1,1\n")
-    folders.open_folder.cache_clear()
+    stored_splits.open_folder.cache_clear()
     cast.work()
     assert (cast.fresh(sent).status, cast.fresh(sent).faults) == ("queued", 1)
 

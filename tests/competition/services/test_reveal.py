@@ -9,12 +9,12 @@ from sklearn.metrics import root_mean_squared_error
 
 from competition import storage
 from competition.models import Job, Standing, Submission
-from competition.services.entrants import standings
+from competition.services.entrants import eligibility
 from competition.services.guards.errors import WrongState
 from competition.services.queue import jobs
 from competition.services.results import bundles, reveal
-from competition.services.submissions import accepting, boards, moderation
-from competition.services.workers import sweep, work
+from competition.services.submissions import accepting, boards, rescoring
+from competition.services.workers import job_runner, sweep
 from scoring.results.bundle.verify import verify_bundle
 from tests import cast
 
@@ -70,12 +70,12 @@ def test_the_reveal_waits_for_the_queue_and_freezes_the_finals():
     scored = cast.submit(contest, player)
     waiting = cast.send(contest, player)
     reveal.start(cast.close(contest), "organiser")
-    assert work.run_next()
+    assert job_runner.run_next()
     assert cast.fresh(contest).state == "closed"
     with pytest.raises(WrongState, match="finals are fixed"):
         accepting.choose_final(scored, player, chosen=True)
-    work.finish_scoring(contest)
-    work.finish_job(contest, Job.Kind.REVEAL)
+    job_runner.finish_scoring(contest)
+    job_runner.finish_job(contest, Job.Kind.REVEAL)
     assert cast.fresh(waiting).is_final
 
 
@@ -94,7 +94,7 @@ def test_a_reveal_that_dies_publishes_nothing_and_finishes_on_the_next_run(monke
     assert (cast.fresh(contest).state, Standing.objects.count()) == ("closed", 0)
     assert not Submission.objects.exclude(test_score=None).exists()
     with time_machine.travel(datetime.now(UTC) + timedelta(minutes=1)):
-        work.finish_job(contest, Job.Kind.REVEAL)
+        job_runner.finish_job(contest, Job.Kind.REVEAL)
     assert (cast.fresh(contest).state, Standing.objects.count()) == ("revealed", 3)
 
 
@@ -112,7 +112,7 @@ def test_a_test_key_that_has_been_changed_stops_the_reveal_until_it_is_put_back(
 def test_reports_that_failed_can_be_asked_for_again():
     contest = cast.competition()
     reveal.start(cast.close(contest), "organiser")
-    work.finish_job(contest, Job.Kind.REVEAL)
+    job_runner.finish_job(contest, Job.Kind.REVEAL)
     contest.jobs.filter(kind=Job.Kind.REPORTS).update(status="failed", error="Storage was away.")
     cast.close_and_reveal(contest)
     assert [bool(standing.report) for standing in contest.standings.all()] == [True, True]
@@ -154,9 +154,9 @@ def test_nothing_changes_the_final_board_and_a_late_submission_is_scored_unranke
         contest, content, "test"
     )
     with pytest.raises(WrongState):
-        standings.disqualify(cast.team_of(contest, player), "organiser", "Too late")
+        eligibility.disqualify(cast.team_of(contest, player), "organiser", "Too late")
     with pytest.raises(WrongState):
-        moderation.score_again(contest, "organiser", contest.submissions.all())
+        rescoring.score_again(contest, "organiser", contest.submissions.all())
     cast.close_and_reveal(contest)
     assert [boards.page(contest, board=board) for board in ("quiz", "test")] == before
 
@@ -174,7 +174,7 @@ def test_the_bundle_of_an_eventful_competition_verifies(task, leaderboard):
     cast.submit(contest, host, content="not predictions")
     cast.merge(contest, host, guest)
     accepting.choose_final(cast.submit(contest, host, 2), host, chosen=True)
-    standings.disqualify(cast.team_of(contest, cheat), "organiser", "Two accounts")
+    eligibility.disqualify(cast.team_of(contest, cheat), "organiser", "Two accounts")
     with pytest.raises(WrongState, match="only after the reveal"):
         bundles.publish(contest, "organiser")
     bundles.publish(cast.close_and_reveal(contest), "organiser")

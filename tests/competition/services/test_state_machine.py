@@ -11,11 +11,11 @@ from django.utils import timezone
 
 from competition.models import Invitation, Membership, Notice, Submission, User
 from competition.services.accounts import users
-from competition.services.entrants import entry, grading, standings, teams
+from competition.services.entrants import admission, eligibility, grading, teams
 from competition.services.guards.errors import Refusal
 from competition.services.results import prizes, reveal
 from competition.services.setup import deletion, lifecycle, rules
-from competition.services.submissions import accepting, boards, judging, last_call, moderation
+from competition.services.submissions import accepting, boards, judging, last_call, rescoring
 from competition.services.workers import sweep
 from tests import cast
 from tests.routes import undone
@@ -216,14 +216,14 @@ class Game:
 
     def score_again(self):
         row = self.pick(self.contest.submissions.filter(team__model=""))
-        moderation.score_again(self.contest, "olga", Submission.objects.filter(pk=row.pk))
+        rescoring.score_again(self.contest, "olga", Submission.objects.filter(pk=row.pk))
 
     def add_organiser(self):
-        entry.add_organiser(self.contest, "olga", self.person.username)
+        admission.add_organiser(self.contest, "olga", self.person.username)
         self.insiders.add(self.person.pk)
 
     def remove_organiser(self):
-        entry.remove_organiser(
+        admission.remove_organiser(
             self.contest, "olga", self.pick(self.contest.organisers.exclude(username="olga"))
         )
 
@@ -236,20 +236,20 @@ class Game:
 
     def rank_again(self):
         team = self.pick(self.contest.teams.filter(standing="unranked"))
-        standings.rank_again(team, "olga")
+        eligibility.rank_again(team, "olga")
         organisers = set(self.contest.organisers.all())
         members = User.objects.filter(memberships__team=team, is_superuser=False)
         self.insiders -= {member.pk for member in members if member not in organisers}
 
     def disqualify(self):
-        standings.disqualify(self.pick(self.contest.teams.filter(standing="ranked")), "olga", "A reason")
+        eligibility.disqualify(self.pick(self.contest.teams.filter(standing="ranked")), "olga", "A reason")
 
     def reinstate(self):
-        standings.reinstate(self.pick(self.contest.teams.filter(standing="disqualified")), "olga")
+        eligibility.reinstate(self.pick(self.contest.teams.filter(standing="disqualified")), "olga")
 
     def remove(self):
         mates = set(self.members_with(self.person))
-        entry.remove_participant(self.contest, "olga", self.person)
+        admission.remove_participant(self.contest, "olga", self.person)
         self.mates_at_removal[self.person] = mates
 
     def members_with(self, person):
@@ -259,7 +259,7 @@ class Game:
 
     def approve(self):
         request = self.pick(self.contest.join_requests.all())
-        entry.answer_request(request, "olga", approve=True)
+        admission.answer_request(request, "olga", approve=True)
         self.admit_among_old_mates(request.user)
 
     def admit_among_old_mates(self, person):

@@ -6,7 +6,7 @@ import pytest
 import time_machine
 
 from competition.models import Submission
-from competition.services.entrants import entry, teams
+from competition.services.entrants import admission, teams
 from competition.services.guards import access
 from competition.services.guards.errors import Forbidden, NotFound, OverLimit, Refusal, WrongState
 from competition.services.setup import rules
@@ -137,7 +137,7 @@ def test_a_link_only_competition_is_hidden_without_its_current_code():
     contest = cast.competition(entry="link")
     member, stranger = cast.join(contest, "member"), cast.user("stranger")
     assert (list(access.competitions(member)), list(access.competitions(stranger))) == ([contest], [])
-    entry.renew_invitation_link(contest, "organiser")
+    admission.renew_invitation_link(contest, "organiser")
     with pytest.raises(NotFound):
         cast.join(contest, stranger)
 
@@ -146,8 +146,8 @@ def test_entry_by_approval_waits_for_an_organiser():
     contest = cast.competition(entry="approval")
     welcome, unwelcome = cast.join(contest, "welcome"), cast.join(contest, "unwelcome")
     assert cast.team_of(contest, welcome) is None
-    entry.answer_request(welcome.join_requests.get(), "organiser", approve=True)
-    entry.answer_request(unwelcome.join_requests.get(), "organiser", approve=False)
+    admission.answer_request(welcome.join_requests.get(), "organiser", approve=True)
+    admission.answer_request(unwelcome.join_requests.get(), "organiser", approve=False)
     assert cast.team_of(contest, welcome).name == "welcome"
     with pytest.raises(Forbidden, match="declined"):
         cast.join(contest, unwelcome)

@@ -33,9 +33,9 @@ def test_a_token_is_shown_once_and_only_its_owner_can_revoke_it():
     assert secret not in client.get(reverse("tokens")).text
     revoke = reverse("revoke_token", args=[student.tokens.get().pk])
     cast.browser(cast.user("rival")).post(revoke)
-    assert tokens.owner(secret) == student
+    assert tokens.find_owner(secret) == student
     client.post(revoke)
-    assert tokens.owner(secret) is None
+    assert tokens.find_owner(secret) is None
 
 
 def test_an_administrator_names_organisers_but_cannot_leave_the_server_without_one():
@@ -65,7 +65,7 @@ def test_an_administrator_lists_and_revokes_a_persons_tokens_and_nobody_elses():
 
     def owners_after_revoking(choice):
         client.post(reverse("revoke_tokens_of_person", args=[student.pk]), {"token": choice})
-        return [tokens.owner(secret) for secret in secrets]
+        return [tokens.find_owner(secret) for secret in secrets]
 
     for wrong in ("", "9" * 30, rival.tokens.get().pk):
         assert owners_after_revoking(wrong) == [student, student, student, rival]

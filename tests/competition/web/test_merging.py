@@ -11,7 +11,7 @@ from competition.services.entrants import teams
 from competition.services.guards.errors import Refusal, WrongState
 from competition.services.results import prizes
 from competition.services.setup import deletion
-from competition.services.submissions import accepting, moderation
+from competition.services.submissions import accepting, rescoring
 from tests import cast
 from tests.competition.web.organiser.paper import fields
 from tests.competition.web.pages import words
@@ -105,7 +105,7 @@ def test_a_team_is_told_when_a_chosen_final_turns_out_invalid():
     Submission.objects.filter(pk=pick.pk).update(
         parsed_in_claim=0, file=cast.send(contest, ann, "nonsense").file
     )
-    moderation.score_again(contest, "organiser", Submission.objects.filter(pk=pick.pk))
+    rescoring.score_again(contest, "organiser", Submission.objects.filter(pk=pick.pk))
     cast.work()
     assert f"Submission {pick.pk} was scored again and found invalid" in words(cast.browser(ann).get(TEAM))
 

@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from competition.models import Competition
-from competition.services.entrants import entry, standings
+from competition.services.entrants import admission, eligibility
 from competition.services.setup import announcements
 from tests import cast
 from tests.competition.web.pages import HTMX, words
@@ -40,7 +40,7 @@ def test_an_invitation_link_leads_through_sign_up_to_the_data(client):
 
 def test_a_replaced_link_says_whom_to_ask(client):
     contest = cast.competition(entry="link")
-    entry.renew_invitation_link(contest, "organiser")
+    admission.renew_invitation_link(contest, "organiser")
     page = client.get(f"/join/{contest.invite_code}/")
     assert page.status_code == 404
     assert "Ask the organiser" in words(page)
@@ -52,14 +52,14 @@ def test_the_waiting_page_moves_on_when_the_organiser_answers(approve, outcome):
     client = cast.browser(cast.user("ann"))
     assert "Waiting for approval" in words(client.post("/c/prize/join/", follow=True))
     assert client.get("/c/prize/", headers=HTMX).status_code == 204
-    entry.answer_request(contest.join_requests.get(), "organiser", approve=approve)
+    admission.answer_request(contest.join_requests.get(), "organiser", approve=approve)
     assert outcome in words(client.get(client.get("/c/prize/", headers=HTMX)["HX-Redirect"]))
 
 
 def test_outsiders_of_a_private_competition_see_no_team_score_or_announcement(client):
     contest = cast.competition()
     score = cast.submit(contest, cast.join(contest, "annabel")).quiz_score
-    standings.disqualify(cast.team_of(contest, cast.join(contest, "robert")), "organiser", "Two accounts.")
+    eligibility.disqualify(cast.team_of(contest, cast.join(contest, "robert")), "organiser", "Two accounts.")
     announcements.announce(contest, "organiser", "A hint")
     private = ("annabel", "robert", f"{score:.4f}", "A hint")
     assert all(text in words(client.get("/c/prize/")) for text in private)

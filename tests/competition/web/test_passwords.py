@@ -55,7 +55,7 @@ def test_a_password_changed_on_the_command_line_revokes_them_too(student, monkey
     secret = tokens.issue(student, "laptop")
     monkeypatch.setattr("getpass.getpass", lambda prompt: NEW_PASSWORD)
     call_command("changepassword", "student", stdout=io.StringIO())
-    assert tokens.owner(secret) is None
+    assert tokens.find_owner(secret) is None
 
 
 def test_a_stronger_hash_of_the_same_password_revokes_nothing(student, settings):
@@ -65,7 +65,7 @@ def test_a_stronger_hash_of_the_same_password_revokes_nothing(student, settings)
         *settings.PASSWORD_HASHERS,
     ]
     log_in("student")
-    assert (cast.fresh(student).password.split("$")[0], tokens.owner(secret)) == ("scrypt", student)
+    assert (cast.fresh(student).password.split("$")[0], tokens.find_owner(secret)) == ("scrypt", student)
 
 
 def test_without_mail_an_administrator_issues_a_reset_link_that_works_once(student):

@@ -3,7 +3,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from competition.web.filters import figures, times
+from competition.web.filters import figures, moments
 from competition.web.filters.prose import markdown, sentence
 
 
@@ -54,4 +54,4 @@ def test_a_message_gets_a_capital_but_a_files_name_does_not():
 def test_a_time_is_readable_without_scripts():
     at = datetime(2030, 7, 1, 1, 30, tzinfo=ZoneInfo("Europe/Berlin"))
     expected = '<time datetime="2030-06-30T23:30:00+00:00" data-as="moment">30 Jun 2030, 23:30 UTC</time>'
-    assert times.moment(at) == expected
+    assert moments.moment(at) == expected

@@ -96,7 +96,7 @@ def test_reset_requests_are_limited_alike_for_known_and_unknown_addresses(addres
 
 def test_a_flood_of_sign_ups_is_stopped_for_its_network_only():
     for _ in range(rate_limits.SIGN_UPS_BY_NETWORK.attempts - 1):
-        rate_limits.count({rate_limits.SIGN_UPS_BY_NETWORK: "2001:db8::/64"})
+        rate_limits.count_attempt({rate_limits.SIGN_UPS_BY_NETWORK: "2001:db8::/64"})
     sources = ["2001:db8::1", "2001:db8::2", "2001:db8:0:1::1"]
     answers = [sign_up(f"robot{n}", client=Client(REMOTE_ADDR=source)) for n, source in enumerate(sources)]
     assert [answer.status_code for answer in answers] == [302, 429, 302]
@@ -112,7 +112,7 @@ def test_behind_a_trusted_proxy_failures_count_against_the_clients_own_address(s
 
 def test_housekeeping_deletes_attempts_that_no_longer_count():
     with time_machine.travel(timezone.now() - timedelta(minutes=6)):
-        rate_limits.count({rate_limits.LOG_INS_BY_NETWORK: "old"})
-    [recent] = rate_limits.count({rate_limits.LOG_INS_BY_NETWORK: "new"}).values()
-    scheduler.keep_house()
+        rate_limits.count_attempt({rate_limits.LOG_INS_BY_NETWORK: "old"})
+    [recent] = rate_limits.count_attempt({rate_limits.LOG_INS_BY_NETWORK: "new"}).values()
+    scheduler.delete_expired_data()
     assert list(Attempt.objects.all()) == [recent]

@@ -18,7 +18,7 @@ from django.utils import timezone
 
 from competition.models import Announcement, Competition, SentForm, Submission, Team, Token, User
 from competition.services.accounts import users
-from competition.services.entrants import standings
+from competition.services.entrants import eligibility
 from competition.services.setup import rules
 from competition.services.workers import sweep
 from tests import cast
@@ -59,7 +59,7 @@ def fail(contest, values):
 
 
 def disqualify(contest, values):
-    standings.disqualify(Team.objects.get(pk=values["team_id"]), "organiser", "A slip")
+    eligibility.disqualify(Team.objects.get(pk=values["team_id"]), "organiser", "A slip")
 
 
 def unrank(contest, values):

@@ -28,7 +28,7 @@ def test_names_that_differ_only_in_case_are_one_name(name, variant):
     assert find_user(f" {variant} ") == person
     out = io.StringIO()
     call_command("issue_token", variant, "--create", stdout=out)
-    assert tokens.owner(out.getvalue().strip()) == person
+    assert tokens.find_owner(out.getvalue().strip()) == person
 
 
 def test_an_accent_makes_another_name():

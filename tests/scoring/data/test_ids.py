@@ -6,7 +6,7 @@ import pytest
 
 from scoring.readers.ratings_file import read_ratings
 from scoring.tables import lines
-from tests.scoring.formats.samples import read, saved
+from tests.scoring.tables.samples import read, saved
 
 
 @pytest.mark.parametrize(

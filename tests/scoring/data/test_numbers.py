@@ -3,7 +3,7 @@
 import pytest
 
 from scoring.data.errors import InputError
-from tests.scoring.formats.samples import read
+from tests.scoring.tables.samples import read
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 from scoring.data.errors import InputError
 from scoring.readers.ratings_file import read_ratings
 from scoring.tables import lines
-from tests.scoring.formats.samples import read, saved
+from tests.scoring.tables.samples import read, saved
 
 DAY = datetime(2024, 1, 31, tzinfo=UTC).timestamp()
 EVENING = DAY + 21 * 3600 + 30 * 60

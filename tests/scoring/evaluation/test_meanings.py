@@ -10,7 +10,7 @@ import pytest
 from scoring.data.errors import InputError
 from scoring.data.settings import MetricSettings, ReadSettings
 from scoring.evaluation.two_files import evaluate_files
-from tests.scoring.formats.samples import parquet
+from tests.scoring.tables.samples import parquet
 
 TRUTH = "user,item\n1,5\n2,8\n"
 # The answer comes first in one list and third in the other.

@@ -25,7 +25,7 @@ from scoring.readers.inspection import inspect_ratings, preview_ratings
 from scoring.readers.items import read_items
 from scoring.tables import lines
 from scoring.tables.opening import read_table
-from tests.scoring.formats.samples import CLEAN, ROWS, parquet, saved, tarred, workbook, zipped
+from tests.scoring.tables.samples import CLEAN, ROWS, parquet, saved, tarred, workbook, zipped
 
 HEADER = ["user", "item", "rating", "time"]
 TEXTS = [

@@ -9,7 +9,7 @@ import pytest
 
 from scoring.data.errors import InputError
 from scoring.readers.ratings_file import read_ratings
-from tests.scoring.formats.samples import CLEAN, ROWS, read, rows_of, saved, tarred, zipped
+from tests.scoring.tables.samples import CLEAN, ROWS, read, rows_of, saved, tarred, zipped
 
 BLOCKS = {
     "mv_0000001.txt": b"1:\n30,4,2005-09-06\n7,3,1999-12-31\n",

@@ -1,7 +1,7 @@
 from scoring.data.messages import Setting
 from scoring.readers.inspection import inspect_ratings, preview_ratings
 from scoring.tables import lines
-from tests.scoring.formats.samples import CLEAN, saved
+from tests.scoring.tables.samples import CLEAN, saved
 
 
 def test_inspection_counts_rows_before_repeats_are_dropped(tmp_path):

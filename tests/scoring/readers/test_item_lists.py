@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 from scoring.data.errors import InputError
-from tests.scoring.formats.samples import pairs, parquet, read
+from tests.scoring.tables.samples import pairs, parquet, read
 
 
 @pytest.mark.parametrize("columns", [None, "user,item"])

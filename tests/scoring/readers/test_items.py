@@ -6,7 +6,7 @@ import pytest
 from scoring.data.errors import InputError
 from scoring.readers.items import read_items
 from scoring.readers.weights import read_weights
-from tests.scoring.formats.samples import parquet, saved, zipped
+from tests.scoring.tables.samples import parquet, saved, zipped
 
 MOVIES = 'movieId,title,genres\n1,"Big, The (1995)",Comedy|Drama\n2,Été (2001),(no genres listed)\n'
 EXPECTED = [("1", "Big, The (1995)", "Comedy|Drama"), ("2", "Été (2001)", None)]

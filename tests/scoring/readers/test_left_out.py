@@ -5,7 +5,7 @@ import pytest
 from scoring.data.errors import InputError
 from scoring.readers.items import read_items
 from scoring.readers.weights import read_weights
-from tests.scoring.formats.samples import pairs, read, saved, workbook, zipped
+from tests.scoring.tables.samples import pairs, read, saved, workbook, zipped
 
 
 def with_column(name, values):

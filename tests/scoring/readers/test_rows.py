@@ -9,7 +9,7 @@ from scoring.data.errors import InputError
 from scoring.data.messages import Place, spell
 from scoring.readers.ratings_file import ratings_from_columns
 from scoring.tables import lines
-from tests.scoring.formats.samples import CLEAN, ROWS, read, rows_of, zipped
+from tests.scoring.tables.samples import CLEAN, ROWS, read, rows_of, zipped
 
 
 def test_a_block_runs_on_across_pieces(tmp_path, monkeypatch):

@@ -10,7 +10,7 @@ from scoring.data.errors import InputError
 from scoring.results.bundle import write
 from scoring.results.bundle.verify import verify_bundle
 from scoring.results.bundle.write import write_bundle
-from scoring.results.commitment import Rules, commit
+from scoring.results.commitment import Rules, compute_commitment
 from tests.scoring.tasks.folders import PAIRS, csv, rating_folder, sampled_folder, topn_folder
 
 SALT = "ab" * 32
@@ -99,7 +99,7 @@ def repack(path, files):
 
 
 def test_a_true_bundle_verifies_against_the_published_commitment(bundle, given):
-    commitment = commit(SALT, given["checksums"], given["rules"])
+    commitment = compute_commitment(SALT, given["checksums"], given["rules"])
     result = verify_bundle(bundle, commitment=f" {commitment.upper()}\n")
     assert (result["commitment"], result["commitment_given"], result["finals"]) == (commitment, True, 3)
     assert [(row["rank"], row["team"]) for row in result["board"]] == [(1, "Bo"), (2, "Åsa"), (None, "bias")]

@@ -7,7 +7,7 @@ import pytest
 
 from scoring.readers.items import read_items
 from scoring.tables import lines
-from tests.scoring.formats.samples import CLEAN, ROWS, pairs, read, saved
+from tests.scoring.tables.samples import CLEAN, ROWS, pairs, read, saved
 
 
 @pytest.mark.parametrize("separator", [",", "\t", " ", "::"])

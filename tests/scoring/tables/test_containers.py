@@ -11,7 +11,7 @@ from scoring.data.errors import InputError
 from scoring.readers.ratings_file import read_ratings
 from scoring.tables import lines
 from scoring.tables.opening import read_table
-from tests.scoring.formats.samples import CLEAN, ROWS, parquet, read, rows_of, saved, tarred, workbook, zipped
+from tests.scoring.tables.samples import CLEAN, ROWS, parquet, read, rows_of, saved, tarred, workbook, zipped
 
 HEADER = ["user", "item", "rating", "time"]
 PACKED = {

@@ -13,7 +13,7 @@ import pytest
 
 from scoring.data.errors import InputError
 from scoring.tables import decoder
-from tests.scoring.formats.samples import CLEAN, parquet, read, workbook, zipped
+from tests.scoring.tables.samples import CLEAN, parquet, read, workbook, zipped
 
 PARQUET = parquet(pl.DataFrame({"user": [1], "item": [2]}))
 WORKBOOK = workbook(Data=[["user", "item"], [1, 2]])

@@ -5,7 +5,7 @@ import pytest
 from scoring.data.errors import InputError
 from scoring.tables import lines
 from scoring.tables.opening import read_table
-from tests.scoring.formats.samples import CLEAN, read, saved
+from tests.scoring.tables.samples import CLEAN, read, saved
 
 
 def test_windows_1252_is_assumed_and_said(tmp_path):

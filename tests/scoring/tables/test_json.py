@@ -5,7 +5,7 @@ import json
 import pytest
 
 from scoring.data.errors import InputError
-from tests.scoring.formats.samples import read
+from tests.scoring.tables.samples import read
 
 
 def test_a_field_that_only_late_records_have_is_named(tmp_path):

@@ -11,7 +11,7 @@ import pytest
 from scoring.data.errors import InputError
 from scoring.tables import limits
 from scoring.tables.opening import read_table
-from tests.scoring.formats.samples import CLEAN, parquet, read, saved, tarred, workbook, zipped
+from tests.scoring.tables.samples import CLEAN, parquet, read, saved, tarred, workbook, zipped
 
 MIB = 1 << 20
 UNDER_A_CAP = """

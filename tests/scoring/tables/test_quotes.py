@@ -3,7 +3,7 @@
 import pytest
 
 from scoring.readers.items import read_items
-from tests.scoring.formats.samples import pairs, read, saved
+from tests.scoring.tables.samples import pairs, read, saved
 
 
 @pytest.mark.parametrize("separator", ["\t", "|"])

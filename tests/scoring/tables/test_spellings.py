@@ -8,7 +8,7 @@ import pytest
 
 from scoring.tables import lines
 from scoring.tables.opening import read_table
-from tests.scoring.formats.samples import CLEAN, ROWS, read, saved
+from tests.scoring.tables.samples import CLEAN, ROWS, read, saved
 
 TEXT = CLEAN.decode()
 HEADER, _, BODY = TEXT.partition("\n")

@@ -3,7 +3,7 @@
 import pytest
 
 from scoring.data.errors import InputError
-from tests.scoring.formats.samples import workbook, zipped
+from tests.scoring.tables.samples import workbook, zipped
 from tests.scoring.tasks.folders import (
     ROWS,
     VALUES,

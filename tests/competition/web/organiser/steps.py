@@ -3,7 +3,7 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from competition.models import Competition
-from competition.services.workers.work import run_next
+from competition.services.workers.job_runner import run_next
 from tests import cast
 from tests.competition.web.organiser.paper import address, fields
 

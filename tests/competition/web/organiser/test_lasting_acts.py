@@ -7,13 +7,13 @@ from django.utils import timezone
 
 from competition.models import Competition, OutgoingMail, Submission
 from competition.services.accounts import users
-from competition.services.entrants import entry, standings, teams
+from competition.services.entrants import admission, eligibility, teams
 from competition.services.guards.errors import WrongState
 from competition.services.guards.usernames import find_user
 from competition.services.queue import leases
 from competition.services.results import prizes, reveal
 from competition.services.setup import deletion, rules
-from competition.services.workers import sweep, work
+from competition.services.workers import job_runner, sweep
 from tests import cast
 from tests.competition.web.organiser.paper import address, confirm, fields, words
 
@@ -72,24 +72,24 @@ def test_a_team_is_ranked_again_by_a_logged_act_once_its_organiser_has_stepped_d
     assert "Rank again" in words(site.get(address("teams", contest)))
     confirm(site, site.post(again))
     assert "could see what organisers see: ann" in words(cast.browser().get("/c/prize/verify/"))
-    standings.disqualify(cast.team_of(contest, ann), "olga", "A slip")
-    standings.reinstate(cast.team_of(contest, ann), "olga")
+    eligibility.disqualify(cast.team_of(contest, ann), "olga", "A slip")
+    eligibility.reinstate(cast.team_of(contest, ann), "olga")
     assert prizes.winner(cast.close_and_reveal(contest)).name == "ann"
 
 
 def test_a_team_is_reinstated_unranked_if_a_member_organised_meanwhile(contest, ann):
     team = cast.team_of(contest, ann)
-    standings.disqualify(team, "olga", "Two accounts")
-    entry.add_organiser(contest, "olga", "ann")
-    entry.remove_organiser(contest, "olga", ann)
-    standings.reinstate(team, "olga")
+    eligibility.disqualify(team, "olga", "Two accounts")
+    admission.add_organiser(contest, "olga", "ann")
+    admission.remove_organiser(contest, "olga", ann)
+    eligibility.reinstate(team, "olga")
     assert standing(contest, ann) == "unranked"
     assert prizes.winner(cast.close_and_reveal(contest)) is None
 
 
 def test_someone_who_becomes_an_organiser_while_the_reveal_waits_is_not_ranked(contest, ann):
     reveal.start(cast.close(contest), "olga")
-    entry.add_organiser(contest, "olga", "ann")
+    admission.add_organiser(contest, "olga", "ann")
     cast.work()
     assert prizes.winner(cast.fresh(contest)) is None
 
@@ -168,9 +168,9 @@ def test_removing_a_founder_leaves_the_team_ranked_under_a_members_name(site, co
 
 
 def remove_and_approve(contest, person, meanwhile=lambda: None):
-    entry.remove_participant(contest, "olga", person)
+    admission.remove_participant(contest, "olga", person)
     meanwhile()
-    entry.answer_request(person.join_requests.get(), "olga", approve=True)
+    admission.answer_request(person.join_requests.get(), "olga", approve=True)
     return cast.team_of(contest, person)
 
 
@@ -188,12 +188,12 @@ def test_nobody_returns_to_a_team_that_has_merged_since(contest, ann):
 @pytest.mark.parametrize("name", ["ann", "cy"])
 def test_removal_and_approval_lift_no_disqualification(contest, ann, name):
     person = cast.join(contest, ann if name == "ann" else name)
-    standings.disqualify(cast.team_of(contest, person), "olga", "Two accounts")
+    eligibility.disqualify(cast.team_of(contest, person), "olga", "Two accounts")
     assert remove_and_approve(contest, person).standing == "disqualified"
 
 
 def test_removal_and_approval_rank_no_organisers_entries(contest, ann):
-    entry.add_organiser(contest, "olga", "bob")
+    admission.add_organiser(contest, "olga", "bob")
     teams.leave(contest, find_user("bob"))
     assert remove_and_approve(contest, ann).standing == "unranked"
 
@@ -201,7 +201,7 @@ def test_removal_and_approval_rank_no_organisers_entries(contest, ann):
 def test_nobody_drops_off_the_grade_sheet_during_the_reveal(contest, ann):
     reveal.start(cast.close(contest), "olga")
     with pytest.raises(WrongState, match="Try again once"):
-        entry.remove_participant(contest, "olga", ann)
+        admission.remove_participant(contest, "olga", ann)
     with pytest.raises(WrongState, match="Try again once"):
         deletion.delete_account(ann)
 
@@ -211,16 +211,16 @@ def test_a_disqualification_does_not_set_off_a_reveal_that_was_waiting(contest, 
     rules.change(contest, "olga", auto_reveal=True)
     cast.close(contest)
     sweep.sweep()
-    standings.disqualify(cast.team_of(contest, ann), "olga", "Two accounts")
+    eligibility.disqualify(cast.team_of(contest, ann), "olga", "Two accounts")
     sweep.sweep()
     assert cast.fresh(contest).reveal_started_at is None
 
 
 def test_a_worker_that_saw_the_reveal_before_a_team_was_unranked_cannot_claim_it(contest, ann):
     reveal.start(cast.close(contest), "olga")
-    seen = work.waiting().get()
-    entry.add_organiser(contest, "olga", "ann")
-    assert not leases.mine(seen).exists()
+    seen = job_runner.waiting().get()
+    admission.add_organiser(contest, "olga", "ann")
+    assert not leases.still_held(seen).exists()
 
 
 def test_deleting_an_account_first_names_what_it_costs(site, contest, organiser):

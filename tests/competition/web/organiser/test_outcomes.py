@@ -8,10 +8,10 @@ import time_machine
 
 from competition.models import Submission, User
 from competition.services.accounts import users
-from competition.services.entrants import standings, teams
+from competition.services.entrants import eligibility, teams
 from competition.services.results import prizes
 from competition.services.setup import deletion, rules
-from competition.services.submissions import moderation
+from competition.services.submissions import rescoring
 from competition.services.workers import sweep
 from tests import cast
 from tests.competition.web.organiser.paper import address, confirm, fields, words
@@ -64,9 +64,9 @@ def test_a_prize_stays_with_its_winner_even_if_no_sweep_came_first(contest, race
         case "administrator":
             users.set_role(ann, "administrator")
         case "disqualify":
-            standings.disqualify(best.team, "olga", "Late report")
+            eligibility.disqualify(best.team, "olga", "Late report")
         case "score again":
-            moderation.score_again(contest, "olga", Submission.objects.filter(pk=best.pk))
+            rescoring.score_again(contest, "olga", Submission.objects.filter(pk=best.pk))
     assert f"Won by ann with {best.quiz_score:.4f}" in overview()
 
 
@@ -84,7 +84,7 @@ def test_a_winner_who_deletes_their_account_keeps_the_prize_without_the_name(con
 def test_an_organiser_decides_a_prize_again_after_seeing_who_loses_it(site, contest, race, clock):
     _, _, best, second = race
     clock.shift(DAY)
-    standings.disqualify(best.team, "olga", "Leaked answers")
+    eligibility.disqualify(best.team, "olga", "Leaked answers")
     assert "The prize stands unless you decide it again" in words(site.get(address("dashboard", contest)))
     question = site.post(address("decide_prize", contest, contest.progress_prizes.get().pk))
     assert "Half-way is taken from ann" in words(question)
@@ -166,7 +166,7 @@ def withdraw(site, contest):
 @pytest.mark.parametrize("days_later", [1, 40])
 def test_a_false_last_call_is_withdrawn_and_a_real_one_follows(site, contest, cheat, clock, days_later):
     clock.shift(days_later * DAY)
-    standings.disqualify(cheat.team, "olga", "Leaked answers")
+    eligibility.disqualify(cheat.team, "olga", "Leaked answers")
     assert "cheat, which is now disqualified" in words(site.get(address("dashboard", contest)))
     assert ("The competition reopens" in withdraw(site, contest)) == (days_later == 40)
     assert (cast.fresh(contest).closes_at, cast.fresh(contest).last_call_at) == (DEADLINE, None)
@@ -177,7 +177,7 @@ def test_a_false_last_call_is_withdrawn_and_a_real_one_follows(site, contest, ch
 def test_a_team_that_reached_the_target_during_a_false_call_begins_the_next(site, contest, cheat, clock):
     clock.shift(10 * DAY)
     cast.submit(contest, cast.join(contest, "honest"), 0.4)
-    standings.disqualify(cheat.team, "olga", "Leaked answers")
+    eligibility.disqualify(cheat.team, "olga", "Leaked answers")
     assert "honest has reached the target, so a last call begins at once" in withdraw(site, contest)
     assert cast.fresh(contest).closes_at.date() == (START + 40 * DAY).date()
 
@@ -208,7 +208,7 @@ def test_lowering_the_target_under_the_leader_warns_and_then_begins_the_call(sit
 
 def test_reinstating_a_team_that_meets_the_target_warns_of_the_call(site, contest):
     entry = cast.submit(contest, cast.join(contest, "ann"), 0.2)
-    standings.disqualify(entry.team, "olga", "A mistake")
+    eligibility.disqualify(entry.team, "olga", "A mistake")
     rules.change(contest, "olga", target_improvement=0.1, last_call_days=30)
     question = site.post(address("reinstate", contest, entry.team_id))
     assert "a last call begins at once" in words(question)

@@ -7,7 +7,7 @@ import pytest
 import time_machine
 
 from competition.models import Competition, Submission
-from competition.services.entrants import entry, standings, teams
+from competition.services.entrants import admission, eligibility, teams
 from competition.services.results import bundles
 from competition.services.setup import announcements, rules
 from competition.services.setup.plans import Plan
@@ -22,7 +22,7 @@ def asker(contest, *, declined):
     Competition.objects.update(entry="approval")
     person = cast.join(contest, "ann")
     if declined:
-        entry.answer_request(person.join_requests.get(), "olga", approve=False)
+        admission.answer_request(person.join_requests.get(), "olga", approve=False)
     return cast.browser(person)
 
 
@@ -48,7 +48,7 @@ def test_the_submit_page_offers_to_join(contest):
 
 def test_a_disqualified_team_gets_no_data(contest):
     ann = cast.join(contest, "ann")
-    standings.disqualify(cast.team_of(contest, ann), "olga", "Two accounts")
+    eligibility.disqualify(cast.team_of(contest, ann), "olga", "Two accounts")
     assert cast.browser(ann).get("/c/prize/data/probe.csv").status_code == 403
     assert cast.api(ann).get("/api/v1/competitions/prize/files/probe.csv").status_code == 403
     assert "probe.csv" not in words(cast.browser(ann).get("/c/prize/data/"))

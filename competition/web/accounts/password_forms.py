@@ -18,7 +18,7 @@ _HELP = {
 
 @refusals_as_invalid()
 def _checked_password(user: User, password: str) -> str:
-    passwords.require(user, password)
+    passwords.require_password(user, password)
     return password
 
 
@@ -46,7 +46,7 @@ class ChangePasswordForm(_ShorterHelp, allauth_forms.ChangePasswordForm):
 
     def save(self) -> None:
         # Limited, because each change sends a notice.
-        rate_limits.count({rate_limits.PASSWORD_CHANGES_BY_ACCOUNT: self.user.pk})
+        rate_limits.count_attempt({rate_limits.PASSWORD_CHANGES_BY_ACCOUNT: self.user.pk})
         super().save()
 
 

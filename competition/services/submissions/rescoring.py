@@ -9,7 +9,7 @@ from competition.services.guards import audit, failures
 from competition.services.guards.errors import WrongState
 from competition.services.guards.locking import locked
 from competition.services.queue import leases
-from competition.services.submissions import bests
+from competition.services.submissions import best_entries
 
 
 def score_again(competition: Competition, actor: audit.Actor, rows: QuerySet[Submission]) -> int:
@@ -31,8 +31,8 @@ def score_again(competition: Competition, actor: audit.Actor, rows: QuerySet[Sub
                 _requeue(Submission.objects.filter(team=team_id, pk__gt=pk, status__in=Submission.USES_QUOTA))
         count = sum(_requeue(Submission.objects.filter(pk=row.pk)) for row in found)
         for team_id in {row.team_id for row in found}:
-            bests.refresh_team(competition, team_id)
-        bests.refresh_records(competition)
+            best_entries.refresh_team(competition, team_id)
+        best_entries.refresh_records(competition)
         named = ", ".join(str(row.pk) for row in found[:20])
         if count > 20:
             named += " and others"

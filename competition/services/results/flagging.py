@@ -22,7 +22,7 @@ class Flag:
     submissions: list[Submission]
 
 
-def flags(competition: Competition) -> list[Flag]:
+def find_flags(competition: Competition) -> list[Flag]:
     return _identical(competition) + _implausible(competition)
 
 

@@ -7,7 +7,7 @@ from competition.services.guards import access, audit, consequences, failures, n
 from competition.services.guards.errors import AlreadyDone, Gone, Refusal, WrongState
 from competition.services.guards.locking import locked
 from competition.services.queue import leases
-from competition.services.submissions import bests, last_call
+from competition.services.submissions import best_entries, last_call
 
 
 def require_no_reveal_under_way(competition: Competition) -> None:
@@ -39,7 +39,7 @@ def unrank_team_of(competition: Competition, user: User) -> None:
             f"In {competition.title}, the team {team.name} ({', '.join(members)}) loses its rank, and cannot win. "
             f"Once {user.username} no longer organises, or has left the team, it can be ranked again under Teams."
         )
-    bests.set_standing(competition, team, Team.Standing.UNRANKED)
+    best_entries.set_standing(competition, team, Team.Standing.UNRANKED)
     audit.record(competition, audit.AUTOMATIC, "unranked a team", f"{team.name} now has an organiser in it.")
     notices.tell(
         team, f"{user.username} now has an organiser's rights here, so your team is no longer ranked."
@@ -77,7 +77,7 @@ def restore(competition: Competition, team: Team) -> None:
     members = access.members(team)
     can_rank = members.exists() and not access.unrankable_among(members, competition).exists()
     standing = Team.Standing.RANKED if can_rank else Team.Standing.UNRANKED
-    bests.set_standing(competition, team, standing)
+    best_entries.set_standing(competition, team, standing)
     last_call.begin(competition)
 
 
@@ -91,7 +91,7 @@ def disqualify(team: Team, actor: audit.Actor, reason: str) -> None:
             raise AlreadyDone(f"{team.name} is disqualified already.")
         if not team.is_ranked:
             raise WrongState("Only a ranked team can be disqualified.")
-        bests.set_standing(competition, team, Team.Standing.DISQUALIFIED, reason=reason[:500])
+        best_entries.set_standing(competition, team, Team.Standing.DISQUALIFIED, reason=reason[:500])
         audit.record(competition, actor, "disqualification", f"{team.name}: {reason[:500]}")
 
 

@@ -7,14 +7,14 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from competition.models import User
-from competition.services.entrants import entry
+from competition.services.entrants import admission
 from competition.services.guards import access
 from competition.services.guards.errors import Gone, Refusal
 from competition.services.guards.usernames import find_user
 from competition.web.organiser.tabs import OrganiserRequest, find_row, for_organisers, go_to_tab, render_tab
-from competition.web.responses.context import is_local, site_url, url_for_others
 from competition.web.responses.form_handling import confirming, errors_shown_on, posted
 from competition.web.responses.pages import paginate
+from competition.web.responses.site_address import is_local, site_url, url_for_others
 
 
 class _OrganiserForm(forms.Form):
@@ -38,7 +38,7 @@ def show_link(request: OrganiserRequest) -> HttpResponse:
 
 @for_organisers("POST")
 def renew_link(request: OrganiserRequest) -> HttpResponse:
-    entry.renew_invitation_link(request.competition, request.user)
+    admission.renew_invitation_link(request.competition, request.user)
     return go_to_tab(request, "invite", "This is the new link. The old one no longer works.")
 
 
@@ -50,7 +50,7 @@ def _approve_listed(request: OrganiserRequest) -> HttpResponse:
     )
     approved = [asked for asked in waiting if str(asked.pk) in listed]
     for asked in approved:
-        entry.answer_request(asked, request.user, approve=True)
+        admission.answer_request(asked, request.user, approve=True)
     who = "person is" if len(approved) == 1 else "people are"
     return go_to_tab(request, "people", f"{len(approved)} {who} approved.")
 
@@ -64,7 +64,7 @@ def list_people(request: OrganiserRequest) -> HttpResponse:
         with errors_shown_on(form):
             username = find_user(form.cleaned_data["username"]).username
             with confirming(request):
-                entry.add_organiser(competition, request.user, username)
+                admission.add_organiser(competition, request.user, username)
             return go_to_tab(request, "people", f"{username} now organises {competition.title}.")
     pager = paginate(
         request, competition.join_requests.select_related("user").order_by("declined", "pk"), 100
@@ -80,7 +80,7 @@ def answer_request(request: OrganiserRequest, request_id: int) -> HttpResponse:
     if answer not in ("approve", "decline"):
         raise Refusal("Answer with approve or decline.")
     with confirming(request):
-        entry.answer_request(asked, request.user, approve=answer == "approve")
+        admission.answer_request(asked, request.user, approve=answer == "approve")
     return go_to_tab(request, "people", f"{asked.user.username} is {answer}d.")
 
 
@@ -89,7 +89,7 @@ def remove_organiser(request: OrganiserRequest, user_id: int) -> HttpResponse:
     competition, leaving = request.competition, find_row(User.objects, user_id, "account")
     if leaving not in competition.organisers.all():
         raise Gone("That person does not organise this competition.")
-    entry.remove_organiser(competition, request.user, leaving)
+    admission.remove_organiser(competition, request.user, leaving)
     messages.success(request, f"{leaving.username} no longer organises {competition.title}.")
     return go_to_tab(request, "people") if access.organises(request.user, competition) else redirect("home")
 
@@ -98,7 +98,7 @@ def remove_organiser(request: OrganiserRequest, user_id: int) -> HttpResponse:
 def remove_participant(request: OrganiserRequest, user_id: int) -> HttpResponse:
     leaving = find_row(User.objects, user_id, "account")
     with confirming(request):
-        entry.remove_participant(request.competition, request.user, leaving)
+        admission.remove_participant(request.competition, request.user, leaving)
     return go_to_tab(
         request, "teams", f"{leaving.username} is removed. To undo that, approve them under People."
     )

@@ -2,11 +2,11 @@
 
 from competition.models import Competition, Entry, JoinRequest, Membership, Team, User
 from competition.models.competitions import random_name
-from competition.services.entrants import merging, standings, team_names, teams
+from competition.services.entrants import eligibility, merging, team_names, teams
 from competition.services.guards import access, audit, consequences, failures, notices, usernames
 from competition.services.guards.errors import AlreadyDone, Forbidden, Refusal, WrongState
 from competition.services.guards.locking import locked
-from competition.services.submissions import bests
+from competition.services.submissions import best_entries
 
 
 def join(visit: access.Visit) -> Team | None:
@@ -47,7 +47,7 @@ def _admit(competition: Competition, user: User) -> Team:
     if team.lost_rank_when_emptied and not failures.results_are_fixed(competition):
         Team.objects.filter(pk=team.pk).update(lost_rank_when_emptied=False)
         audit.record(competition, audit.AUTOMATIC, "restored a team", f"{team.name} has a member again.")
-        standings.restore(competition, team)
+        eligibility.restore(competition, team)
     return team
 
 
@@ -74,7 +74,7 @@ def remove_participant(competition: Competition, actor: audit.Actor, user: User)
             raise AlreadyDone("That person is not in this competition.")
         if access.organises(user, competition):
             raise WrongState(f"{user.username} is an organiser, and so cannot be kept out.")
-        standings.require_no_reveal_under_way(competition)
+        eligibility.require_no_reveal_under_way(competition)
         consequences.warn(
             f"{user.username} can no longer download the data or submit, and cannot join again "
             "unless you approve them under People. That puts them back in their team, if it has not merged since."
@@ -115,7 +115,7 @@ def withdraw(competition: Competition, team: Team, user: User, news: str) -> Non
         team.delete()
     elif loses_rank_if_emptied(competition, team):
         consequences.warn(f"The team {team.name} is left empty, and loses its rank.")
-        bests.set_standing(competition, team, Team.Standing.UNRANKED)
+        best_entries.set_standing(competition, team, Team.Standing.UNRANKED)
         Team.objects.filter(pk=team.pk).update(lost_rank_when_emptied=True)
         audit.record(competition, audit.AUTOMATIC, "unranked a team", f"{team.name} has no members left.")
 
@@ -136,7 +136,7 @@ def add_organiser(competition: Competition, actor: audit.Actor, username: str) -
             return
         competition.organisers.add(user)
         audit.record(competition, actor, "added organiser", user.username)
-        standings.unrank_team_of(competition, user)
+        eligibility.unrank_team_of(competition, user)
 
 
 def unrank_everywhere(user: User) -> None:
@@ -144,7 +144,7 @@ def unrank_everywhere(user: User) -> None:
     # Every lock, not only those of their competitions: they may be joining another at this moment.
     for pk in Competition.objects.filter(revealed_at=None).order_by("pk").values_list("pk", flat=True):
         with locked(pk) as competition:
-            standings.unrank_team_of(competition, user)
+            eligibility.unrank_team_of(competition, user)
 
 
 def remove_organiser(competition: Competition, actor: audit.Actor, user: User) -> None:
