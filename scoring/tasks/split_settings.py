@@ -158,7 +158,8 @@ def _number(name: str, value: Any) -> Any:
     if value is None:
         return None
     kind, allowed, wanted = _NUMBERS[name]
-    is_number = isinstance(value, {int: Integral, float: Real}[kind]) and not isinstance(value, bool)
+    family = Integral if kind is int else Real
+    is_number = isinstance(value, family) and not isinstance(value, bool)
     if not (is_number and allowed(value)):
         raise InputError(Setting(name), f" must be {wanted}, not {as_typed(value)}")
     return kind(value)

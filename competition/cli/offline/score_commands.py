@@ -97,7 +97,7 @@ def compare(options: Namespace) -> None:
 
 
 def verify(options: Namespace) -> None:
-    from scoring.results.bundle import verify_bundle
+    from scoring.results.bundle.verify import verify_bundle
 
     with progress_bar() as progress:
         result = verify_bundle(options.bundle, commitment=options.commitment, progress=progress)
