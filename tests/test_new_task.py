@@ -10,6 +10,7 @@ from django.core.management import call_command
 
 from competition.models import Competition, User
 from scoring import tasks
+from scoring.data.errors import InputError
 from scoring.tasks.shapes.candidates import CandidateTask
 from scoring.tasks.shapes.free_lists import ListTask
 from scoring.tasks.shapes.values import ValueTask
@@ -25,9 +26,8 @@ class Likes(ValueTask):
     submission_help = "One row for every pair in qualifying.csv, with a chance from 0 to 1."
     default_metric = "mse"
     only_metrics = ("mse", "mae", "auc")
-    reference = "mean"
 
-    def review(self, submission):
+    def check(self, submission):
         rows = submission.rows
         if len(bad := np.flatnonzero((rows.value < 0) | (rows.value > 1))):
             raise rows.fault(bad, f"{rows.value[bad[0]]:g} is no chance", "Give a number from 0 to 1")
@@ -39,7 +39,6 @@ class Duel(CandidateTask):
     summary = "Tell each user's latest item from one that they have not seen."
     submission_help = "A score for both candidates of every user."
     default_metric = "hr@1"
-    reference = "popular"
     split_defaults = {"negatives": 1, "negative_sampling": "uniform"}
 
 
@@ -47,20 +46,19 @@ class NextItem(ListTask):
     name = "next"
     title = "The next item"
     summary = "Name the item that each user takes next."
-    submission_help = "A list for every user, best first."
+    submission_help = "Up to three items for every user, best first."
     default_metric = "hr@1"
-    reference = "popular"
+    longest_list = 3
     protocols = ("leave-one-out",)
     default_protocol = "leave-one-out"
 
 
-NEW = [Likes(), Duel(), NextItem()]
+NEW = LIKES, DUEL, NEXT = Likes(), Duel(), NextItem()
 
 
 @pytest.fixture(params=NEW, ids=lambda task: task.name)
 def task(request, monkeypatch):
-    monkeypatch.setattr(tasks, "_registered", dict(tasks._registered))
-    tasks.register(request.param)
+    monkeypatch.setitem(tasks.REGISTRY, request.param.name, f"{__name__}:{request.param.name.upper()}")
     return request.param
 
 
@@ -139,7 +137,7 @@ def test_it_runs_on_the_server_to_a_verified_bundle(task, likes, tmp_path, db):
     assert [(row["rank"], row["score"]) for row in verified["board"] if row["team"] == "ann"] == [(1, score)]
 
 
-@pytest.mark.parametrize("task", NEW[:1], indirect=True)
+@pytest.mark.parametrize("task", [LIKES], indirect=True)
 def test_its_own_rule_refuses_a_file_by_the_line(task, likes, tmp_path):
     holdout("split", likes, "--task", task.name, "--out", tmp_path / "split")
     text, _ = entry(task, (tmp_path / "split").joinpath)
@@ -149,6 +147,11 @@ def test_its_own_rule_refuses_a_file_by_the_line(task, likes, tmp_path):
     assert "line 3: 1.5 is no chance. Give a number from 0 to 1" in refused.err
 
 
-def test_a_name_is_registered_once():
-    with pytest.raises(ValueError, match="there is a task named rating already"):
-        tasks.register(tasks.TASKS["rating"])
+@pytest.mark.parametrize("task", [LIKES], indirect=True)
+def test_a_rule_that_the_sample_breaks_is_not_blamed_on_the_ratings(task, db):
+    with pytest.raises(InputError, match=r"^the sample submission: line 2: [\d.]+ is no chance"):
+        cast.competition(task=task.name, ratings=cast.ratings_file())  # which are stars from 1 to 5
+
+
+def test_every_task_is_registered_under_its_own_name():
+    assert [task.name for task in tasks.TASKS.values()] == list(tasks.REGISTRY)

@@ -21,7 +21,7 @@ from scoring.api.models import ReferenceModel
 from scoring.api.prediction_frames import one_value_a_row, submission_frame
 from scoring.api.truth import truth_ratings
 from scoring.api.warning import warn
-from scoring.baselines.model import Codes, Model, Scores, Training
+from scoring.baselines.model import Codes, Model, Training, Values
 from scoring.data.errors import InputError
 from scoring.data.ids import respelt
 from scoring.data.progress import Progress
@@ -34,12 +34,13 @@ from scoring.evaluation.cross_validation import (
     reference_fit,
     task_warnings,
 )
-from scoring.evaluation.two_files import Result, SideTables, chosen_task, evaluate_ratings
+from scoring.evaluation.two_files import Result, SideTables, evaluate_ratings
 from scoring.folder.in_memory import Fold
 from scoring.readers.submissions import rows_of_frame
 from scoring.readers.weights import weights_of
 from scoring.splits.draws import seed_text
 from scoring.tables.cells import Origin, Table
+from scoring.tasks import find_task
 
 
 class Predictor(Protocol):
@@ -117,7 +118,7 @@ def _evaluated(
     curves: bool,
 ) -> Result:
     ratings = truth_ratings(truth)
-    read = partial(rows_of_frame, submission_frame(predictions, truth, chosen_task(task)))
+    read = partial(rows_of_frame, submission_frame(predictions, truth, find_task(task)))
     result = evaluate_ratings(
         ratings, read, side, task=task, metrics=metrics, settings=settings, scale=scale, curves=curves
     )
@@ -167,7 +168,7 @@ def cross_validate(
     result = cross_validate_ratings(
         coded,
         _fit_of(model, ratings, coded),
-        task=task,
+        task=find_task(task),
         folds=folds,
         seed=seed_text(seed),
         metrics=names,
@@ -217,17 +218,17 @@ class _FrameModel(Model):
     def _fit(self, progress: Progress) -> None:
         self._model.fit(self._training)
 
-    def predict(self, user: Codes, item: Codes) -> Scores:
+    def predict(self, user: Codes, item: Codes) -> Values:
         # These pairs are the fold's test rows. Given as such, they keep their time and any other column.
         return self._ask(self._hidden)
 
-    def _pairs(self, user: Codes, item: Codes) -> Scores:
+    def _pairs(self, user: Codes, item: Codes) -> Values:
         users, items = self._ids
         return self._ask(
             pd.DataFrame({users.name: users.take(user), items.name: items.take(item)}), ranked=True
         )
 
-    def _ask(self, pairs: pd.DataFrame, *, ranked: bool = False) -> Scores:
+    def _ask(self, pairs: pd.DataFrame, *, ranked: bool = False) -> Values:
         return one_value_a_row(self._model.predict(pairs.copy()), pairs, ranked=ranked)
 
 

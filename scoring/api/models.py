@@ -9,7 +9,7 @@ import pandas as pd
 import polars as pl
 
 from scoring.api.frames import column_names, id_texts, own_ids, to_ratings
-from scoring.baselines.model import Codes, Model, Scores, Training
+from scoring.baselines.model import Codes, Model, Training, Values
 from scoring.baselines.registry import find_model
 from scoring.baselines.top_lists import top_lists
 from scoring.data.errors import InputError
@@ -19,7 +19,7 @@ from scoring.data.messages import Setting
 from scoring.evaluation.cross_validation import natural_task
 from scoring.evaluation.two_files import ratings_range
 from scoring.splits.duplicates import drop_repeats
-from scoring.tasks import find_task, usual_task
+from scoring.tasks import USUAL_FOR_RANKING, find_task
 
 
 class ReferenceModel:
@@ -44,7 +44,7 @@ class ReferenceModel:
         coded, names = to_ratings(training), column_names(training)
         task = find_task(self.task or natural_task(coded, self.name, ()))
         if task.predicts_values and coded.rating is None:
-            ranking = Setting("task", usual_task(predicts_values=False).name)
+            ranking = Setting("task", USUAL_FOR_RANKING)
             raise InputError(f"the {task.name} task needs a rating column. Add one, or use ", ranking)
         data = Training.of(
             drop_repeats(coded)[0], scale=ratings_range(coded), ranking=not task.predicts_values
@@ -56,7 +56,7 @@ class ReferenceModel:
         self._items = own_ids(training[names["item"]], coded.item)
         return self
 
-    def predict(self, pairs: pd.DataFrame) -> Scores:
+    def predict(self, pairs: pd.DataFrame) -> Values:
         """Return a value for each row, in order. Users and items that were not in training get the fallback."""
         model, names = self._fitted(), column_names(pairs)
         return model.predict(

@@ -8,12 +8,12 @@ import polars as pl
 
 from scoring.api.frames import LIST_TYPES, column_names, holds_lists, id_as_text, id_texts, to_series
 from scoring.api.warning import warn
-from scoring.baselines.model import Scores
+from scoring.baselines.model import Values
 from scoring.data.errors import InputError
 from scoring.data.messages import Setting
 from scoring.data.phrases import shown_names
 from scoring.tables.names import measure_of, names_lists, role_of
-from scoring.tasks import usual_task
+from scoring.tasks import USUAL_FOR_RANKING
 from scoring.tasks.base import Task
 
 
@@ -31,7 +31,7 @@ def submission_frame(predictions: Any, truth: pd.DataFrame, task: Task) -> pl.Da
     if task.free_lists and (name := _column_of_lists(frame, lists)) is not None:
         return _whole_lists(frame, name, truth)
     if lists and column_names(frame)["item"] in lists:
-        for_lists = Setting("task", usual_task(predicts_values=False).name)
+        for_lists = Setting("task", USUAL_FOR_RANKING)
         raise InputError(f"the column {lists[0]!r} holds lists, which only ", for_lists, " takes")
     if lists:
         warn(f"ignored the column(s) {shown_names(lists)} of the predictions, which hold lists")
@@ -45,7 +45,7 @@ def submission_frame(predictions: Any, truth: pd.DataFrame, task: Task) -> pl.Da
     return pl.DataFrame(ids | {str(name): to_series(column) for name, column in others.items()})
 
 
-def one_value_a_row(given: Any, rows: pd.DataFrame, *, ranked: bool = False) -> Scores:
+def one_value_a_row(given: Any, rows: pd.DataFrame, *, ranked: bool = False) -> Values:
     """Return a finite number for each of the rows, in their order. Among `ranked` ones, -inf masks an item."""
     if isinstance(given, pd.Series) and len(given) == len(rows):
         given = _aligned(given, rows)

@@ -9,7 +9,6 @@ import pandas as pd
 from scoring.api.frames import column_names, id_texts, own_ids, to_ratings
 from scoring.api.keywords import known_keywords
 from scoring.api.warning import warn
-from scoring.data.errors import InputError
 from scoring.data.settings import SplitSettings
 from scoring.data.yes_or_no import label_notes
 from scoring.folder import in_memory
@@ -90,8 +89,6 @@ def split(
         negatives=negatives,
         negative_sampling=negative_sampling,
     )
-    if protocol == "kfold":
-        raise InputError("the kfold protocol gives several splits. Use k_folds() or cross_validate()")
     secret = new_seed() if seed is None else seed_text(seed)
     coded, names = to_ratings(ratings), column_names(ratings)
     rows = in_memory.split_ratings(coded, chosen, secret)

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -48,7 +49,7 @@ def write_baseline(
         asked_users, asked_items = folder.task.asked(folder.public, on)
         user, item = users.of(asked_users), items.of(asked_items)
         fitted = kind(_training(folder, known, users, items), progress=part(progress, 0.4, 0.85))
-        answer = _lists if folder.task.free_lists else _predictions
+        answer = partial(_lists, folder.task.longest_list) if folder.task.free_lists else _predictions
         frames = (
             pl.DataFrame(
                 [users.ids.gather(user), items.ids.gather(item), pl.Series(values)],
@@ -58,9 +59,7 @@ def write_baseline(
         )
         if out.suffix.lower() == ".parquet":
             id_type = pl.Int32 if folder.public.mapped_ids else pl.String
-            pl.concat(
-                frame.with_columns(pl.col("user", "item").cast(id_type)) for frame in frames
-            ).write_parquet(file)
+            pl.concat(frame.cast({"user": id_type, "item": id_type}) for frame in frames).write_parquet(file)
             return
         file.write(f"{','.join(folder.task.submission_columns)}\n".encode())
         for frame in frames:
@@ -74,8 +73,11 @@ def _predictions(model: Model, user: Codes, item: Codes, progress: Progress) -> 
         yield user[rows], item[rows], model.predict(user[rows], item[rows]).round(DECIMALS)
 
 
-def _lists(model: Model, users: Codes, catalogue: Codes, progress: Progress) -> Iterator[tuple[Any, ...]]:
-    length = LONG_LIST if len(users) <= MANY_USERS else SHORT_LIST
+def _lists(
+    longest: int, model: Model, users: Codes, catalogue: Codes, progress: Progress
+) -> Iterator[tuple[Any, ...]]:
+    usual = LONG_LIST if len(users) <= MANY_USERS else SHORT_LIST
+    length = min(usual, longest)
     done = 0
     for block in top_lists(model, users, catalogue, length):
         progress("Ranking", done / (len(users) * length))
@@ -128,15 +130,15 @@ def _whole_or_not_at_all(out: Path) -> Iterator[IO[bytes]]:
         with out.open("wb") as file:
             yield file
         return
-    partial = out.with_name(f".{out.name}.{os.getpid()}.part")
+    unfinished = out.with_name(f".{out.name}.{os.getpid()}.part")
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
-        partial.touch()
+        unfinished.touch()
     except OSError as error:
         raise InputError(f"cannot write {out}: {error.strerror}") from error
     try:
-        with gzip.open(partial, "wb", 4) if out.suffix == ".gz" else partial.open("wb") as opened:
+        with gzip.open(unfinished, "wb", 4) if out.suffix == ".gz" else unfinished.open("wb") as opened:
             yield cast(IO[bytes], opened)
-        partial.replace(out)
+        unfinished.replace(out)
     finally:
-        partial.unlink(missing_ok=True)
+        unfinished.unlink(missing_ok=True)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scoring.baselines.model import BLOCK_CELLS, Codes, Model, Scores
+from scoring.baselines.model import BLOCK_CELLS, Codes, Model, Values
 from scoring.data.chunks import chunks, tally
 from scoring.data.progress import Progress
 
@@ -29,7 +29,7 @@ class Bias(Model):
             self._item = self._unexplained(data.item, data.n_items, self._user, data.user) / item_weight
             self._user = self._unexplained(data.user, data.n_users, self._item, data.item) / user_weight
 
-    def _unexplained(self, by: Codes, size: int, offsets: Scores, others: Codes) -> Scores:
+    def _unexplained(self, by: Codes, size: int, offsets: Values, others: Codes) -> Values:
         """Add up for each of `by` what the mean and the other side's offsets leave of its ratings."""
         total = np.zeros(size)
         for rows in chunks(len(by), BLOCK_CELLS // 4):
@@ -37,12 +37,12 @@ class Bias(Model):
             total += np.bincount(by[rows], weights=left, minlength=size)
         return total
 
-    def _pairs(self, user: Codes, item: Codes) -> Scores:
+    def _pairs(self, user: Codes, item: Codes) -> Values:
         return self.estimate(user, item)
 
-    def estimate(self, user: Codes, item: Codes) -> Scores:
+    def estimate(self, user: Codes, item: Codes) -> Values:
         """Return the prediction before it is clipped to the scale, for models that build on this one."""
         return self._mean + self._user[user] + self._item[item]
 
-    def item_scores(self) -> Scores:
+    def item_scores(self) -> Values:
         return self._item

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from scoring.baselines.bias import Bias
-from scoring.baselines.model import BLOCK_CELLS, Codes, Model, Scores, Training
+from scoring.baselines.model import BLOCK_CELLS, Codes, Model, Training, Values
 from scoring.data.chunks import chunks
 from scoring.data.progress import Progress, part, silent
 
@@ -21,7 +21,7 @@ _FIRST_TRIAL = 7
 _OFFSET_STRENGTH = 3.0
 
 
-def row_products(left: Scores, left_rows: Codes, right: Scores, right_rows: Codes) -> Scores:
+def row_products(left: Values, left_rows: Codes, right: Values, right_rows: Codes) -> Values:
     """Return the dot product of each pair of rows, in blocks that fit the processor's cache."""
     products = np.empty(len(left_rows), dtype=left.dtype)
     for rows in chunks(len(products), 4096):
@@ -66,10 +66,10 @@ class Factors(Model):
                 best += step
         return _STRENGTHS[best]
 
-    def _pairs(self, user: Codes, item: Codes) -> Scores:
+    def _pairs(self, user: Codes, item: Codes) -> Values:
         return self._fitted.pairs(user, item)
 
-    def table(self, users: Codes) -> Scores:
+    def table(self, users: Codes) -> Values:
         return self._fitted.table(users)
 
 
@@ -82,7 +82,7 @@ class _Fit:
         by_user = data.matrix(((data.rating - self._mean) / self._spread).astype(np.float32))
         by_item = by_user.T.tocsr()
         # Each row is an offset, then the factors.
-        items: Scores = np.random.default_rng(seed).normal(0, 0.3, (data.n_items, 1 + _FACTORS))
+        items: Values = np.random.default_rng(seed).normal(0, 0.3, (data.n_items, 1 + _FACTORS))
         items[:, 0] = Bias(data).item_scores() / self._spread
         for done in range(rounds):
             progress("Fitting factors", done / rounds)
@@ -90,17 +90,17 @@ class _Fit:
             items = _solve(by_item, users, strength)
         self._users, self._items = users, items
 
-    def pairs(self, user: Codes, item: Codes) -> Scores:
+    def pairs(self, user: Codes, item: Codes) -> Values:
         users, items = self._users, self._items
         taste = row_products(users[:, 1:].copy(), user, items[:, 1:].copy(), item)
         return self._mean + self._spread * (users[user, 0] + items[item, 0] + taste)
 
-    def table(self, user: Codes) -> Scores:
+    def table(self, user: Codes) -> Values:
         users, items = self._users[user], self._items
         return self._mean + self._spread * (users[:, :1] + items[:, 0] + users[:, 1:] @ items[:, 1:].T)
 
 
-def _solve(ratings: "csr_array", fixed: Scores, strength: float) -> Scores:
+def _solve(ratings: "csr_array", fixed: Values, strength: float) -> Values:
     """Solve a ridge regression for each row of `ratings`. Two sparse products sum the normal equations."""
     width = fixed.shape[1]
     design = fixed.copy()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scoring.baselines.factors import row_products
-from scoring.baselines.model import Codes, Model, Scores
+from scoring.baselines.model import Codes, Model, Values
 from scoring.data.chunks import tally
 from scoring.data.progress import Progress
 from scoring.splits.sampler import training_negatives
@@ -52,20 +52,20 @@ class Implicit(Model):
         # Users without a row were only ever pulled towards zero: let popularity speak for them.
         self._users[tally(data.user, data.n_users) == 0] = 0
 
-    def _log_odds(self) -> Scores:
+    def _log_odds(self) -> Values:
         """Start where popularity alone would end: an item's positives against its share of the negatives."""
         data = self.data
         odds = (tally(data.item, data.n_items) + 0.5) / (_NEGATIVES * len(data) / data.n_items)
         return np.log(odds).astype(np.float32)
 
-    def _logits(self, user: Codes, item: Codes) -> Scores:
+    def _logits(self, user: Codes, item: Codes) -> Values:
         return row_products(self._users, user, self._items, item) + self._offsets[item]
 
-    def _pairs(self, user: Codes, item: Codes) -> Scores:
+    def _pairs(self, user: Codes, item: Codes) -> Values:
         logits = self._logits(user, item)
         return logits if self.data.ranking else self.data.onto_scale((1 + np.tanh(logits / 2)) / 2)
 
-    def table(self, users: Codes) -> Scores:
+    def table(self, users: Codes) -> Values:
         return self._users[users] @ self._items.T + self._offsets
 
 
@@ -73,12 +73,12 @@ class Implicit(Model):
 class _Adam:
     """Kingma and Ba's optimiser, with short memories as there are few steps. Changes `values` in place."""
 
-    values: Scores
-    mean: Scores | float = 0.0
-    square: Scores | float = 0.0
+    values: Values
+    mean: Values | float = 0.0
+    square: Values | float = 0.0
     steps: int = 0
 
-    def step(self, gradient: Scores) -> None:
+    def step(self, gradient: Values) -> None:
         self.steps += 1
         self.mean = 0.5 * self.mean + 0.5 * gradient
         self.square = 0.9 * self.square + 0.1 * gradient**2

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from scoring.baselines.bias import Bias
-from scoring.baselines.model import BLOCK_CELLS, Codes, Model, Scores
+from scoring.baselines.model import BLOCK_CELLS, Codes, Model, Values
 from scoring.data.chunks import chunks
 from scoring.data.progress import Progress
 
@@ -35,14 +35,14 @@ class Neighbours(Model):
             self._history = data.matrix(errors.astype(np.float32))
         self._similarity = _nearest(self._history, progress)
 
-    def table(self, users: Codes) -> Scores:
+    def table(self, users: Codes) -> Values:
         scores = (self._history[users] @ self._similarity).toarray()
         if self.data.ranking:
             return scores
         weights = (self._seen[users] @ self._similarity).toarray()
         return self._bias.estimate(users[:, None], np.arange(self.data.n_items)) + scores / (weights + _DOUBT)
 
-    def _pairs(self, user: Codes, item: Codes) -> Scores:
+    def _pairs(self, user: Codes, item: Codes) -> Values:
         users, place = np.unique(user, return_inverse=True)
         by_user = np.argsort(place)
         starts = np.concatenate([[0], np.cumsum(np.bincount(place))])

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 Codes = NDArray[np.integer[Any]]
-Scores = NDArray[np.floating[Any]]
+Values = NDArray[np.floating[Any]]
 
 BLOCK_CELLS = 1 << 22  # the size of a temporary table of scores
 
@@ -26,7 +26,7 @@ class Training:
 
     user: Codes
     item: Codes
-    rating: Scores
+    rating: Values
     n_users: int
     n_items: int
     scale: tuple[float, float]
@@ -54,7 +54,7 @@ class Training:
 
         return csr_array((values, (self.user, self.item)), shape=(self.n_users, self.n_items))
 
-    def onto_scale(self, share: Scores) -> Scores:
+    def onto_scale(self, share: Values) -> Values:
         """Spread values between 0 and 1 over the rating scale."""
         low, high = self.scale
         return low + (high - low) * share
@@ -72,20 +72,20 @@ class Model(ABC):
         self.seed = seed
         self._fit(progress)
 
-    def predict(self, user: Codes, item: Codes) -> Scores:
+    def predict(self, user: Codes, item: Codes) -> Values:
         """Return a value for each pair, which lies on the scale unless the task is a ranking."""
         scores = np.empty(len(user))
         for rows in chunks(len(user), BLOCK_CELLS):
             scores[rows] = self._pairs(user[rows], item[rows])
         return scores if self.data.ranking else np.clip(scores, *self.data.scale)
 
-    def table(self, users: Codes) -> Scores:
+    def table(self, users: Codes) -> Values:
         """Return every item's score for each of a few users."""
         n_items = self.data.n_items
         pairs = self._pairs(np.repeat(users, n_items), np.tile(np.arange(n_items), len(users)))
         return pairs.reshape(len(users), n_items)
 
-    def item_scores(self) -> Scores | None:
+    def item_scores(self) -> Values | None:
         """Return scores that put the items in the order that every user gets, if the model has such an order."""
         return None
 
@@ -93,4 +93,4 @@ class Model(ABC):
     def _fit(self, progress: Progress) -> None: ...
 
     @abstractmethod
-    def _pairs(self, user: Codes, item: Codes) -> Scores: ...
+    def _pairs(self, user: Codes, item: Codes) -> Values: ...

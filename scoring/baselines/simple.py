@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scoring.baselines.model import Codes, Model, Scores
+from scoring.baselines.model import Codes, Model, Values
 from scoring.data.chunks import tally
 from scoring.data.progress import Progress
 
@@ -14,10 +14,10 @@ class Mean(Model):
     def _fit(self, progress: Progress) -> None:
         self._mean = self.data.rating.mean(dtype=np.float64)
 
-    def _pairs(self, user: Codes, item: Codes) -> Scores:
+    def _pairs(self, user: Codes, item: Codes) -> Values:
         return np.full(len(user), self._mean)
 
-    def item_scores(self) -> Scores:
+    def item_scores(self) -> Values:
         return np.zeros(self.data.n_items)
 
 
@@ -29,7 +29,7 @@ class Random(Model):
         self._user_bits = rng.integers(1 << 64, size=self.data.n_users, dtype=np.uint64)
         self._item_bits = rng.integers(1 << 64, size=self.data.n_items, dtype=np.uint64)
 
-    def _pairs(self, user: Codes, item: Codes) -> Scores:
+    def _pairs(self, user: Codes, item: Codes) -> Values:
         # A function of the pair, so that asking twice or in another order gives the same answer.
         share = (self._user_bits[user] | np.uint64(1)) * self._item_bits[item] / 2.0**64
         return share if self.data.ranking else self.data.onto_scale(share)
@@ -43,8 +43,8 @@ class Popular(Model):
         counts = tally(self.data.item, self.data.n_items).astype(np.float64)
         self._scores = counts if self.data.ranking else self.data.onto_scale(counts / counts.max())
 
-    def _pairs(self, user: Codes, item: Codes) -> Scores:
+    def _pairs(self, user: Codes, item: Codes) -> Values:
         return self._scores[item]
 
-    def item_scores(self) -> Scores:
+    def item_scores(self) -> Values:
         return self._scores

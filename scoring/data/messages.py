@@ -81,11 +81,10 @@ def as_keyword(setting: Setting) -> str:
     """Spell a setting for Python: `columns=`, or `task='topn'`."""
     if setting.value is None:
         return f"{setting.name}="
-    if isinstance(setting.value, float):
-        return f"{setting.name}={setting.value:g}"
+    value = repr(setting.value) if isinstance(setting.value, str) else value_text(setting.value)
     if isinstance(setting.value, tuple):
-        return f"{setting.name}=({', '.join(map(value_text, setting.value))})"
-    return f"{setting.name}={setting.value!r}"
+        value = f"({', '.join(map(value_text, setting.value))})"
+    return f"{setting.name}={value}"
 
 
 def renamed(text: str, old: str, new: str) -> Message:
@@ -116,4 +115,4 @@ def value_text(value: object) -> str:
     """Write a setting's value as a person types it: `1,5` and not `(1.0, 5.0)`."""
     if isinstance(value, list | tuple):
         return ",".join(map(value_text, value))
-    return f"{value:g}" if isinstance(value, float) else str(value)
+    return f"{value:.15g}" if isinstance(value, float) else str(value)

@@ -24,7 +24,8 @@ from scoring.metrics import Scores, Truth, parse_metric
 from scoring.metrics.fitting import check_metric_settings
 from scoring.metrics.registry import ALL, asked_names
 from scoring.splits.duplicates import take_rows
-from scoring.tasks import TASKS, find_task, usual_task
+from scoring.tasks import TASKS, USUAL_FOR_RANKING, USUAL_FOR_VALUES
+from scoring.tasks.base import Task
 from scoring.tasks.split_settings import resolve_scale
 
 Fit = Callable[[Training, Fold, Progress], Model]
@@ -37,7 +38,7 @@ def cross_validate_ratings(
     ratings: Ratings,
     fit: Fit,
     *,
-    task: str,
+    task: Task,
     folds: int,
     seed: str,
     metrics: Sequence[str],
@@ -47,21 +48,22 @@ def cross_validate_ratings(
     progress: Progress = silent,
 ) -> dict[str, Any]:
     """Hold out every entry once. Each metric and time comes with its `mean`, `std` and `folds`."""
-    judged = find_task(task)
-    if "kfold" not in judged.offline_protocols:
+    if "kfold" not in task.offline_protocols:
         foldable = [name for name, other in TASKS.items() if "kfold" in other.offline_protocols]
-        raise InputError(f"the {task} task has no folds. Choose from: {', '.join(foldable)}")
-    scale = resolve_scale(scale) or ratings_range(ratings)
-    if judged.predicts_values and ratings.rating is None:
-        ranking = Setting("task", usual_task(predicts_values=False).name)
         raise InputError(
-            f"the {task} task needs ratings, and there are none. Use ", ranking, " and a ranking metric"
+            f"the {task.name} task cannot hold out at random, so it has no folds. Choose from: {', '.join(foldable)}"
+        )
+    scale = resolve_scale(scale) or ratings_range(ratings)
+    if task.predicts_values and ratings.rating is None:
+        ranking = Setting("task", USUAL_FOR_RANKING)
+        raise InputError(
+            f"the {task.name} task needs ratings, and there are none. Use ", ranking, " and a ranking metric"
         )
     check_metric_settings(settings)
-    names = judged.metrics.chosen(metrics)
+    names = task.metrics.chosen(metrics)
     length = max([_SHORTEST_LIST, *(parse_metric(name).k or 0 for name in names if name != ALL)])
     notes: list[str] = []
-    if not judged.predicts_values and ratings.rating is not None and settings.relevant is None:
+    if not task.predicts_values and ratings.rating is not None and settings.relevant is None:
         notes += label_notes(ratings.rating, "held-out row")
     items = None if items is None else fitted_table(items, ratings, "the items", notes.append)
 
@@ -69,23 +71,23 @@ def cross_validate_ratings(
     fit_seconds, predict_seconds = [], []
     for number, fold in enumerate(k_folds(ratings, folds, seed=seed)):
         known = take_rows(ratings, fold.training)
-        data = Training.of(known, scale=scale, ranking=not judged.predicts_values)
-        truth = _truth(ratings, fold, in_catalogue=judged.free_lists)
+        data = Training.of(known, scale=scale, ranking=not task.predicts_values)
+        truth = _truth(ratings, fold, in_catalogue=task.free_lists)
         started = time.perf_counter()
         model = fit(data, fold, _in_fold(progress, number, folds))
         fitted = time.perf_counter()
-        if judged.free_lists:
+        if task.free_lists:
             scores = _lists(model, truth, length)
         else:
             scores = Scores(truth.user, truth.item, model.predict(truth.user, truth.item))
         fit_seconds.append(fitted - started)
         predict_seconds.append(time.perf_counter() - fitted)
         context = SideTables(known, items).context(known.user_ids, known.item_ids, scale)
-        evaluation = judged.evaluation(truth, scores, context, settings)
+        evaluation = task.evaluation(truth, scores, context, settings)
         for name, value in evaluation.measure(names)[0].items():
             values.setdefault(name, []).append(value)
     return {
-        "task": task,
+        "task": task.name,
         "metrics": {name: _summary(found) for name, found in values.items()},
         "fit_seconds": _summary(fit_seconds),
         "predict_seconds": _summary(predict_seconds),
@@ -103,7 +105,7 @@ def reference_fit(name: str) -> Fit:
 def natural_task(ratings: Ratings, model: str | None, metrics: Sequence[str]) -> str:
     """Choose ranking if there are no ratings or the reference model only ranks, and the metrics allow it."""
     ranks = _only_ranks(ratings, model) and not _value_metrics(metrics)
-    return usual_task(predicts_values=not ranks).name
+    return USUAL_FOR_RANKING if ranks else USUAL_FOR_VALUES
 
 
 def task_warnings(ratings: Ratings, model: str | None, metrics: Sequence[str]) -> list[str]:
@@ -112,15 +114,11 @@ def task_warnings(ratings: Ratings, model: str | None, metrics: Sequence[str]) -
         return held_out_ranking_notes(asked_names(metrics))
     if not (deciding := _value_metrics(metrics)):
         return []
-    values, ranking = usual_task(predicts_values=True).name, usual_task(predicts_values=False).name
-    return [
-        Message(
-            f"{deciding[0]} needs the {values} task, so {model} ran on that and not on {ranking}. Ranking metrics "
-            "then order only each user's held-out items, and come out far higher. Give ",
-            Setting("task"),
-            " to choose",
-        )
-    ]
+    doubt = (
+        f"{deciding[0]} needs the {USUAL_FOR_VALUES} task, so {model} ran on that and not on {USUAL_FOR_RANKING}. "
+        "Ranking metrics then order only each user's held-out items, and come out far higher"
+    )
+    return [Message(doubt, ". Give ", Setting("task"), " to choose")]
 
 
 def _only_ranks(ratings: Ratings, model: str | None) -> bool:

@@ -24,7 +24,7 @@ Note = Callable[[str], None]
 _FEW = 0.25
 
 
-def own_settings(
+def reading_of_each(
     truth: Path, training: Path, read: ReadSettings, note: Note
 ) -> tuple[ReadSettings, ReadSettings]:
     """Say how to read each file. One naming of columns must not override a header that is laid out otherwise."""

@@ -12,7 +12,7 @@ from scoring.data.phrases import counted
 from scoring.data.ratings import Ratings
 from scoring.data.settings import MetricSettings, ReadSettings
 from scoring.data.yes_or_no import label_notes, zero_notes
-from scoring.evaluation.side_files import fitted_table, fitted_training, overlap_notes, own_settings
+from scoring.evaluation.side_files import fitted_table, fitted_training, overlap_notes, reading_of_each
 from scoring.folder.side_tables import blaming, read_side_table
 from scoring.metrics import Evaluation, Truth, parse_metric
 from scoring.metrics.context import Context
@@ -23,13 +23,9 @@ from scoring.readers.submissions import Expected, Rows, read_rows
 from scoring.readers.weights import read_weights
 from scoring.splits.duplicates import drop_repeats
 from scoring.tables import limits
-from scoring.tasks import find_task, usual_task
-from scoring.tasks.base import Task
+from scoring.tasks import USUAL_FOR_RANKING, USUAL_FOR_VALUES, find_task
 from scoring.tasks.questions.held_out import HeldOut
 from scoring.tasks.split_settings import ranking_tasks, resolve_scale
-
-_METRIC_DEFAULTS = MetricSettings()
-_READ_DEFAULTS = ReadSettings()
 
 
 @dataclass(frozen=True)
@@ -82,8 +78,8 @@ def evaluate_files(
     training: str | Path | None = None,
     task: str | None = None,
     metrics: Iterable[str] = (),
-    settings: MetricSettings = _METRIC_DEFAULTS,
-    read: ReadSettings = _READ_DEFAULTS,
+    settings: MetricSettings = MetricSettings(),
+    read: ReadSettings = ReadSettings(),
     training_columns: str | None = None,
     scale: tuple[float, float] | None = None,
     items: str | Path | None = None,
@@ -95,7 +91,7 @@ def evaluate_files(
     `read` applies to the truth and the training ratings, though its columns give way to a header of their
     own, or to `training_columns`.
     """
-    names = chosen_task(task).metrics.chosen(metrics)
+    names = find_task(task).metrics.chosen(metrics)
     notes: list[str] = []
 
     def ratings(file: str, path: str | Path, how: ReadSettings, columns: str) -> Ratings:
@@ -112,7 +108,7 @@ def evaluate_files(
         raise InputError(problem, ". Give them with ", Setting("training"))
     for_truth, for_training = read, replace(read, columns=training_columns)
     if training is not None and not training_columns:
-        for_truth, for_training = own_settings(Path(truth), Path(training), read, notes.append)
+        for_truth, for_training = reading_of_each(Path(truth), Path(training), read, notes.append)
     held_out, known = ratings("the truth", truth, for_truth, "columns"), None
     if training is not None:
         known = ratings("the training ratings", training, for_training, "training_columns")
@@ -140,26 +136,26 @@ def evaluate_ratings(
     *,
     task: str | None = None,
     metrics: Iterable[str] = (),
-    settings: MetricSettings = _METRIC_DEFAULTS,
+    settings: MetricSettings = MetricSettings(),
     scale: tuple[float, float] | None = None,
     curves: bool = False,
 ) -> Result:
     """Score predictions against held-out ratings in memory. The scale is their range, unless it is given."""
-    judged = chosen_task(task)
-    names = judged.metrics.chosen(metrics)
+    chosen = find_task(task)
+    names = chosen.metrics.chosen(metrics)
     if not len(ratings):
         raise InputError("the truth has no rows")
-    if judged.predicts_values and ratings.rating is None:
+    if chosen.predicts_values and ratings.rating is None:
         raise InputError("the truth has no ratings. For a ranking, choose ", ranking_tasks())
-    if curves and judged.free_lists and side.training is None:
-        problem = f"curves for {judged.name} need the catalogue"
+    if curves and chosen.free_lists and side.training is None:
+        problem = f"curves for {chosen.name} need the catalogue"
         raise InputError(problem, ". Give the training ratings with ", Setting("training"))
     notes: list[str] = []
     ratings, repeats = drop_repeats(ratings)
     side = side.fitted(ratings, notes.append)
     if side.training is not None:
-        notes += overlap_notes(ratings, side.training, free_lists=judged.free_lists)
-    if ratings.yes_or_no and not judged.predicts_values and settings.relevant is None:
+        notes += overlap_notes(ratings, side.training, free_lists=chosen.free_lists)
+    if ratings.yes_or_no and not chosen.predicts_values and settings.relevant is None:
         settings = replace(settings, relevant=1)
         only_yes = "only the rows of the truth that say yes count as relevant"
         notes.append(Message(only_yes, " (", Setting("relevant", 0), " counts all)"))
@@ -172,27 +168,22 @@ def evaluate_ratings(
         clip=settings.clip,
     )
     with blaming("the predictions"):
-        question, rows, truth, scores = judged.match(held_out)
+        question, rows, truth, scores = chosen.match(held_out)
     context = side.context(question.users.text, question.items.text, held_out.scale)
-    evaluation = judged.evaluation(truth, scores, context, settings)
+    evaluation = chosen.evaluation(truth, scores, context, settings)
     values, left_out = evaluation.measure(names)
     if task is None:
         notes += held_out_ranking_notes(names)
     notes += rows.table.notes
     if repeats:
         notes.append(f"the truth repeats {counted(repeats, 'pair')}; the latest rating was kept")
-    if not judged.predicts_values or any(parse_metric(name).uses_threshold for name in values):
-        all_count = not judged.predicts_values and settings.relevant is None
+    if not chosen.predicts_values or any(parse_metric(name).uses_threshold for name in values):
+        all_count = not chosen.predicts_values and settings.relevant is None
         notes += _relevance_notes(evaluation, truth, all_count=all_count)
     if (weighted := side.weighted_side) and not any(name.startswith(f"{weighted}_") for name in values):
         notes.append(f"the weights were not used: they count only in {weighted}_rmse and {weighted}_mae")
     points = evaluation.curves() if curves else {}
     return Result(values, left_out, notes, points)
-
-
-def chosen_task(name: str | None) -> Task:
-    """Return the named task, or without a name the one that predicts ratings."""
-    return usual_task(predicts_values=True) if name is None else find_task(name)
 
 
 def ratings_range(ratings: Ratings) -> tuple[float, float]:
@@ -207,17 +198,10 @@ def held_out_ranking_notes(names: Iterable[str]) -> list[str]:
     ranking = [name for name in names if name != ALL and parse_metric(name).judges_rankings]
     if not ranking:
         return []
-    values, lists = usual_task(predicts_values=True).name, usual_task(predicts_values=False).name
-    return [
-        Message(
-            f"{ranking[0]} ranked only each user's held-out items, as the {values} task does, so even random "
-            "predictions score high. ",
-            Setting("task", lists),
-            " ranks the whole catalogue, and ",
-            Setting("task", values),
-            " drops this note",
-        )
-    ]
+    values, lists = Setting("task", USUAL_FOR_VALUES), Setting("task", USUAL_FOR_RANKING)
+    doubt = f"{ranking[0]} ranked only each user's held-out items, as the {USUAL_FOR_VALUES} task does"
+    remedy = Message(lists, " ranks the whole catalogue, and ", values, " drops this note")
+    return [Message(doubt, ", so even random predictions score high. ", remedy)]
 
 
 def _relevance_notes(evaluation: Evaluation, truth: Truth, *, all_count: bool) -> list[str]:

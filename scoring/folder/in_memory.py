@@ -68,7 +68,7 @@ def split_ratings(ratings: Ratings, settings: SplitSettings, seed: str) -> Split
     """Return the sets that a split folder with the same settings and seed would hold."""
     settings = resolve(settings)
     if settings.protocol == KFOLD.name:
-        raise InputError("the kfold protocol gives several splits. Ask for folds, or choose another protocol")
+        raise InputError("the kfold protocol gives several splits. Use k_folds() or cross_validate()")
     check_columns(ratings, settings, from_file=False)
     entries, rows = _arranged(ratings, settings, seed)
     division = next(divisions(entries, settings, by_user=TASKS[settings.task].by_user))

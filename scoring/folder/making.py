@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -32,11 +32,10 @@ from scoring.splits.labels import TRAINING
 from scoring.splits.public_rows import PublicRatings, public_ratings
 from scoring.splits.published_columns import PublishedColumns
 from scoring.splits.report import Report, split_report
-from scoring.tasks import TASKS, usual_task
+from scoring.tasks import TASKS, USUAL_FOR_RANKING
 from scoring.tasks.base import Task
 from scoring.tasks.split_settings import check_columns, resolve
 
-_READ, _SPLIT, _METRICS = ReadSettings(), SplitSettings(), MetricSettings()
 _FURTHER_WRITERS = {"netflix": write_prize_files, "parquet": write_parquet_copies}
 
 
@@ -71,9 +70,9 @@ def make_split(
     out: str | os.PathLike[str],
     *,
     seed: str,
-    settings: SplitSettings = _SPLIT,
-    metric_settings: MetricSettings = _METRICS,
-    read: ReadSettings = _READ,
+    settings: SplitSettings = SplitSettings(),
+    metric_settings: MetricSettings = MetricSettings(),
+    read: ReadSettings = ReadSettings(),
     items: Path | None = None,
     weights: Path | None = None,
     progress: Progress = silent,
@@ -106,20 +105,15 @@ def make_split(
             stretch = part(part(progress, 0.55, 1), number / len(names), (number + 1) / len(names))
             results.append(_publish(draft / name, division, extras, stretch))
     progress("Done", 1)
-    first = results[0]
-    warnings = [
-        *reading.warnings,
-        *file_notes,
-        *first.warnings,
-        *_cautions(settings, extras, entries),
-    ]
     checksums = {
         name + file: digest
         for name, result in zip(names, results, strict=True)
         for file, digest in result.checksums.items()
     }
-    return SplitResult(
-        first.manifest, first.report, warnings, checksums, [out / name for name in names], reading.assumptions
+    warnings = [*reading.warnings, *file_notes, *results[0].warnings, *_cautions(settings, extras, entries)]
+    folders = [out / name for name in names]
+    return replace(
+        results[0], warnings=warnings, checksums=checksums, folders=folders, notes=reading.assumptions
     )
 
 
@@ -128,16 +122,10 @@ def _in_file(setting: str) -> Message:
 
 
 def _check_genres(extras: _Extras) -> None:
-    if extras.metric_settings.diversity == "genres" and (
-        extras.items is None or "genres" not in extras.items
-    ):
-        raise InputError(
-            Setting("diversity", "genres"),
-            " needs an ",
-            Setting("items"),
-            " file with genres. Give one, or use ",
-            Setting("diversity", "users"),
-        )
+    has_genres = extras.items is not None and "genres" in extras.items
+    if extras.metric_settings.diversity == "genres" and not has_genres:
+        problem = Message(Setting("diversity", "genres"), " needs an ", Setting("items"), " file with genres")
+        raise InputError(problem, ". Give one, or use ", Setting("diversity", "users"))
 
 
 def _check_ids(entries: Entries, settings: SplitSettings, extras: _Extras) -> None:
@@ -211,22 +199,18 @@ def _rating_warnings(
 ) -> list[str]:
     """Warn of ratings that suit another task, or that need a threshold."""
     if task.predicts_values and scale[0] == scale[1]:
-        ranking = Setting("task", usual_task(predicts_values=False).name)
-        return [
-            Message(f"Every public rating is {scale[0]:g}. If these are interactions, use ", ranking, ".")
-        ]
+        doubt = f"Every public rating is {scale[0]:g}. If these are interactions, use "
+        return [Message(doubt, Setting("task", USUAL_FOR_RANKING), ".")]
     if task.predicts_values or relevant is not None:
         return []
-    return list(
-        map(as_sentence, label_notes(np.array([value for value, _ in ratings.histogram]), "held-out row"))
-    )
+    values = np.array([value for value, _ in ratings.histogram])
+    return list(map(as_sentence, label_notes(values, "held-out row")))
 
 
 def _as_stored(report: Report) -> Report:
     """Spell a report's warnings as version 1 of report.json does, since a seed must give the same bytes."""
-    return report | {
-        "warnings": [spell(text, lambda setting: f"--{setting.name}") for text in report["warnings"]]
-    }
+    warnings = [spell(text, lambda setting: f"--{setting.name}") for text in report["warnings"]]
+    return report | {"warnings": warnings}
 
 
 def _scale(settings: SplitSettings, ratings: PublicRatings) -> tuple[float, float]:

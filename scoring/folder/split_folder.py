@@ -3,11 +3,9 @@
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from scoring.data.errors import InputError, require_choice
 from scoring.folder.manifest import Manifest
-from scoring.folder.stored_predictions import read_predictions, write_predictions
 from scoring.metrics import Evaluation, Scores, Truth
 from scoring.metrics.context import Context
 from scoring.metrics.fitting import check_metric_settings
@@ -15,14 +13,14 @@ from scoring.readers.published import DamagedSplitError, PublicFiles, PublishedF
 from scoring.readers.submissions import Rows, read_rows
 from scoring.tables.literal import LiteralReading
 from scoring.tasks import find_task
-from scoring.tasks.base import Submission, Task
+from scoring.tasks.base import Answered, Task
 from scoring.tasks.predictions import Predictions
 from scoring.tasks.questions.question import Question
 
 __all__ = ["DamagedSplitError", "Predictions", "SplitFolder", "submission_limit"]
 
 _OTHER_SET = {"qualifying": "probe", "probe": "qualifying"}
-_ANSWERS = {"probe": "public/probe.csv", "quiz": "secret/quiz.csv", "test": "secret/test.csv"}
+_ANSWERS = {"probe": "public", "quiz": "secret", "test": "secret"}  # the folder of each set's answers
 
 
 def submission_limit(manifest: Manifest) -> int:
@@ -65,7 +63,7 @@ class SplitFolder:
     def public(self) -> PublicFiles:
         manifest = self.manifest
         return PublicFiles(
-            locate=self.path,
+            locate=lambda name: self.path(f"public/{name}"),
             names=manifest.checksums,
             counts=manifest.counts,
             scale=manifest.scale,
@@ -100,16 +98,8 @@ class SplitFolder:
         question = self.question(on)
         limit = max(submission_limit(self.manifest), self.task.byte_limit(len(question)))
         rows, scores = _answer(question, Path(path), limit, accepted=accepted)
-        self.task.review(Submission(rows, scores, question, self.public, metrics))
+        self.task.check(Answered(rows, scores, question, self.public, metrics))
         return Predictions(on, rows.table.notes, scores, self.task.free_lists)
-
-    def save_predictions(self, predictions: Predictions, path: Path) -> None:
-        """Write parsed predictions in the form that `load_predictions` reads in every later release."""
-        write_predictions(predictions, path)
-
-    def load_predictions(self, path: Path) -> Predictions:
-        """Read what `save_predictions` wrote for this split. A damaged file raises DamagedSplitError."""
-        return read_predictions(path, self.question)
 
     def evaluation(self, predictions: Predictions, on: str) -> Evaluation:
         """Set predictions against "probe", "quiz" or "test", ready for any metric."""
@@ -129,10 +119,6 @@ class SplitFolder:
         names = self.task.metrics.chosen(metrics)
         return self.evaluation(predictions, on).measure(names)[0]
 
-    def report(self, predictions: Predictions, on: str) -> dict[str, Any]:
-        """Return every metric that fits, ready for JSON: `metrics`, `left_out` and `curves`."""
-        return self.evaluation(predictions, on).report()
-
     def _other_question(self, on: str) -> Question | None:
         """Read the other set's question for a better message. Its file may never have been downloaded."""
         try:
@@ -142,7 +128,9 @@ class SplitFolder:
 
     def _read_key(self, on: str, question: Question) -> tuple[Truth, Callable[[Scores], Scores]]:
         """Return a set's answers, and the function that picks the predictions which they judge."""
-        file = PublishedFile(_ANSWERS[on], self.path, mapped_ids=self.public.mapped_ids)
+        file = PublishedFile(
+            f"{on}.csv", lambda name: self.path(f"{_ANSWERS[on]}/{name}"), mapped_ids=self.public.mapped_ids
+        )
         user, item, rating = file.columns("user", "item", "rating")
         truth = Truth(question.users.find(user), question.items.find(item), rating.to_numpy())
         if min(truth.user.min(), truth.item.min()) < 0:

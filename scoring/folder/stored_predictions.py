@@ -4,16 +4,15 @@ Version 1 is Parquet. Its metadata gives the version and the set that was predic
 in the order of the published pairs; lists also have `user` and `item`, as places among the sorted published ids.
 """
 
-from collections.abc import Callable
 from pathlib import Path
 
 import polars as pl
 
+from scoring.folder.split_folder import SplitFolder
 from scoring.metrics import Scores
 from scoring.readers.published import DamagedSplitError
 from scoring.tasks.predictions import Predictions
 from scoring.tasks.questions.pairs import Pairs
-from scoring.tasks.questions.question import Question
 
 _VERSION_KEY, _VERSION = "holdout_predictions", "1"
 
@@ -29,8 +28,8 @@ def write_predictions(predictions: Predictions, path: Path) -> None:
         pl.DataFrame(columns).write_parquet(file, compression="lz4", statistics=False, metadata=metadata)
 
 
-def read_predictions(path: Path, question_on: Callable[[str], Question]) -> Predictions:
-    """Read stored predictions, given the way to the question of the set that they are for."""
+def read_predictions(path: Path, folder: SplitFolder) -> Predictions:
+    """Read predictions that were stored for this split. A damaged file raises DamagedSplitError."""
     try:
         with path.open("rb") as file:
             metadata = pl.read_parquet_metadata(file)
@@ -40,6 +39,6 @@ def read_predictions(path: Path, question_on: Callable[[str], Question]) -> Pred
     if metadata.get(_VERSION_KEY) != _VERSION:
         raise DamagedSplitError("the stored predictions are of a later version. Upgrade Holdout to use them")
     on, score = metadata["on"], columns["score"].to_numpy()
-    if isinstance(question := question_on(on), Pairs):
+    if isinstance(question := folder.question(on), Pairs):
         return Predictions(on, [], Scores(question.user, question.item, score))
     return Predictions(on, [], Scores(columns["user"].to_numpy(), columns["item"].to_numpy(), score), True)

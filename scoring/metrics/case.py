@@ -38,8 +38,14 @@ class Case:
         return len(self.truth.users)
 
     @cached_property
+    def predicted(self) -> NDArray[Any]:
+        """The scores as they count: predicted values are clipped to the scale if the settings say so."""
+        clips = self.graded and self.settings.clip
+        return self.scores.score.clip(*self.context.scale) if clips else self.scores.score
+
+    @cached_property
     def errors(self) -> Floats:
-        return self.scores.score - self.truth.values
+        return self.predicted - self.truth.values
 
     @cached_property
     def relevant(self) -> Flags:
@@ -70,7 +76,7 @@ class Case:
         owner = self.truth.position_of(self.scores.user)
         judged = owner >= 0
         owner, item = owner[judged], self.scores.item[judged]
-        level = dense_ranks(self.scores.score[judged])
+        level = dense_ranks(self.predicted[judged])
         tied = dense_ranks(pack(owner, level.max(initial=0) - level))
         order = np.argsort(pack(tied, self.context.id_order[item]))
         return owner[order], item[order]
@@ -111,7 +117,7 @@ class ValuesCase(Case):
 
     @cached_property
     def placing(self) -> Placing:
-        return place_entries(self.truth, self.scores.score)
+        return place_entries(self.truth, self.predicted)
 
 
 class FreeListsCase(Case):

@@ -29,7 +29,7 @@ def global_spearman(case: Case) -> Terms:
     Equal predictions throughout give 0. It is undefined when all ratings are equal.
     """
     owner = case.truth.owner
-    true_level, predicted_level = dense_ranks(case.truth.values), dense_ranks(case.scores.score)
+    true_level, predicted_level = dense_ranks(case.truth.values), dense_ranks(case.predicted)
     if not true_level.any():
         return Terms(np.zeros(0), owner[:0], left_out=case.users)
     if not predicted_level.any():

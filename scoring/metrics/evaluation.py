@@ -101,5 +101,5 @@ class Evaluation:
                 self._latest = metric.name, metric.compute(self._case)
             except UnavailableError as error:
                 remedy = _CHOOSE_ANOTHER if error.settings and self._case.context.is_fixed else error.remedy
-                raise UnavailableError(f"{metric.name} {error.cause}", remedy) from None
+                raise UnavailableError(Message(metric.name, " ", error.cause), remedy) from None
         return self._latest[1]

@@ -9,10 +9,8 @@ from scoring.data.messages import Setting
 from scoring.data.settings import MetricSettings
 from scoring.metrics.case import Case
 from scoring.metrics.discounted import require_small_exponent
-from scoring.metrics.registry import ALL, Metric, asked_names, metric_families, parse_metric, spelled
+from scoring.metrics.registry import ALL, METRICS, Metric, asked_names, parse_metric, spelled
 from scoring.metrics.unavailable import UnavailableError
-
-_DEFAULTS = MetricSettings()
 
 
 def check_metric_settings(settings: MetricSettings) -> None:
@@ -40,13 +38,14 @@ class TaskMetrics:
     @property
     def families(self) -> list[Metric]:
         """The metrics that fit, without cut-offs."""
-        return [metric for metric in metric_families() if self.fits(metric)]
+        return [metric for metric in METRICS.values() if self.fits(metric)]
 
     @property
     def usual_cutoff(self) -> int | None:
-        """One K to offer for all metrics: the default metric's, or else the least usual one."""
-        cutoffs = [k for name in self.names() if (k := parse_metric(name).k)]
-        return parse_metric(self.default).k or min(cutoffs, default=None)
+        """One K to offer for all metrics, if any takes one."""
+        return min(
+            (self._usual_k(metric) for metric in self.families if metric.cutoff != "none"), default=None
+        )
 
     def fits(self, metric: Metric) -> bool:
         if self.only and metric.family not in self.only:
@@ -70,13 +69,17 @@ class TaskMetrics:
 
     def names(self, *, headline_only: bool = False) -> list[str]:
         """List every metric that fits, with a usual K."""
-        names = []
-        for metric in self.families:
-            # A user has only a few held-out ratings, so their top 10 would be all of them.
-            k = 3 if self.case.graded and metric.sees == "set" else 10
-            if metric.can_be_headline or not headline_only:
-                names.append(metric.name_at(k))
-        return names
+        return [
+            metric.name_at(self._usual_k(metric))
+            for metric in self.families
+            if metric.can_be_headline or not headline_only
+        ]
+
+    def _usual_k(self, metric: Metric) -> int:
+        if k := parse_metric(self.default).k:
+            return k
+        # A user has only a few held-out ratings, so their top 10 would be all of them.
+        return 3 if self.case.graded and metric.sees == "set" else 10
 
     def check(
         self,
@@ -85,7 +88,7 @@ class TaskMetrics:
         *,
         list_length: int | None = None,
         ladder: bool = False,
-        settings: MetricSettings = _DEFAULTS,
+        settings: MetricSettings = MetricSettings(),
         scale: tuple[float, float] | None = None,
     ) -> None:
         """Refuse metrics that a competition could not be judged by.
@@ -109,8 +112,12 @@ class TaskMetrics:
             _check_length(metric, list_length, headlines)
         if scale is not None and settings.relevant is not None:
             _check_threshold(metric, settings.relevant, scale, graded=self.case.graded)
-        if scale is not None and self.case.graded and settings.gain == "exponential":
-            _check_exponents([metric, *others], scale)
+        dcg = next((each for each in (metric, *others) if each.family == "dcg"), None)
+        if dcg and scale is not None and self.case.graded and settings.gain == "exponential":
+            try:
+                require_small_exponent(scale)
+            except UnavailableError as error:
+                raise InputError(f"{dcg.name} ", error.message) from None
 
 
 def _check_length(metric: Metric, length: int, headlines: list[Metric]) -> None:
@@ -139,12 +146,3 @@ def _check_threshold(metric: Metric, relevant: float, scale: tuple[float, float]
             Setting("relevant", relevant),
             f" makes {how_many} item relevant. Give a rating inside the scale, or none",
         )
-
-
-def _check_exponents(metrics: list[Metric], scale: tuple[float, float]) -> None:
-    for metric in metrics:
-        if metric.family == "dcg":
-            try:
-                require_small_exponent(scale)
-            except UnavailableError as error:
-                raise InputError(f"{metric.name} ", error.message) from None

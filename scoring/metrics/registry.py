@@ -57,7 +57,7 @@ _error = partial(_ratings, higher_is_better=False, perfect=0.0, sees="values")
 _top_set = partial(Metric, sees="set")
 _extra = partial(Metric, perfect=None, can_be_headline=False, sees="set")
 
-_METRICS = {
+METRICS = {
     metric.name: metric
     for metric in (
         _error("rmse", "RMSE", rating_errors.rmse),
@@ -108,11 +108,11 @@ _METRICS = {
 def parse_metric(name: str) -> Metric:
     """Return the metric that a name such as "RMSE" or "ndcg@10" stands for."""
     family, at, cutoff = (part.strip() for part in name.lower().partition("@"))
-    metric = _METRICS.get(family)
+    metric = METRICS.get(family)
     if metric is None:
-        close = difflib.get_close_matches(family, _METRICS, n=1)
-        hint = f"Did you mean {spelled([_METRICS[close[0]]])}? " if close else ""
-        raise InputError(f"unknown metric {name!r}. {hint}Choose from: {spelled(_METRICS.values())}")
+        close = difflib.get_close_matches(family, METRICS, n=1)
+        hint = f"Did you mean {spelled([METRICS[close[0]]])}? " if close else ""
+        raise InputError(f"unknown metric {name!r}. {hint}Choose from: {spelled(METRICS.values())}")
     if not at and metric.cutoff != "required":
         return metric
     if metric.cutoff == "none":
@@ -126,11 +126,6 @@ def parse_metric(name: str) -> Metric:
 def asked_names(names: Iterable[str]) -> list[str]:
     """Return the canonical names of some metrics, among which `all` may be."""
     return [ALL if name.strip().lower() == ALL else parse_metric(name).name for name in names]
-
-
-def metric_families() -> list[Metric]:
-    """List every metric, without cut-offs."""
-    return list(_METRICS.values())
 
 
 def spelled(metrics: Iterable[Metric]) -> str:

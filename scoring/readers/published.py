@@ -28,7 +28,7 @@ class PublishedFile:
     """One file, found and opened only when it is read."""
 
     def __init__(self, name: str, locate: Callable[[str], Path], *, mapped_ids: bool) -> None:
-        self.name = name.partition("/")[2]
+        self.name = name
         self._path = lambda: locate(name)
         self._id_type = pl.Int32() if mapped_ids else pl.String()
 
@@ -165,7 +165,7 @@ def _wide_enough(codes: NDArray[Any], count: int, filled: int) -> NDArray[Any]:
 
 @dataclass(kw_only=True)
 class PublicFiles:
-    """All that validating a submission may know of a split. It cannot open a secret file."""
+    """All that validating a submission may know of a split. `locate` finds a name under public/."""
 
     locate: Callable[[str], Path]
     names: Collection[str]
@@ -176,7 +176,7 @@ class PublicFiles:
     _ratings: dict[str, PublishedRatings] = field(default_factory=dict)
 
     def file(self, name: str) -> PublishedFile:
-        return PublishedFile(f"public/{name}", self.locate, mapped_ids=self.mapped_ids)
+        return PublishedFile(name, self.locate, mapped_ids=self.mapped_ids)
 
     def ratings(self, name: str) -> PublishedRatings:
         """Return "training" or "probe", whose columns are kept once they are read."""
@@ -194,8 +194,6 @@ class PublicFiles:
         if "report.json" not in self.names:
             return None
         try:
-            return float(
-                json.loads(self.locate("public/report.json").read_bytes())["drift"]["training_mean_rating"]
-            )
+            return float(json.loads(self.locate("report.json").read_bytes())["drift"]["training_mean_rating"])
         except Exception:  # It serves only a note, and a locator may raise anything for a file that it lacks.
             return None

@@ -24,14 +24,13 @@ PublicTables = Iterator[tuple[str, pl.DataFrame]]
 # Gives the split's other question, which a faulty file may have been made for.
 OtherQuestion = Callable[[], Any]
 
-_DEFAULTS = MetricSettings()
 _BYTES_TO_SPARE = 1 << 20
 # A plain row takes about 20 bytes; one with long ids, in UTF-16 or in a workbook's XML, about 200.
 _BYTES_PER_ROW = 300
 
 
-class Submission(NamedTuple):
-    """A file that answers a question, with all that may be known in reviewing it."""
+class Answered(NamedTuple):
+    """A file that answers a question, with all that may be known in checking it."""
 
     rows: Rows
     scores: Scores
@@ -52,7 +51,6 @@ class Task(ABC):
     summary: str
     submission_help: str
     default_metric: str
-    reference: str  # the model that improvements are measured against
 
     # A task may give these.
     caveat = ""
@@ -60,13 +58,15 @@ class Task(ABC):
     default_protocol = "netflix"
     only_metrics: tuple[str, ...] = ()  # the families to keep, if not all that fit the shape
     formats: tuple[str, ...] = ("parquet",)  # those that can hold its public files, besides CSV
+    longest_list = 1000  # the most items in a free list
     split_defaults: Mapping[str, Any] = {}  # the split settings that only some tasks read
 
     # Its shape gives these.
     query: tuple[str, ...]  # the columns that name a query
     submission_columns: tuple[str, ...]
     case: type[Case]
-    starter: str  # the template of its starter script
+    reference: str  # the model that improvements are measured against
+    starter: str  # the template of the starter script, which predicts what that model does
 
     @property
     def by_user(self) -> bool:
@@ -123,15 +123,18 @@ class Task(ABC):
     def question(self, public: PublicFiles, on: str, other: OtherQuestion) -> Question:
         """Read what a submission for "probe" or "qualifying" must answer."""
 
-    def review(self, submission: Submission) -> None:  # noqa: B027
-        """Refuse a submission that breaks a rule of this task, or add notes to its rows."""
+    def check(self, submission: Answered) -> None:  # noqa: B027
+        """Refuse a submission to a split that breaks a rule of this task, or add notes to its rows.
+
+        The sample and the reference models' entries must pass. Without a split, there is no such check.
+        """
 
     @abstractmethod
     def match(self, held_out: HeldOut) -> Matched:
         """Read predictions and line them up with any held-out ratings, where no split folder asks a question."""
 
     def evaluation(
-        self, truth: Truth, scores: Scores, context: Context, settings: MetricSettings = _DEFAULTS
+        self, truth: Truth, scores: Scores, context: Context, settings: MetricSettings = MetricSettings()
     ) -> Evaluation:
         """Set predictions against the answers, ready for any metric that fits."""
         return Evaluation(self.metrics, self.case(truth, scores, settings, context))

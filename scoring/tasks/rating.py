@@ -1,6 +1,6 @@
 """Rating prediction."""
 
-from scoring.tasks.base import Submission
+from scoring.tasks.base import Answered
 from scoring.tasks.shapes.values import ValueTask
 
 
@@ -10,10 +10,9 @@ class Rating(ValueTask):
     summary = "Predict the rating that a user gave an item, as in the Netflix Prize."
     submission_help = "One row for every pair in qualifying.csv, in any order, with the predicted rating."
     default_metric = "rmse"
-    reference = "bias"
     formats = ("parquet", "netflix")
 
-    def review(self, submission: Submission) -> None:
+    def check(self, submission: Answered) -> None:
         """Note predictions that seem to be on another scale, though they may all lie inside this one."""
         rows, public = submission.rows, submission.public
         (low, high), mean = public.scale, rows.value.mean()

@@ -12,7 +12,6 @@ class Sampled(CandidateTask):
         "A higher score ranks first, and only the order within a user counts."
     )
     default_metric = "ndcg@10"
-    reference = "popular"
     caveat = (
         "Sampled metrics can order models differently from a ranking of the full catalogue: beating a few "
         "sampled negatives is an easier job. Choose the topn task to find the best full ranking."

@@ -12,7 +12,7 @@ from scoring.data.ratings import Ratings
 from scoring.data.settings import SplitSettings
 from scoring.splits.protocols.registry import PROTOCOLS
 from scoring.splits.protocols.temporal import parse_cuts
-from scoring.tasks import TASKS, find_task, usual_task
+from scoring.tasks import TASKS, USUAL_FOR_RANKING, find_task
 from scoring.tasks.base import Task
 
 PUBLISH_TIMES = ("day", "exact", "none")
@@ -70,7 +70,7 @@ def check_columns(ratings: Ratings, settings: SplitSettings, *, from_file: bool)
     if ratings.time is None and PROTOCOLS[str(settings.protocol)].needs_times:
         way_out = [Setting("protocol", "random")]
         if "random" not in task.protocols:
-            way_out.insert(0, Setting("task", usual_task(predicts_values=task.predicts_values).name))
+            way_out.insert(0, Setting("task", USUAL_FOR_RANKING))
         raise InputError(
             f"the {settings.protocol} protocol needs times, and these rows have none. Use ",
             joined(" with ", way_out),
@@ -124,10 +124,8 @@ def resolve_scale(scale: Any) -> tuple[float, float] | None:
     except (TypeError, ValueError):
         low = high = math.nan
     if not -math.inf < low < high < math.inf:
-        raise InputError(
-            Setting("scale"),
-            f" must be the lowest rating and then the highest, such as 1,5, not {as_typed(scale)}",
-        )
+        wanted = "the lowest rating and then the highest, such as 1,5"
+        raise InputError(Setting("scale"), f" must be {wanted}, not {as_typed(scale)}")
     return low, high
 
 

@@ -14,7 +14,6 @@ class TopN(ListTask):
         "A list may hold 1,000 items, or as few as 100 when there are more than 50,000 users."
     )
     default_metric = "ndcg@10"
-    reference = "popular"
 
 
 TASK = TopN()

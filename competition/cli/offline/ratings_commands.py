@@ -7,6 +7,7 @@ from competition.cli.spelling import for_terminal, print_json, print_table, rema
 from holdout_client.progress_bars import progress_bar
 from scoring.data.messages import Message
 from scoring.data.progress import part
+from scoring.tasks import find_task
 
 
 def inspect(options: Namespace) -> None:
@@ -73,10 +74,11 @@ def crossval(options: Namespace) -> None:
     with progress_bar() as progress:
         settings = flags.read_settings(vars(options))
         ratings, reading = read_ratings(options.ratings, settings, progress=part(progress, 0, 0.1))
+        task = options.task or cross_validation.natural_task(ratings, options.model, options.metric)
         result = cross_validation.cross_validate_ratings(
             ratings,
             fit,
-            task=options.task or cross_validation.natural_task(ratings, options.model, options.metric),
+            task=find_task(task),
             folds=options.folds,
             seed=options.seed,
             metrics=options.metric,

@@ -7,13 +7,14 @@ from competition import storage
 from competition.models import Submission
 from competition.services.files import uploads
 from scoring.folder.split_folder import Predictions, SplitFolder
+from scoring.folder.stored_predictions import read_predictions, write_predictions
 
 
-def store(folder: SplitFolder, submission: Submission, predictions: Predictions) -> dict[str, object]:
+def store(submission: Submission, predictions: Predictions) -> dict[str, object]:
     """Store a claimed submission's predictions beside its raw file, and return the fields that record them."""
     submission.parsed_in_claim = submission.claims
     with storage.scratch() as scratch:
-        folder.save_predictions(predictions, scratch / "predictions")
+        write_predictions(predictions, scratch / "predictions")
         stored = uploads.store_with_checksum(submission.predictions_file, scratch / "predictions")
     return {"parsed_in_claim": submission.claims, "predictions_sha256": stored.sha256}
 
@@ -24,4 +25,4 @@ def load(folder: SplitFolder, submission: Submission) -> Predictions:
         return folder.read_submission(storage.local_path(submission.file), accepted=True)
     name, sha256 = submission.predictions_file, submission.predictions_sha256
     complaint = f"the stored file {name} is not the one that submission {submission.pk} had"
-    return folder.load_predictions(uploads.verified_path(name, sha256, complaint))
+    return read_predictions(uploads.verified_path(name, sha256, complaint), folder)

@@ -20,7 +20,7 @@ from scoring.data.progress import Progress
 from scoring.data.settings import ReadSettings, SplitSettings
 from scoring.readers.inspection import preview_ratings
 from scoring.synthetic import write_ratings
-from scoring.tasks import usual_task
+from scoring.tasks import TASKS, USUAL_FOR_RANKING, USUAL_FOR_VALUES
 
 _SYNTHETIC = """\
 Predict how each user will rate the items they have not rated yet. These ratings are **synthetic**: a program
@@ -83,7 +83,9 @@ def _own(ratings: Path, read: ReadSettings, progress: Progress) -> Competition:
     if found := Competition.objects.filter(slug=slug).first():
         return found
     columns = preview_ratings(ratings, read)["columns"]
-    task = usual_task(predicts_values="rating" in columns or "item" not in columns)
+    task = TASKS[USUAL_FOR_VALUES]
+    if "item" in columns and "rating" not in columns:
+        task = TASKS[USUAL_FOR_RANKING]
     protocol = None if "time" in columns else "random"
     small = ratings.is_file() and ratings.stat().st_size < _SMALL_FILE_BYTES
     references = ("knn", "mf") if small and task.predicts_values else ()

@@ -130,8 +130,8 @@ def _check_nothing_follows_the_close(competition: Competition, old: dict[str, An
         return
     if prize := competition.progress_prizes.filter(at__gt=closes).order_by("at").first():
         raise Refusal(
-            f"{prize.name} is judged at {audit.format_time(competition, prize.at)}, which would come after the close. "
-            "Remove it under Prizes first.",
+            f"{prize.name} is judged at {audit.format_time(competition, prize.at)}, which would come after "
+            "the close. Remove it under Prizes first.",
             field="closes_at",
         )
 

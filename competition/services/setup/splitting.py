@@ -4,7 +4,6 @@
 competition is unchanged if the work stops part-way.
 """
 
-import json
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,6 +22,7 @@ from competition.storage.disk import CHUNK
 from scoring.baselines import models_for, write_baseline
 from scoring.data.progress import Progress, part
 from scoring.folder.making import make_split
+from scoring.folder.side_tables import blaming
 from scoring.folder.split_folder import SplitFolder, submission_limit
 from scoring.results.intervals import resolution
 
@@ -79,11 +79,12 @@ def _build(
     )
     folder = SplitFolder(root)
     plan.check_metrics(folder.list_length, made.manifest.scale)
-    sample = folder.read_submission(root / "public" / "sample_submission.csv")
+    with blaming("the sample submission"):
+        sample = folder.read_submission(root / "public" / "sample_submission.csv")
     split = Split(
         folder=name,
         manifest=storable(made.manifest.to_json()),
-        report=storable(json.loads((root / "public" / "report.json").read_bytes())),
+        report=storable(made.report),
         checksums=made.checksums,
         submission_limit=submission_limit(made.manifest),
         sample_digest=sample.digest,
@@ -118,8 +119,9 @@ def _resolution(
     for index, model in enumerate((plan.references[0], rival)):
         progress(f"Trying the {model} model on probe", index / 2)
         write_baseline(folder, model, scratch / "probe.csv", on="probe")
-        evaluation = folder.evaluation(folder.read_submission(scratch / "probe.csv", on="probe"), "probe")
-        totals.append(evaluation.by_user(plan.metric))
+        with blaming(f"the {model} model's entry"):
+            predictions = folder.read_submission(scratch / "probe.csv", on="probe")
+        totals.append(folder.evaluation(predictions, "probe").by_user(plan.metric))
     probe_size = report["sizes"]["probe_users"] if folder.task.by_user else counts["probe"]
     found = resolution(totals[0], totals[1], size_ratio=counts["test"] / max(probe_size, 1))
     return found if math.isfinite(found) else None

@@ -61,7 +61,7 @@ def score(submission: Submission) -> None:
     result |= _scores(folder, submission, predictions)
     new_file = ""
     if not submission.predictions_file:
-        result |= parsed_predictions.store(folder, submission, predictions)
+        result |= parsed_predictions.store(submission, predictions)
         new_file = submission.predictions_file
     with (
         uploads.discarded_if_refused(new_file),

@@ -14,21 +14,21 @@ from scoring.tasks import find_task
 
 def starter_script(*, task: str, metric: str, slug: str, url: str) -> str:
     """Write a script for the competition `slug` on the server at `url`. It holds no token."""
-    cutoff = metric.partition("@")[2]
+    chosen, cutoff = find_task(task), metric.partition("@")[2]
     values = {
         "url": json.dumps(url.rstrip("/")),
         "slug": json.dumps(slug),
         "metric": json.dumps(metric),
         "k": int(cutoff or 10),
         "decimals": baseline_file.DECIMALS,
-        "long_list": baseline_file.LONG_LIST,
-        "short_list": baseline_file.SHORT_LIST,
+        "long_list": min(baseline_file.LONG_LIST, chosen.longest_list),
+        "short_list": min(baseline_file.SHORT_LIST, chosen.longest_list),
         "many_users": f"{baseline_file.MANY_USERS:_}",
         "rounds": bias.ROUNDS,
         "item_damping": bias.ITEM_DAMPING,
         "user_damping": bias.USER_DAMPING,
     }
-    task_part = _template(find_task(task).starter).substitute(values).rstrip()
+    task_part = _template(chosen.starter).substitute(values).rstrip()
     return _template("script").substitute(values, task_part=task_part)
 
 

@@ -21,7 +21,7 @@ class CandidateTask(Task):
     query = ("user",)
     submission_columns = (*query, "item", "prediction")
     case = Case
-    starter = "candidates"
+    starter, reference = "candidates", "popular"
     protocols = ("leave-one-out",)
     default_protocol = "leave-one-out"
     split_defaults = {"negatives": 99, "negative_sampling": "uniform"}

@@ -16,7 +16,7 @@ from scoring.readers.submissions import Rows
 from scoring.splits.labels import PROBE, QUALIFYING, TRAINING
 from scoring.splits.published_columns import PublishedColumns
 from scoring.splits.sampler import Unseen
-from scoring.tasks.base import OtherQuestion, PublicTables, Submission, Task
+from scoring.tasks.base import Answered, OtherQuestion, PublicTables, Task
 from scoring.tasks.questions.held_out import HeldOut, Matched, match_lists
 from scoring.tasks.questions.ranked_lists import Lists
 
@@ -30,11 +30,11 @@ class ListTask(Task):
     query = ("user",)
     submission_columns = (*query, "item", "rank")
     case = FreeListsCase
-    starter = "lists"
+    starter, reference = "lists", "popular"
 
     def list_limit(self, queries: int) -> int:
-        """Return how many items a list may hold: 1,000, or as few as 100 where that would pass 50 million rows."""
-        return min(1000, max(100, 50_000_000 // max(queries, 1)))
+        """Return how many items a list may hold: fewer, down to 100, where the longest would pass 50 million rows."""
+        return min(self.longest_list, max(100, 50_000_000 // max(queries, 1)))
 
     def _bytes_per_row(self, rows: int) -> int:
         return self.list_limit(rows) * _BYTES_PER_LISTED_ITEM
@@ -43,7 +43,7 @@ class ListTask(Task):
         self, columns: PublishedColumns, mean_rating: float, progress: Progress
     ) -> PublicTables:
         yield "qualifying.csv", columns.users.of(columns.division.users_in(QUALIFYING)).to_frame()
-        for lists in _first_unseen_items(columns):
+        for lists in _first_unseen_items(columns, min(_SAMPLE_LIST_LENGTH, self.longest_list)):
             yield "sample_submission.csv", lists
 
     def asked(self, public: PublicFiles, on: str) -> list[pl.Series]:
@@ -62,7 +62,7 @@ class ListTask(Task):
             other=other,
         )
 
-    def review(self, submission: Submission) -> None:
+    def check(self, submission: Answered) -> None:
         lengths = np.bincount(submission.scores.user, minlength=len(submission.question.users))
         self._note_short_lists(submission.rows, lengths, submission.metrics)
 
@@ -85,7 +85,7 @@ class ListTask(Task):
             )
 
 
-def _first_unseen_items(columns: PublishedColumns) -> Iterator[pl.DataFrame]:
+def _first_unseen_items(columns: PublishedColumns, length: int) -> Iterator[pl.DataFrame]:
     """List for each qualifying user the first items of the catalogue that are not among their public ones."""
     division = columns.division
     entries, in_catalogue = division.entries, division.item_counts[TRAINING] > 0
@@ -96,6 +96,6 @@ def _first_unseen_items(columns: PublishedColumns) -> Iterator[pl.DataFrame]:
         rows, owner = entries.rows_of(users)
         public = division.labels[rows] <= PROBE
         unseen = Unseen(owner[public], place[entries.item[rows[public]]], len(users), len(catalogue))
-        owner, nth = np.nonzero(np.arange(_SAMPLE_LIST_LENGTH) < unseen.counts[:, None])
+        owner, nth = np.nonzero(np.arange(length) < unseen.counts[:, None])
         pairs = columns.pairs(users[owner], catalogue[unseen.nth(owner, nth)])
         yield pairs.with_columns(rank=pl.Series(nth + 1))

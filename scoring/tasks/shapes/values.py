@@ -1,22 +1,15 @@
 """A value for each query."""
 
-from dataclasses import replace
-
 import polars as pl
 
 from scoring.data.progress import Progress
-from scoring.data.settings import MetricSettings
-from scoring.metrics import Evaluation, Scores, Truth
 from scoring.metrics.case import ValuesCase
-from scoring.metrics.context import Context
 from scoring.readers.published import PublicFiles
 from scoring.splits.labels import QUALIFYING
 from scoring.splits.published_columns import PublishedColumns
 from scoring.tasks.base import OtherQuestion, PublicTables, Task
 from scoring.tasks.questions.held_out import HeldOut, Matched, match_values
 from scoring.tasks.questions.pairs import Pairs
-
-_DEFAULTS = MetricSettings()
 
 
 class ValueTask(Task):
@@ -25,7 +18,7 @@ class ValueTask(Task):
     query = ("user", "item")
     submission_columns = (*query, "prediction")
     case = ValuesCase
-    starter = "values"
+    starter, reference = "values", "bias"
 
     @property
     def own_settings(self) -> set[str]:
@@ -50,13 +43,3 @@ class ValueTask(Task):
 
     def match(self, held_out: HeldOut) -> Matched:
         return match_values(held_out)
-
-    def evaluation(
-        self, truth: Truth, scores: Scores, context: Context, settings: MetricSettings = _DEFAULTS
-    ) -> Evaluation:
-        if scores.score.shape != (len(truth),):
-            raise ValueError(f"{scores.score.size} predictions for {len(truth)} held-out entries")
-        values = scores.score.astype(float, copy=False)
-        if settings.clip:
-            values = values.clip(*context.scale)
-        return super().evaluation(truth, replace(scores, score=values), context, settings)

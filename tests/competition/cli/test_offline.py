@@ -52,7 +52,7 @@ def test_help_and_manual_name_every_setting_protocol_and_model():
 
 
 def test_help_lists_the_tasks_that_are_registered(monkeypatch):
-    monkeypatch.setitem(tasks._registered, "clicks", tasks.TASKS["rating"])
+    monkeypatch.setitem(tasks.REGISTRY, "clicks", "scoring.tasks.rating:TASK")
     assert "rating|sampled|topn|clicks" in holdout("split", "--help").out
 
 

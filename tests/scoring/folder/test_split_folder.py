@@ -116,7 +116,7 @@ def test_each_secret_is_touched_only_by_scoring_on_it(splits, tmp_path, task):
     predictions = folder.read_submission(splits / task / "public/sample_submission.csv")
     assert predictions.digest and folder.list_length
     assert {name for name in asked if not name.startswith("public/")} == set()
-    report = folder.report(predictions, "quiz")
+    report = folder.evaluation(predictions, "quiz").report()
     assert {name for name in asked if not name.startswith("public/")} == {"secret/quiz.csv"}
     assert list(json.loads(json.dumps(report, allow_nan=False))["metrics"]) == TASKS[task].metrics.names()
     folder.score(predictions, "test")
@@ -128,7 +128,7 @@ def test_probe_is_scored_from_a_download_of_the_public_files(splits, tmp_path, t
     shutil.copytree(splits / task / "public", tmp_path / "download")
     noisy(splits / task, "probe_candidates.csv" if task == "sampled" else "probe.csv", tmp_path / "p.csv")
     reports = [
-        folder.report(folder.read_submission(tmp_path / "p.csv", "probe"), "probe")
+        folder.evaluation(folder.read_submission(tmp_path / "p.csv", "probe"), "probe").report()
         for folder in (SplitFolder(tmp_path / "download"), SplitFolder(splits / task))
     ]
     assert reports[0] == reports[1]
@@ -188,7 +188,11 @@ def test_pairs_are_matched_when_keys_leave_no_room_for_a_row_number():
 def test_the_longest_list_is_known_from_public_files(splits):
     catalogue = len(pd.read_csv(splits / "topn/public/items.csv"))
     longest = pd.read_csv(splits / "rating/public/qualifying.csv").user.value_counts().max()
-    assert [SplitFolder(splits / task).list_length for task in TASKS] == [longest, 100, catalogue]
+    assert [SplitFolder(splits / task).list_length for task in ("rating", "sampled", "topn")] == [
+        longest,
+        100,
+        catalogue,
+    ]
 
 
 def test_the_organisers_weights_are_used(tmp_path):

@@ -119,7 +119,7 @@ def test_places_left_empty_count_as_wrong(folder):
 def test_lists_of_only_public_items_score_zero_on_a_whole_report(folder):
     predictions = submit(folder, "user,items\n1,7\n2,7\n3,7\n")
     assert predictions.digest == hashlib.sha256().hexdigest()
-    report = folder.report(predictions, "test")
+    report = folder.evaluation(predictions, "test").report()
     assert report["metrics"]["ndcg@10"] == report["metrics"]["coverage@10"] == 0
 
 
