@@ -13,7 +13,7 @@ from scoring.data.settings import ReadSettings
 # Polars would take 01/02/2024 for February unasked, and infers no format for 1/31/2024 or 31 Jan 2024.
 _ISO_FORMATS = {10: ["%Y-%m-%d"], 19: ["%Y-%m-%dT%H:%M:%S", "%Y-%m-%d %H:%M:%S"], 20: ["%Y-%m-%dT%H:%M:%SZ"]}
 _ORDER = Setting("date_order")
-_ORDERS = Example(", as in ", Setting("date_order", "dmy"), " or ", Setting("date_order", "mdy"))
+_ORDERS = Example(": dmy for the day, or mdy")
 _NO_ZONE = "times without a time zone were read as UTC"
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {name[:size]: at for at, name in enumerate(_MONTHS.split(), 1) for size in (3, 4, 9)}

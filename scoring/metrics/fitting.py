@@ -144,5 +144,5 @@ def _check_threshold(metric: Metric, relevant: float, scale: tuple[float, float]
         raise InputError(
             f"no prediction could change {metric.name}: with ratings from {low:g} to {high:g}, ",
             Setting("relevant", relevant),
-            f" makes {how_many} item relevant. Give a rating inside the scale, or none",
+            f" makes {how_many} item relevant. Give a rating inside the scale, or leave it out",
         )

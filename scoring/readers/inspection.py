@@ -10,12 +10,12 @@ from scoring.data.errors import InputError
 from scoring.data.pair_keys import pair_keys
 from scoring.data.progress import Progress, part, silent
 from scoring.data.settings import ReadSettings
-from scoring.readers.ratings_file import DETECT_ALL, read_ratings, stream_ratings
+from scoring.readers.ratings_file import read_ratings, stream_ratings
 from scoring.readers.roles import find_roles
 
 
 def inspect_ratings(
-    path: str | Path, settings: ReadSettings = DETECT_ALL, *, progress: Progress = silent
+    path: str | Path, settings: ReadSettings = ReadSettings(), *, progress: Progress = silent
 ) -> dict[str, Any]:
     """Read the whole file. `rows` includes the `duplicates`, which repeat an earlier user and item."""
     ratings, reading = read_ratings(path, settings, progress=part(progress, 0.0, 0.85))
@@ -42,7 +42,9 @@ def inspect_ratings(
     return facts
 
 
-def preview_ratings(path: str | Path, settings: ReadSettings = DETECT_ALL, rows: int = 8) -> dict[str, Any]:
+def preview_ratings(
+    path: str | Path, settings: ReadSettings = ReadSettings(), rows: int = 8
+) -> dict[str, Any]:
     """Return the first rows as written, and the role of each column.
 
     Where the roles cannot be told, each is `_` and `problem` says why. Netflix blocks show their item first.

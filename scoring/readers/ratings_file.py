@@ -21,7 +21,6 @@ from scoring.tables.cells import Origin, Table, trimmed
 from scoring.tables.members import ARCHIVES, NETFLIX_FILES
 from scoring.tables.opening import stream_table
 
-DETECT_ALL = ReadSettings()
 _STAGE = "Reading ratings"
 _USUAL_FILES = (
     r"^ratings?\.",
@@ -51,7 +50,7 @@ class Reading:
 
 
 def read_ratings(
-    path: str | Path, settings: ReadSettings = DETECT_ALL, *, progress: Progress = silent
+    path: str | Path, settings: ReadSettings = ReadSettings(), *, progress: Progress = silent
 ) -> tuple[Ratings, Reading]:
     """Read a file or a folder. Rows keep their order, and repeats of a pair are kept."""
     progress(_STAGE, 0.0)

@@ -9,9 +9,7 @@ import numpy as np
 from scoring.splits.division import Division
 from scoring.splits.labels import PROBE, QUALIFYING, TRAINING
 from scoring.splits.public_rows import PublicRatings, public_ratings, time_histogram
-from scoring.splits.report_words import report_text, report_warnings
-
-__all__ = ["Report", "report_text", "split_report"]
+from scoring.splits.report_words import report_warnings
 
 Report = dict[str, Any]
 

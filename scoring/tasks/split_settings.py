@@ -7,7 +7,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from scoring.data.errors import InputError, as_typed, require_choice
-from scoring.data.messages import Message, Setting, joined
+from scoring.data.messages import Example, Message, Setting, joined, value_text
 from scoring.data.ratings import Ratings
 from scoring.data.settings import SplitSettings
 from scoring.splits.protocols.registry import PROTOCOLS
@@ -124,8 +124,8 @@ def resolve_scale(scale: Any) -> tuple[float, float] | None:
     except (TypeError, ValueError):
         low = high = math.nan
     if not -math.inf < low < high < math.inf:
-        wanted = "the lowest rating and then the highest, such as 1,5"
-        raise InputError(Setting("scale"), f" must be {wanted}, not {as_typed(scale)}")
+        wanted = f" must be the lowest rating and then the highest, not {value_text(scale)}"
+        raise InputError(Setting("scale"), wanted, Example(". Try ", Setting("scale", (1, 5))))
     return low, high
 
 

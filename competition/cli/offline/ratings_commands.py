@@ -34,7 +34,7 @@ def inspect(options: Namespace) -> None:
 def split(options: Namespace) -> None:
     from scoring.folder.making import make_split
     from scoring.splits.draws import new_seed
-    from scoring.splits.report import report_text
+    from scoring.splits.report_words import report_text
 
     given = vars(options)
     seed = new_seed() if options.seed is None else options.seed

@@ -18,7 +18,7 @@ from competition.services.setup.splitting import Sources
 from competition.services.workers import job_runner
 from holdout_client.progress_bars import progress_bar
 from scoring.splits.draws import MIN_SEED_LENGTH
-from scoring.splits.report import report_text
+from scoring.splits.report_words import report_text
 
 _SETTINGS = ("title", "entry", "daily_limit", "total_limit", "max_team_size", "max_finals", "auto_reveal")
 

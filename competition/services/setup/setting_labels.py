@@ -46,14 +46,14 @@ LABELS = {
 
 
 def as_label(setting: Setting) -> str:
-    """Spell a setting for a page: “Columns”, or “Gain in DCG” set to linear."""
+    """Spell a setting for a page: “Columns”, or “Gain in DCG: linear”."""
     label = LABELS.get(setting.name, setting.name.replace("_", " ").capitalize())
     if setting.value is None or setting.value is True:
         return f"“{label}”"
     value = value_text(setting.value)
     if setting.name == "task" and value in TASKS:
         value = TASKS[value].title
-    return f"“{label}” set to {value}"
+    return f"“{label}: {value}”"
 
 
 def for_page(message: str) -> str:

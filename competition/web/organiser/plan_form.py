@@ -13,6 +13,7 @@ from competition.web.organiser import presets
 from scoring.baselines import MODELS, models_for
 from scoring.data.settings import MetricSettings, ReadSettings, SplitSettings
 from scoring.metrics import parse_metric
+from scoring.metrics.registry import METRICS
 from scoring.splits import PROTOCOLS
 from scoring.tasks import TASKS
 from scoring.tasks.base import Task
@@ -120,11 +121,10 @@ class PlanForm(forms.Form):
     def plan(self, read: ReadSettings) -> Plan:
         """Return the plan that the valid form describes."""
         given = {name: value for name, value in self.cleaned_data.items() if value not in _UNSET}
-        cutoff = given.get("cutoff") or self.chosen_task.metrics.usual_cutoff
-        with_cutoff = {name.partition("@")[0] for name in self.chosen_task.metrics.names() if "@" in name}
-
-        def named(family: str) -> str:
-            return f"{family}@{cutoff}" if family in with_cutoff else family
+        cutoff: Any = given.get("cutoff") or self.chosen_task.metrics.usual_cutoff
+        metric, *extras = (
+            METRICS[family].name_at(cutoff) for family in (given["metric"], *given.get("extra_metrics", ()))
+        )
 
         def settings_of(kind: Any) -> Any:
             return kind(**{field.name: given[field.name] for field in fields(kind) if field.name in given})
@@ -133,8 +133,8 @@ class PlanForm(forms.Form):
             read=read,
             split=settings_of(SplitSettings),
             metric_settings=settings_of(MetricSettings),
-            metric=named(given["metric"]),
-            extra_metrics=tuple(map(named, given.get("extra_metrics", ()))),
+            metric=metric,
+            extra_metrics=tuple(extras),
             leaderboard=given["leaderboard"],
             references=tuple(given.get("references", ())),
         )

@@ -73,8 +73,6 @@ def split_report(request: OrganiserRequest) -> HttpResponse:
 def _warnings(competition: Competition, split: Split) -> list[str]:
     """Return a split's warnings, less the task's caveat, which the page shows apart."""
     draft = Draft.objects.filter(competition=competition).first()
-    stored = draft.warnings if draft else []
-    # The report's own list names the command line's flags, so it is worked out afresh from the figures.
-    others = [text for text in stored if text not in split.report["warnings"]]
-    warnings = dict.fromkeys(map(for_page, [*others, *report_warnings(split.report)]))
+    # A draft's list takes in the report's. That of report.json names flags, so it is worked out afresh.
+    warnings = draft.warnings if draft else map(for_page, report_warnings(split.report))
     return [text for text in warnings if text != for_page(TASKS[competition.task].caveat)]

@@ -1,4 +1,4 @@
-"""Rows as version 0.1.0 could leave them, taken through the migrations."""
+"""Rows as earlier versions could leave them, taken through the migrations."""
 
 from datetime import timedelta
 
@@ -7,7 +7,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
-from competition.models import Competition, Draft, Invitation, Notice
+from competition.models import Competition, Draft, Invitation, Job, Notice
 
 pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.services]
 
@@ -39,3 +39,22 @@ def test_stale_invitations_lapse_and_a_drafts_rules_count_as_typed():
     assert [notice.user.username for notice in Notice.objects.all()] == ["ann"]
     assert Competition.objects.get(slug="prize").deadline_without_call == now + hour
     assert Draft.objects.get().typed_rules == ["entry"]
+
+
+def test_a_drafts_messages_read_as_they_did():
+    make = migrate("0005_outcomes_of_0_1_0")
+    try:
+        contest = make("Competition", slug="draft")
+        error = "line 2: '--task' is no rating. Name them with --columns, such as --columns user,item (_ skips one)"
+        make("Job", competition=contest, kind="preview", status="invalid", error=error)
+        findings = {"assumptions": ["read as dates (--date-order changes that)"], "rows": [["--last"]]}
+        make("Draft", competition=contest, preview=findings, warnings=["If not, give --relevant 1."])
+    finally:
+        migrate()
+    assert Job.objects.get().error == "Line 2: '--task' is no rating. Name them with “Columns”."
+    draft = Draft.objects.get()
+    assert draft.preview == {
+        "assumptions": ["Read as dates (“Date order” changes that)."],
+        "rows": [["--last"]],
+    }
+    assert (draft.inspection, draft.warnings) == (None, ["If not, give “Relevant from” 1."])

@@ -163,8 +163,8 @@ def test_a_model_may_mask_items_with_minus_infinity():
 @pytest.mark.parametrize(
     ("work", "ending"),
     [
-        (lambda: scoring.split(RATINGS, scale=("1-5",)), "not '1-5'"),
-        (lambda: scoring.split(RATINGS, scale=(5.0, 1.0)), "not '5,1'"),
+        (lambda: scoring.split(RATINGS, scale=("1-5",)), "not 1-5. Try scale=(1, 5)"),
+        (lambda: scoring.split(RATINGS, scale=(5.0, 1.0)), "not 5,1. Try scale=(1, 5)"),
         (lambda: scoring.split(RATINGS, protocol="random", share=np.float64(2)), "not 2.0"),
         (lambda: scoring.split(RATINGS[["item", "time"]]), "among 'item', 'time'. Rename one to 'user'"),
     ],

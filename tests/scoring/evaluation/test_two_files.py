@@ -79,7 +79,7 @@ def test_sampled_takes_its_candidates_from_the_predictions(evaluate):
         ("user,item\n1,a\n", PREDICTIONS, {}, "the truth has no ratings"),
         (TRUTH, PREDICTIONS, {"metrics": ["head_mae"]}, "training="),
         (TRUTH, PREDICTIONS, {"task": "rank"}, "Choose from: rating, sampled, topn"),
-        (TRUTH, PREDICTIONS, {"scale": (5, 1)}, "and then the highest, such as 1,5, not '5,1'"),
+        (TRUTH, PREDICTIONS, {"scale": (5, 1)}, "and then the highest, not 5,1"),
         ("user,item\n1,a\n2,a\n", PREDICTIONS, {"task": "topn"}, "1 user of the truth is missing: user 2"),
         ("user,item\n1,z\n", PREDICTIONS, {"task": "sampled"}, "missing: user 1, item z"),
         ("user,item\n1,a\n", "user,item\n1,a\n1,b\n", {"task": "sampled"}, "no column of scores"),

@@ -2,7 +2,7 @@ import pytest
 
 from scoring.data.settings import SplitSettings
 from scoring.folder.in_memory import split_ratings
-from scoring.splits.report import report_text
+from scoring.splits.report_words import report_text
 from tests.scoring.splits.cases import DAY, SEED, START, Row, as_ratings, some_rows
 
 # START is on 13 September 2020.

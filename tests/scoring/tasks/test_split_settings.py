@@ -49,8 +49,8 @@ def test_resolved_settings_survive_json_and_resolving_again(settings):
         ({"protocol": "temporal", "cuts": ["0.9", "0.8"]}, "two rising shares"),
         ({"protocol": "temporal", "cuts": ["0.8"]}, "two rising shares"),
         ({"protocol": "temporal", "cuts": ["0.8", "2020-01-01"]}, "two rising dates"),
-        ({"scale": [5, 1]}, "such as 1,5"),
-        ({"scale": [1, float("inf")]}, "such as 1,5"),
+        ({"scale": [5, 1]}, r"Try scale=\(1, 5\)"),
+        ({"scale": [1, float("inf")]}, r"Try scale=\(1, 5\)"),
     ],
 )
 def test_a_bad_setting_is_told_what_would_work(settings, message):

@@ -5,7 +5,6 @@ import re
 import pytest
 from django import forms
 
-from competition.models import Draft
 from competition.services.setup import lifecycle
 from competition.web.responses.form_handling import errors_shown_on
 from scoring.data.errors import InputError
@@ -87,6 +86,8 @@ def test_a_correction_that_cannot_be_used_names_its_field(site):
 def test_a_split_that_fails_names_the_fields_that_would_mend_it(site):
     split(site, draft := bring(site), diversity="genres")
     assert "“Item metadata”" in prose(site.get(address("report", draft)))
+    again = site.get(address("split", draft))
+    assert "“Item metadata”" in prose(again) and 'id="advanced" class="card" open' in again.text
 
 
 def test_the_report_names_fields_before_and_after_opening_though_its_file_keeps_the_flags(site, organiser):
@@ -96,8 +97,6 @@ def test_the_report_names_fields_before_and_after_opening_though_its_file_keeps_
     split(site, draft, "?changed=protocol&protocol=temporal", cuts="0.5, 0.7")
     published = cast.fresh(draft).split.report["warnings"]
     assert "--warm" in " ".join(published)
-    assert prose(site.get(address("report", draft))).count("“Warm rows only”") == 1
-    Draft.objects.update(warnings=published)  # as earlier releases stored them
     assert prose(site.get(address("report", draft))).count("“Warm rows only”") == 1
     lifecycle.open_competition(cast.fresh(draft), organiser)
     assert prose(site.get(address("report", draft))).count("“Warm rows only”") == 1
