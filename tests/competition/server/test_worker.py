@@ -12,7 +12,7 @@ def run_one_task(tmp_path, queue, preparation):
         "import time\n"
         "from competition import celery\n"
         "from competition.server import worker\n"
-        "judging, work = worker.judging, worker.work\n"
+        "judging, job_runner = worker.judging, worker.job_runner\n"
         f"{preparation}\n"
         f"celery.wake({queue!r})\n"
         f"worker.run({queue!r})"
@@ -29,6 +29,6 @@ def test_a_hung_task_ends_its_worker_and_says_where_it_was(tmp_path):
 
 
 def test_a_large_job_is_finished_and_then_its_worker_makes_way(tmp_path):
-    large = "worker._LARGE_MIB = 1; work.run_next = lambda: print('done', flush=True)"
+    large = "worker._LARGE_MIB = 1; job_runner.run_next = lambda: print('done', flush=True)"
     result = run_one_task(tmp_path, "jobs", large)
     assert (result.returncode, result.stdout) == (0, "done\n")
