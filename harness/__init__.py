@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-# As PYTHONPATH, this gives a process the checkout and hook/sitecustomize.py.
-HOOKED_PATH = f"{ROOT}{os.pathsep}{ROOT / 'harness/hook'}"
+HOOK = ROOT / "harness/hook/sitecustomize.py"
+# As PYTHONPATH, this gives a process the checkout and the hook.
+HOOKED_PATH = f"{ROOT}{os.pathsep}{HOOK.parent}"
 RATINGS = ROOT / "fixtures/synthetic-ratings.csv"

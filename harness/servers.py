@@ -17,6 +17,7 @@ import re
 import signal
 import subprocess
 import sys
+import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -27,6 +28,7 @@ import psutil
 
 from harness import ROOT
 from harness.backing import free_port
+from harness.forking import Forked, fork
 from harness.isolation import fresh_environment
 from harness.processes import is_running, send_signal, wait_for
 
@@ -51,7 +53,8 @@ class Server:
     """One supervisor and its children, on a free port, with `folder`/data as the data directory.
 
     `env` adds or replaces variables; an empty DATABASE_URL or REDIS_URL forces the embedded part. To run
-    several supervisors on one database, pass the first one's `env` to the others.
+    several supervisors on one database, pass the first one's `env` to the others. HARNESS_FORK has the
+    processes start as in `harness.forking`.
     """
 
     def __init__(
@@ -60,7 +63,7 @@ class Server:
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
         self.holdout = [str(part) for part in holdout]
-        self.process: subprocess.Popen[bytes] | None = None
+        self.process: subprocess.Popen[bytes] | Forked | None = None
         self.port = 0
         self._cleanup = ExitStack()
         self._tokens: dict[str, str] = {}
@@ -92,18 +95,10 @@ class Server:
                 self.port = self.port or free_port()
             arguments = ("--port", self.port, "--web-processes", 1, *arguments)
         seen = len(self.log())
-        with self._log.open("ab") as log:
-            self.process = process = subprocess.Popen(
-                [*self.holdout, command, *map(str, arguments)],
-                env=self.env,
-                cwd=self.folder,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-            )
+        self.process = process = self._launch([command, *arguments], self.env, self._log, self._log)
         try:
             wait_for(lambda: _READY.search(self.log(), seen) or process.poll() is not None, timeout=timeout)
-            assert process.poll() is None, f"the server ended with {process.returncode}"
+            assert process.poll() is None, f"the server ended with {process.poll()}"
         except BaseException as error:
             error.add_note(self.log()[seen:])
             self.close()
@@ -112,6 +107,17 @@ class Server:
         if address := re.search(r"running at http://127\.0\.0\.1:(\d+)", self.greeting):
             self.port = int(address[1])
         return self
+
+    def _launch(
+        self, arguments: Sequence[object], env: dict[str, str], output: Path, errors: Path
+    ) -> subprocess.Popen[bytes] | Forked:
+        command = [*self.holdout, *map(str, arguments)]
+        if env.get("HARNESS_FORK") and tuple(self.holdout) == HOLDOUT:
+            return fork(command, env, self.folder, output, errors)
+        with output.open("ab") as stdout, errors.open("ab") as stderr:
+            return subprocess.Popen(
+                command, env=env, cwd=self.folder, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr
+            )
 
     def stop(self, how: signal.Signals = signal.SIGINT) -> int | None:
         """Signal the supervisor, wait until none of its processes is left, and return its exit status."""
@@ -150,7 +156,7 @@ class Server:
         with suppress(psutil.NoSuchProcess):
             for child in psutil.Process(self.process.pid).children(recursive=role is None):
                 with suppress(psutil.NoSuchProcess):
-                    if is_running(child) and (role is None or child.cmdline()[4:5] == [role]):
+                    if is_running(child) and role in (None, child.name(), *child.cmdline()[4:5]):
                         running.append(child)
         return running
 
@@ -162,15 +168,16 @@ class Server:
         self, *arguments: object, check: bool = True, env: dict[str, str] | None = None, timeout: float = 240
     ) -> subprocess.CompletedProcess[str]:
         """Run any `holdout` command in the server's environment."""
-        result = subprocess.run(
-            [*self.holdout, *map(str, arguments)],
-            env=self.env | (env or {}),
-            cwd=self.folder,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            timeout=timeout,
-        )
+        with tempfile.TemporaryDirectory() as folder:
+            output, errors = Path(folder, "output"), Path(folder, "errors")
+            process = self._launch(arguments, self.env | (env or {}), output, errors)
+            try:
+                status = process.wait(timeout)
+            finally:
+                process.kill()
+            result = subprocess.CompletedProcess(
+                str(arguments), status, output.read_text(), errors.read_text()
+            )
         assert not check or result.returncode == 0, result.stdout + result.stderr
         return result
 

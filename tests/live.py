@@ -17,6 +17,9 @@ from filelock import FileLock
 from harness import HOOKED_PATH, ROOT, servers
 from harness.isolation import EMBEDDED
 
+# For tests of how the processes start: each then begins in a new interpreter, as it does for users.
+UNFORKED = {"HARNESS_FORK": ""}
+
 
 @cache
 def migrated_database():

@@ -6,6 +6,7 @@ import atexit
 import gc
 import os
 import shutil
+import sys
 import tempfile
 
 from harness import HOOKED_PATH
@@ -13,6 +14,7 @@ from harness import HOOKED_PATH
 # This is the first of our modules that pytest imports, so what speeds up later imports is set here too.
 gc.set_threshold(200_000)
 os.environ |= {"HARNESS_COLLECT_RARELY": "1", "PYTHONPATH": HOOKED_PATH}
+os.environ["HARNESS_FORK"] = "1" if sys.platform == "linux" else ""
 # The other cores are busy with other tests, and idle BLAS threads spin.
 os.environ |= {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 os.environ["HOLDOUT_DATA_DIR"] = tempfile.mkdtemp(prefix="holdout-tests-")

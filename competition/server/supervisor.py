@@ -4,13 +4,13 @@ import logging
 import os
 import pickle
 import signal
-import subprocess
 import sys
 import sysconfig
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from subprocess import PIPE, Popen
 from typing import Any, Self
 
 _TICK = 0.05
@@ -49,9 +49,9 @@ class _Child:
 
     def _start(self) -> None:
         # In a session of its own, Ctrl-C reaches the child only through us, and its group can be ended whole.
-        self.process = subprocess.Popen(
+        self.process = Popen(
             self._command,
-            stdin=subprocess.PIPE,
+            stdin=PIPE,
             pass_fds=self._descriptors,
             env=_environment(),
             start_new_session=True,

@@ -20,7 +20,7 @@ from harness import RATINGS, ROOT
 from harness.backing import Postgres, Redis, free_port
 from harness.isolation import EMBEDDED, run_on_postgres
 from harness.processes import wait_for
-from tests.live import Server
+from tests.live import UNFORKED, Server
 from tests.programs import find_program, installed
 
 COMPOSE = (ROOT / "docker-compose.yml").read_text()
@@ -91,7 +91,7 @@ def test_the_site_knows_where_it_is_published(tmp_path, published, url):
 @pytest.mark.live
 def test_no_link_names_the_containers_own_address_or_port(tmp_path):
     given = environment(configured(tmp_path, {"HOLDOUT_PUBLISH": "9000"})["web"])
-    embedded = EMBEDDED | {"HOLDOUT_DATA_DIR": tmp_path / "data"}
+    embedded = EMBEDDED | UNFORKED | {"HOLDOUT_DATA_DIR": tmp_path / "data"}
     with Server(tmp_path, env=given | embedded, migrated=False).start("web", "--host", "0.0.0.0") as server:
         assert set(re.findall(r"http://[^/]+", server.greeting)) == {"http://127.0.0.1:9000"}
         server.env = server.processes("web")[0].environ()

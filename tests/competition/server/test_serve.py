@@ -12,7 +12,7 @@ import pytest
 from harness import RATINGS
 from harness.processes import is_running, wait_for
 from tests.cast import PASSWORD
-from tests.live import Server
+from tests.live import UNFORKED, Server
 
 pytestmark = [pytest.mark.live, pytest.mark.services]
 
@@ -22,7 +22,7 @@ LAN_NAME = "lecture-hall.example:8000"
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("serve"), env={"HOLDOUT_LEASE_SECONDS": 5}) as server:
+    with Server(tmp_path_factory.mktemp("serve"), env=UNFORKED | {"HOLDOUT_LEASE_SECONDS": 5}) as server:
         server.manage_all(("create_competition", "cup", RATINGS, "--daily-limit", 0), users=["ann"])
         yield server.start("serve", "--host", "0.0.0.0")
         print(server.log())
