@@ -59,20 +59,15 @@ def score(submission: Submission) -> None:
         log.info("submission %s is invalid", submission.pk)
         return
     result |= _scores(folder, submission, predictions)
-    new_file = ""
-    if not submission.predictions_file:
-        result |= parsed_predictions.store(submission, predictions)
-        new_file = submission.predictions_file
-    with (
-        uploads.discarded_if_refused(new_file),
-        leases.finishing(submission, Submission.Status.SCORED) as competition,
-    ):
+    with leases.finishing(submission, Submission.Status.SCORED) as competition:
         Submission.objects.filter(pk=submission.pk).update(**result)
         submission.refresh_from_db()
         if not submission.late:
             best_entries.enter(competition, submission)
             last_call.begin(competition)
     log.info("submission %s is scored", submission.pk)
+    if not submission.predictions_file:
+        parsed_predictions.store(submission, predictions)
 
 
 def _read(folder: SplitFolder, submission: Submission) -> tuple[Predictions, dict[str, object]]:

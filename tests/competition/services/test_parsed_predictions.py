@@ -1,6 +1,8 @@
 """An upload is parsed once. Whatever reads it again reads what was stored then."""
 
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from unittest.mock import Mock
 
 import pytest
 import time_machine
@@ -10,7 +12,7 @@ from competition.models import Job, Submission
 from competition.services.files import parsed_predictions, stored_splits
 from competition.services.queue import jobs, leases
 from competition.services.setup import splitting
-from competition.services.submissions import best_entries, judging, rescoring
+from competition.services.submissions import judging, rescoring
 from scoring.folder.split_folder import SplitFolder
 from tests import cast
 
@@ -90,25 +92,34 @@ def test_an_invalid_upload_leaves_nothing_and_scoring_again_nothing_new():
     assert cast.fresh(scored).predictions_file == scored.predictions_file
 
 
-def test_a_worker_that_dies_between_the_file_and_the_row_loses_nothing(monkeypatch):
+@pytest.mark.parametrize("failure", [SystemExit, OSError])
+def test_a_worker_that_dies_or_cannot_store_after_the_score_loses_nothing(failure, monkeypatch):
     contest = cast.competition()
-    sent = cast.send(contest, cast.join(contest, "ann"))
-
-    def die(*_):
-        raise SystemExit
-
-    with monkeypatch.context() as patched, pytest.raises(SystemExit):
-        patched.setattr(best_entries, "enter", die)
+    sent = cast.send(contest, cast.join(contest, "ann"), cast.predictions(contest, 0.3, test_noise=0.8))
+    with monkeypatch.context() as patched, suppress(SystemExit):
+        patched.setattr(storage, "store", Mock(side_effect=failure))
         cast.work()
-    (orphan,) = stored_beside(sent)
-    with time_machine.travel(datetime.now(UTC) + timedelta(minutes=1)):
-        leases.recover(Submission)
+    assert (cast.fresh(sent).status, cast.fresh(sent).predictions_file) == ("scored", "")
+    cast.close_and_reveal(contest)
+    assert cast.fresh(sent).test_score == pytest.approx(0.8, abs=0.1)
+
+
+def test_of_two_workers_that_both_store_one_file_stays(monkeypatch):
+    contest = cast.competition()
+    sent, store = cast.send(contest, cast.join(contest, "ann")), parsed_predictions.store
+
+    def overtaken(*arguments):
+        monkeypatch.setattr(parsed_predictions, "store", store)
+        rescoring.score_again(contest, "organiser", Submission.objects.filter(pk=sent.pk))
         cast.work()
-    assert cast.fresh(sent).status == "scored"
-    assert stored_beside(sent) - {orphan} == {cast.fresh(sent).predictions_file}
+        store(*arguments)
+
+    monkeypatch.setattr(parsed_predictions, "store", overtaken)
+    cast.work()
+    assert stored_beside(sent) == {cast.fresh(sent).predictions_file}
 
 
-def test_a_worker_that_has_lost_its_lease_takes_its_file_away_again():
+def test_a_worker_that_has_lost_its_lease_stores_nothing():
     contest = cast.competition()
     sent = cast.send(contest, cast.join(contest, "ann"))
     stale = leases.claim_first(judging.waiting())
