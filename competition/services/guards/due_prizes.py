@@ -7,11 +7,13 @@ from competition.models import Competition, ProgressPrize, Submission, Team
 from competition.services.guards import audit, failures
 
 
+def _past_due() -> QuerySet[ProgressPrize]:
+    return ProgressPrize.objects.filter(decided_at=None, at__lte=timezone.now())
+
+
 def undecided() -> QuerySet[ProgressPrize]:
     """Return the prizes, of every opened competition, whose date has come and that are not decided."""
-    return ProgressPrize.objects.filter(
-        decided_at=None, at__lte=timezone.now(), competition__published_at__isnull=False
-    )
+    return _past_due().filter(competition__published_at__isnull=False)
 
 
 def queued_for(prize: ProgressPrize) -> QuerySet[Submission]:
@@ -56,6 +58,8 @@ def decide(prize: ProgressPrize, actor: audit.Actor = audit.AUTOMATIC) -> None:
 
 def decide_ready(competition: Competition) -> None:
     """Decide each prize whose date has come and whose entries are scored. Call this under the lock."""
-    for prize in undecided().filter(competition=competition).order_by("at"):
+    if competition.is_draft:
+        return
+    for prize in _past_due().filter(competition=competition).order_by("at"):
         if is_ready(prize):
             decide(prize)

@@ -18,9 +18,10 @@ def locked(competition_id: int) -> Iterator[Competition]:
     A prize that has fallen due is decided first, so no act can come between its date and its record.
     """
     with transaction.atomic():
-        competition = Competition.objects.select_for_update(no_key=True).filter(pk=competition_id).first()
-        if competition is None:
-            raise NotFound("This competition has been deleted.")
+        try:
+            competition = Competition.objects.select_for_update(no_key=True).get(pk=competition_id)
+        except Competition.DoesNotExist:
+            raise NotFound("This competition has been deleted.") from None
         due_prizes.decide_ready(competition)
         yield competition
 

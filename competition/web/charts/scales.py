@@ -103,7 +103,7 @@ def _time_scale(low: float, high: float, zone: tzinfo) -> Scale:
 
 def _clock_ticks(start: datetime, minutes: int) -> Iterator[tuple[float, str]]:
     midnight = start.replace(hour=0, minute=0, second=0, microsecond=0)
-    for index in count():
+    for index in count(start.hour * 60 // minutes):
         at = midnight + timedelta(minutes=index * minutes)
         text = f"{at:%H:%M}" if at.hour or at.minute else f"{at.day} {at:%b}"
         yield at.timestamp(), text
