@@ -65,7 +65,7 @@ class Server:
         self.holdout = [str(part) for part in holdout]
         self.process: subprocess.Popen[bytes] | Forked | None = None
         self.port = 0
-        self._cleanup = ExitStack()
+        self._cleanup, self._clients = ExitStack(), ExitStack()
         self._tokens: dict[str, str] = {}
         self._log = self.folder / "server.log"
         self._log.touch()
@@ -143,6 +143,7 @@ class Server:
     def close(self) -> None:
         """Stop, and give back the fresh databases."""
         with self._cleanup:
+            self._clients.close()  # first, or the site would wait for their connections
             self.stop()
 
     def log(self) -> str:
@@ -222,7 +223,7 @@ class Server:
         client = httpx.Client(base_url=self.url, trust_env=False, verify=False, **{"timeout": 60, **options})
         if username:
             client.headers.update(bearer(self.token(username)))
-        self._cleanup.callback(client.close)
+        self._clients.callback(client.close)
         return client
 
     def submit(self, client: httpx.Client, slug: str, predictions: bytes | Path) -> int:

@@ -16,9 +16,10 @@ from unittest.mock import patch
 
 from django.conf import settings
 from django.test import Client
+from django.utils import timezone
 
 from competition import storage
-from competition.models import Competition, Submission, User
+from competition.models import Competition, Submission, Team, User
 from competition.services.accounts import tokens
 from competition.services.entrants import admission, teams
 from competition.services.files.uploads import Upload
@@ -36,7 +37,11 @@ from scoring.synthetic import write_ratings
 PASSWORD = "a long test password"
 SEED = "a fixed seed of more than thirty-two characters"
 _numbers = itertools.count(1)
-_build, _built = splitting._build, {}
+_build, _built, _scored = splitting._build, {}, {}
+_OUTCOME = (
+    *("status", "claims", "digest", "notes", "quiz_score", "quiz_extras"),
+    *("parsed_in_claim", "predictions_sha256"),
+)
 
 
 @cache
@@ -88,8 +93,30 @@ def competition(slug="prize", *, task="rating", organiser=None, plan=None, ratin
         made, _ = lifecycle.create_and_open(slug, sources, plan, seed=seed, **{"daily_limit": 0, **rules})
     if organiser:
         made.organisers.add(organiser)
-    work()
+    if build is _build_once:
+        _score_references_once(made, repr((plan, seed)))
+    else:
+        work()
     return fresh(made)
+
+
+def _score_references_once(contest, key):
+    """Score a split's references as a worker does the first time, and copy that for every later one like it."""
+    references = contest.submissions.order_by("pk")
+    if key not in _scored:
+        work()
+        _scored[key] = [
+            (outcome, storage.local_path(row.predictions_file).read_bytes())
+            for row, outcome in zip(references, references.values(*_OUTCOME), strict=True)
+        ]
+        return
+    for row, (outcome, parsed) in zip(references, _scored[key], strict=True):
+        vars(row).update(outcome, started_at=timezone.now(), finished_at=timezone.now())
+        row.save()
+        storage.store(row.predictions_file, upload(parsed).path)
+        Team.objects.filter(pk=row.team_id).update(
+            best=row, best_loss=contest.loss(row.quiz_score), entries=1, served_at=timezone.now()
+        )
 
 
 def draft(organiser, plan):

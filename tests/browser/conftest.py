@@ -22,6 +22,8 @@ _NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chr
 _PATIENCE_MS = 60_000
 # classroom.test is this machine under a name that, like a LAN address, is not a secure context.
 _HOSTS = "MAP classroom.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
+# A new frame for each page of the same site costs a fifth of the browser's time.
+_FEWER_FRAMES = "--disable-features=RenderDocument,ProactivelySwapBrowsingInstance,PaintHolding,HttpsUpgrades"
 # Each kind of element on a page: its place, its attributes, and whether it has text and is visible.
 _STRUCTURE = """() => {
     const styling = ["class", "style", "role", "type", "tabindex", "aria-hidden", "aria-current"];
@@ -52,7 +54,7 @@ def browser():
     path = _find_chromium()
     expect.set_options(timeout=_PATIENCE_MS)
     with sync_playwright() as playwright:
-        arguments = [f"--host-resolver-rules={_HOSTS}", "--no-proxy-server"]
+        arguments = [f"--host-resolver-rules={_HOSTS}", "--no-proxy-server", _FEWER_FRAMES]
         running = playwright.chromium.launch(executable_path=path, args=arguments)
         yield running
         running.close()
