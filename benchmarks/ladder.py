@@ -69,19 +69,22 @@ class _Contest:
     def __init__(self, source: Path, leaderboard: str, seed: int) -> None:
         from competition import storage
         from competition.services.files import stored_splits
-        from competition.services.setup import lifecycle, plans, splitting
+        from competition.services.setup import lifecycle, plans, sources
         from competition.services.workers import job_runner
         from scoring.data.settings import SplitSettings
+        from scoring.tasks.predictions import PairPredictions
 
         plan = plans.Plan(split=SplitSettings(protocol="random", share=0.1), leaderboard=leaderboard)
         self.competition, _ = lifecycle.create_and_open(
-            f"{leaderboard}-{seed}", splitting.Sources(source), plan, seed=f"ladder {seed}", daily_limit=0
+            f"{leaderboard}-{seed}", sources.Sources(source), plan, seed=f"ladder {seed}", daily_limit=0
         )
         job_runner.finish_scoring(self.competition)
         self.folder = stored_splits.open_folder(self.competition.split.folder)
         assert self.folder.manifest.counts["quiz"] == QUIZ_ROWS
         reference = storage.local_path(self.competition.submissions.get(team__model="bias").file)
-        self.rows, self.reference = pl.read_csv(reference), self.folder.read_submission(reference)
+        predictions = self.folder.read_submission(reference)
+        assert isinstance(predictions, PairPredictions)
+        self.rows, self.reference = pl.read_csv(reference), predictions
         self.start = np.asarray(self.reference.scores.score, dtype=np.float64)
 
     def evaluation(self, values: Floats, on: str) -> Any:

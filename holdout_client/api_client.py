@@ -25,6 +25,10 @@ class UnreachableError(ClientError):
     """The server did not answer, or said that it cannot just now. Asking again may work."""
 
 
+class NotFoundError(ClientError):
+    """The server has no such thing."""
+
+
 class Client:
     """A connection to one server. Every request is safe to repeat: the server knows a file that it has had."""
 
@@ -110,6 +114,8 @@ class Client:
             detail = f"{self.url} answered {response.status_code} {response.reason_phrase}"
         if response.status_code in _RETRY_STATUSES:
             return UnreachableError(detail)
+        if response.status_code == 404:
+            return NotFoundError(detail)
         if response.status_code == 401:
             fault = "does not know this token" if "Authorization" in self._http.headers else "needs a token"
             detail = (

@@ -47,6 +47,8 @@ def run_download(client: Client, options: Namespace) -> None:
             fetched = {bundle.name: True}
         else:
             fetched = public_files.download_files(client, options.slug, folder, options.file, progress)
+            if not options.file:
+                fetched |= public_files.download_added_files(client, options.slug, folder, progress)
             saved = credentials.Saved.load()
             saved.downloads[options.slug] = str(folder.resolve())
             with suppress(OSError):  # a read-only home is no reason to fail

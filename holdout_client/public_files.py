@@ -12,12 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from holdout_client import ClientError
-from holdout_client.api_client import Client, Report
+from holdout_client.api_client import Client, NotFoundError, Report
 from holdout_client.output import remark
 from holdout_client.progress_bars import Progress
 
 MANIFEST = "manifest.json"
-NEWEST_MANIFEST_VERSION = 1
+ADDED = "added"
+NEWEST_MANIFEST_VERSION = 2
 
 
 def checksum(path: Path) -> str | None:
@@ -57,7 +58,7 @@ def download_files(
     checksums = manifest_checksums(folder)
     names = [name for name in wanted or checksums if name != MANIFEST]
     for name in names:
-        if name not in listed or name not in checksums or not re.fullmatch(r"\w[\w.-]*", name):
+        if name not in listed or name not in checksums or not _is_plain(name):
             raise ClientError(f"the server's list of files and its {MANIFEST} disagree on {name!r}")
     done, total = 0, sum(listed[name]["size"] for name in names) or 1
 
@@ -71,6 +72,26 @@ def download_files(
     return fetched
 
 
+def download_added_files(client: Client, slug: str, folder: Path, progress: Progress) -> dict[str, bool]:
+    """Bring the files that were added after the opening into `added/`, and return whether each had to be fetched."""
+    try:
+        listed = client.ask("GET", "competitions", slug, "added-files")
+    except NotFoundError:  # from a server older than that route
+        return {}
+    fetched = {}
+    for file in listed:
+        if not _is_plain(name := file["name"]):
+            raise ClientError(f"the server lists a file under the name {name!r}, which cannot be saved")
+        (folder / ADDED).mkdir(exist_ok=True)
+        report = partial(progress, name)
+        fetched[f"{ADDED}/{name}"] = _fetch(client, slug, file, folder / ADDED, report, route="added-files")
+    return fetched
+
+
+def _is_plain(name: str) -> bool:
+    return bool(re.fullmatch(r"\w[\w.-]*", name))
+
+
 def download_bundle(client: Client, slug: str, target: Path, progress: Progress) -> None:
     """Fetch the results bundle. It has no checksum here: `holdout verify` checks all that it holds."""
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -80,7 +101,9 @@ def download_bundle(client: Client, slug: str, target: Path, progress: Progress)
     _put_in_place(part, target)
 
 
-def _fetch(client: Client, slug: str, file: dict[str, Any], folder: Path, report: Report) -> bool:
+def _fetch(
+    client: Client, slug: str, file: dict[str, Any], folder: Path, report: Report, route: str = "files"
+) -> bool:
     target = folder / file["name"]
     if checksum(target) == file["sha256"]:
         return False
@@ -91,7 +114,7 @@ def _fetch(client: Client, slug: str, file: dict[str, Any], folder: Path, report
     # The second round starts afresh, in case what an earlier run left was the fault.
     for _ in range(2):
         if not part.exists() or part.stat().st_size < size:
-            client.download(("competitions", slug, "files", name), part, report)
+            client.download(("competitions", slug, route, name), part, report)
         if part != plain:
             _unpack(part, plain)
         if checksum(plain) == file["sha256"]:

@@ -27,7 +27,7 @@ from competition.services.guards import access
 from competition.services.results import reveal
 from competition.services.setup import drafts, lifecycle, splitting
 from competition.services.setup.plans import Plan
-from competition.services.setup.splitting import Sources
+from competition.services.setup.sources import Sources
 from competition.services.submissions import accepting, judging
 from competition.services.workers import job_runner as jobs_work
 from harness.answers import Answers, as_csv

@@ -7,6 +7,7 @@ import pytest
 from django.db import connection
 
 from tests.live import migrated_database, module_server, server  # noqa: F401
+from tests.own_splits import Desk
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
@@ -35,6 +36,11 @@ def django_db_keepdb(django_db_modify_db_settings):
         return False
     shutil.copyfile(migrated_database(), connection.settings_dict["TEST"]["NAME"])
     return True
+
+
+@pytest.fixture
+def desk(tmp_path):
+    return Desk(tmp_path)
 
 
 @pytest.fixture(scope="session")

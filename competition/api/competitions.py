@@ -92,6 +92,20 @@ def get_file(request: HttpRequest, slug: str, name: str) -> HttpResponseBase:
     return send_file(request, stored_splits.public_file(_with_data(request, slug).competition, name))
 
 
+@router.get("/competitions/{slug}/added-files", response=answers(list[FileOut], 403, 409))
+def list_added_files(request: HttpRequest, slug: str) -> list[FileOut]:
+    """The files that were added after the opening. They are outside the manifest and the commitment."""
+    return [FileOut.of(file) for file in stored_splits.added_files(_with_data(request, slug).competition)]
+
+
+@router.get(
+    "/competitions/{slug}/added-files/{name}", response=answers(None, 403, 409), openapi_extra=_DOWNLOAD
+)
+def get_added_file(request: HttpRequest, slug: str, name: str) -> HttpResponseBase:
+    """A file that was added after the opening. Range is honoured."""
+    return send_file(request, stored_splits.added_file(_with_data(request, slug).competition, name))
+
+
 @router.get("/competitions/{slug}/leaderboard", response=answers(BoardOut, 403, 409), **TOKEN_OPTIONAL)
 def get_leaderboard(
     request: HttpRequest,

@@ -21,7 +21,7 @@ from django.utils import timezone
 from competition import storage
 from competition.backups import tables
 from competition.backups.contents import FILES, Contents, table_member
-from competition.models import Competition, Draft, Split, Submission
+from competition.models import Competition, Draft, FurtherFile, Split, Submission
 from competition.services.guards import audit
 from competition.services.guards.errors import NotFound, Refusal, Unavailable
 from competition.services.guards.locking import locked
@@ -83,7 +83,8 @@ def _log_export(actor: audit.Actor, logged: set[int]) -> None:
 def _named_files() -> set[str]:
     """Return the stored names that rows refer to."""
     names = {
-        *chain(*Draft.objects.values_list("source", "items", "weights")),
+        *chain(*Draft.objects.values_list(*Draft.FILES)),
+        *FurtherFile.objects.values_list("file", flat=True),
         *Competition.objects.values_list("bundle", flat=True),
     }
     for row in Submission.objects.only("file", "parsed_in_claim").iterator():

@@ -9,5 +9,5 @@ from competition.models.leased import Job, Submission
 from competition.models.mail import OutgoingMail
 from competition.models.notices import Announcement, Event, Notice
 from competition.models.results import Grade, ProgressPrize, Standing
-from competition.models.splits import Draft, Split
+from competition.models.splits import Draft, FurtherFile, Split
 from competition.models.teams import Invitation, JoinRequest, Membership, Team

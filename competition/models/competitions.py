@@ -9,8 +9,11 @@ from django.db import models
 from django.utils import timezone
 
 from competition.models.accounts import User
+from scoring.data.schema import Schema
 from scoring.metrics import Metric, parse_metric
 from scoring.results import ranking
+from scoring.tasks import task_of
+from scoring.tasks.base import Task
 
 
 def random_name() -> str:
@@ -49,7 +52,9 @@ class Competition(models.Model):
 
     # How entries are judged. Fixed on opening.
     task = models.CharField(max_length=20, default="rating")
-    metric = models.CharField(max_length=40, default="rmse")
+    # The fields of Schema, if the split has columns of its own.
+    schema = models.JSONField(null=True, blank=True)
+    metric = models.TextField(default="rmse")
     extra_metrics = models.JSONField(default=list, blank=True)
     leaderboard = models.CharField(max_length=10, choices=Leaderboard, default=Leaderboard.PLAIN)
     max_finals = models.PositiveSmallIntegerField(default=2)
@@ -112,6 +117,12 @@ class Competition(models.Model):
     @property
     def uses_ladder(self) -> bool:
         return self.leaderboard == Leaderboard.LADDER
+
+    @property
+    def posed_task(self) -> Task:
+        """Its task, with any columns of its own."""
+        schema = Schema.from_json(self.schema) if self.schema else None
+        return task_of(self.task, schema, [self.metric, *self.extra_metrics])
 
     @property
     def headline(self) -> Metric:

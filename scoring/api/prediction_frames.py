@@ -14,10 +14,10 @@ from scoring.data.messages import Setting
 from scoring.data.phrases import shown_names
 from scoring.tables.names import measure_of, names_lists, role_of
 from scoring.tasks import USUAL_FOR_RANKING
-from scoring.tasks.base import Task
+from scoring.tasks.split_task import SplitTask
 
 
-def submission_frame(predictions: Any, truth: pd.DataFrame, task: Task) -> pl.DataFrame:
+def submission_frame(predictions: Any, truth: pd.DataFrame, task: SplitTask) -> pl.DataFrame:
     """Give predictions in any shape the columns of a submission."""
     frame = _with_id_columns(predictions)
     if not isinstance(frame, pd.DataFrame):

@@ -25,13 +25,18 @@ def read_ratings(
     decimal: str | None = None,
     encoding: str | None = None,
     member: str | None = None,
+    layout: str | None = None,
+    time_from_order: bool = False,
 ) -> pd.DataFrame:
-    """Read a ratings file in any form, as `user`, `item` and, if present, `rating` and `time`.
+    """Read a ratings file in any form, as `user`, `item` and, if present, `rating`, `time` and `event`.
 
-    Ids are integers where that loses nothing, and otherwise text. Times are in UTC. Of repeated pairs the
-    latest stays, unless `keep_repeats`. `attrs` holds `format`, `assumptions`, `duplicates`, `skipped_rows`.
+    Ids are integers where that loses nothing, and otherwise text. Times are in UTC, or else number the
+    rows. Of repeated pairs the latest stays,
+    unless `keep_repeats`. `attrs` holds `format`, `assumptions`, `duplicates`, `skipped_rows`.
     """
-    settings = ReadSettings(columns, skip_bad_rows, date_order, decimal, encoding, member)
+    settings = ReadSettings(
+        columns, skip_bad_rows, date_order, decimal, encoding, member, layout, time_from_order
+    )
     ratings, reading = files.read_ratings(Path(path), settings)
     warn(*reading.warnings)
     distinct, duplicates = drop_repeats(ratings)
@@ -41,9 +46,13 @@ def read_ratings(
     )
     if ratings.rating is not None:
         frame["rating"] = ratings.rating.astype(np.float64)
-    if ratings.time is not None:
+    if ratings.time is not None and time_from_order:
+        frame["time"] = ratings.time.astype(np.int64)
+    elif ratings.time is not None:
         unit = {1: "s", 10**3: "ms", 10**6: "us", 10**9: "ns"}[ratings.ticks_per_second]
         frame["time"] = pd.DatetimeIndex(ratings.time.astype(f"datetime64[{unit}]"), tz="UTC")
+    if ratings.event is not None and ratings.event_ids is not None:
+        frame["event"] = _ids(ratings.event_ids).take(ratings.event)
     frame.attrs.update(
         format=reading.format,
         assumptions=list(map(str, reading.assumptions)),

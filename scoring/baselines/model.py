@@ -66,6 +66,7 @@ class Model(ABC):
     summary: ClassVar[str]
     suits_values: ClassVar[bool] = True
     suits_rankings: ClassVar[bool] = True
+    is_personal: ClassVar[bool] = True  # it is of no use without users and items
 
     def __init__(self, data: Training, *, seed: int = 0, progress: Progress = silent) -> None:
         self.data = data

@@ -8,6 +8,7 @@ from scoring.baselines.model import Model
 from scoring.baselines.simple import Mean, Popular, Random
 from scoring.data.errors import require_choice
 from scoring.tasks.base import Task
+from scoring.tasks.imported.base import SAMPLE
 
 MODELS: dict[str, type[Model]] = {
     "mean": Mean,
@@ -28,6 +29,11 @@ def find_model(name: str) -> type[Model]:
 
 def models_for(task: Task) -> list[str]:
     """Name the models that are worth running on a task."""
-    if task.predicts_values:
-        return [name for name, model in MODELS.items() if model.suits_values]
-    return [name for name, model in MODELS.items() if model.suits_rankings]
+    if task.reference == SAMPLE:
+        return []
+    usable = {name: model for name, model in MODELS.items() if task.knows_users or not model.is_personal}
+    return [
+        name
+        for name, model in usable.items()
+        if (model.suits_values if task.predicts_values else model.suits_rankings)
+    ]

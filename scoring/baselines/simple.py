@@ -9,7 +9,7 @@ from scoring.data.progress import Progress
 
 class Mean(Model):
     summary = "The mean of all ratings"
-    suits_rankings = False
+    suits_rankings = is_personal = False
 
     def _fit(self, progress: Progress) -> None:
         self._mean = self.data.rating.mean(dtype=np.float64)
@@ -23,6 +23,7 @@ class Mean(Model):
 
 class Random(Model):
     summary = "Seeded noise"
+    is_personal = False
 
     def _fit(self, progress: Progress) -> None:
         rng = np.random.default_rng(self.seed)
@@ -37,7 +38,7 @@ class Random(Model):
 
 class Popular(Model):
     summary = "How often an item occurs in training"
-    suits_values = False
+    suits_values = is_personal = False
 
     def _fit(self, progress: Progress) -> None:
         counts = tally(self.data.item, self.data.n_items).astype(np.float64)

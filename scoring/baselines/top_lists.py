@@ -13,10 +13,11 @@ if TYPE_CHECKING:
 
 
 def top_lists(
-    model: Model, users: Codes, catalogue: Codes, length: int
+    model: Model, users: Codes, catalogue: Codes, length: int, *, unseen_only: bool = True
 ) -> Iterator[tuple[Codes, Codes, Codes]]:
     """Yield user, item and rank (from 1), a block of users at a time. Ties follow the catalogue's order."""
-    seen = model.data.matrix(np.ones(len(model.data), dtype=np.bool_))
+    seen = model.data.matrix(np.full(len(model.data), unseen_only))
+    seen.eliminate_zeros()
     length = min(length, len(catalogue))
     shared = model.item_scores()
     if shared is not None:

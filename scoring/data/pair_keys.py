@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from scoring.data.arrays import Integers
 from scoring.data.chunks import CHUNK_ROWS, chunks, in_parallel
 
 Keys = NDArray[np.int64]
@@ -73,12 +74,12 @@ def sort_keys(keys: Keys) -> tuple[Keys, NDArray[Any] | None]:
     return packed, order
 
 
-def search(ordered: Keys, wanted: Keys) -> NDArray[np.intp]:
+def search(ordered: Integers, wanted: Integers) -> NDArray[np.intp]:
     """Return where each wanted key stands among sorted keys, or -1."""
     if not len(ordered):
         return np.full(len(wanted), -1)
     # A search for keys in order stays in the processor's cache.
-    wanted, order = sort_keys(wanted)
+    wanted, order = sort_keys(np.asarray(wanted, np.int64))
     places = np.searchsorted(ordered, wanted).clip(max=len(ordered) - 1)
     places[(ordered[places] != wanted) | (wanted < 0)] = -1
     if order is not None:

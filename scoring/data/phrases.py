@@ -31,5 +31,6 @@ def id_text(cell: object) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    """Write `1 row` or `2,000 rows`."""
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+    """Write `1 row`, `2,000 rows` or `3 queries`."""
+    plural = f"{noun[:-1]}ies" if noun.endswith("ry") else f"{noun}s"
+    return f"1 {noun}" if count == 1 else f"{count:,} {plural}"

@@ -27,6 +27,10 @@ class Ratings:
     ticks_per_second: int = 1
     # Whether the source says outright that a rating of 1 is a yes and 0 a no, as `clicked` or `True` does.
     yes_or_no: bool = False
+    # What kind of event each row is, as a place in `event_ids`.
+    event: NDArray[np.int32] | None = None
+    event_ids: pl.Series | None = None
+    time_is_order: bool = False  # the times only number the rows
 
     def __len__(self) -> int:
         return len(self.user)

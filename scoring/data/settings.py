@@ -16,6 +16,8 @@ class ReadSettings:
     decimal: str | None = None  # "." or ",", for numbers such as 1,234
     encoding: str | None = None
     member: str | None = None  # the file in an archive, or the sheet in a workbook
+    layout: str | None = None  # "lists", for a user and then their items on each line
+    time_from_order: bool = False
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,15 @@ class SplitSettings:
     validation: float | None = None  # kfold: the share of each fold's training rows that becomes its probe
     negatives: int | None = None  # sampled
     negative_sampling: str | None = None  # sampled: "uniform" or "popularity"
+    until: str | None = None  # an ISO date. Rows from then on are left out
+    keep_repeats: bool = False  # topn
+    target: tuple[str, ...] = ()  # topn: the events that are answers
+    empty: str | None = None  # topn: "skip" or "zero"
+
+    @property
+    def takes_events(self) -> bool:
+        """Whether every row is an entry, and not just one of each user and item."""
+        return self.keep_repeats or bool(self.target)
 
 
 @dataclass(frozen=True)
@@ -50,3 +61,21 @@ class MetricSettings:
     gain: str = "exponential"  # or "linear"
     clip: bool = False
     diversity: str = "users"  # or "genres"
+
+
+@dataclass(frozen=True)
+class ImportSettings:
+    """What an organiser's own answer file holds. A column that is None is told from the header, and "" is none."""
+
+    task: str = "rating"
+    query: tuple[str, ...] = ()
+    item: str | None = None
+    value: tuple[str, ...] = ()
+    usage: str | None = None
+    group: str | None = None
+    part: str | None = None
+    empty: str | None = None  # "skip" or "zero"
+    drop_seen: bool = False
+    quiz_share: float | None = None
+    scale: tuple[float, float] | None = None
+    training_columns: str | None = None  # as `ReadSettings.columns`

@@ -22,11 +22,12 @@ from scoring.evaluation.two_files import SideTables, held_out_ranking_notes, rat
 from scoring.folder.in_memory import Fold, k_folds
 from scoring.metrics import Scores, Truth, parse_metric
 from scoring.metrics.fitting import check_metric_settings
-from scoring.metrics.registry import ALL, asked_names
+from scoring.metrics.registry import ALL
+from scoring.metrics.spelling import asked_names
 from scoring.splits.duplicates import take_rows
 from scoring.tasks import TASKS, USUAL_FOR_RANKING, USUAL_FOR_VALUES
-from scoring.tasks.base import Task
 from scoring.tasks.split_settings import resolve_scale
+from scoring.tasks.split_task import SplitTask
 
 Fit = Callable[[Training, Fold, Progress], Model]
 """Makes a fresh model from a fold's training data. The fold gives row numbers in the whole table."""
@@ -38,7 +39,7 @@ def cross_validate_ratings(
     ratings: Ratings,
     fit: Fit,
     *,
-    task: Task,
+    task: SplitTask,
     folds: int,
     seed: str,
     metrics: Sequence[str],

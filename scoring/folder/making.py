@@ -1,7 +1,7 @@
 """From a ratings file to a split folder."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
@@ -16,25 +16,25 @@ from scoring.data.settings import MetricSettings, ReadSettings, SplitSettings
 from scoring.data.yes_or_no import label_notes
 from scoring.folder.manifest import Manifest
 from scoring.folder.side_tables import read_side_table
-from scoring.folder.writing import metadata, sets
+from scoring.folder.writing import further_files, log_sets, mapped_files, metadata, sets
 from scoring.folder.writing.files import FolderWriter
 from scoring.folder.writing.parquet import write_parquet_copies
 from scoring.folder.writing.prize import check_prize_ids, write_prize_files
 from scoring.folder.writing.staging import staged_folder
 from scoring.metrics.fitting import check_metric_settings
 from scoring.readers.items import read_items
-from scoring.readers.ratings_file import read_ratings
+from scoring.readers.ratings_file import Reading, read_ratings
 from scoring.readers.weights import read_weights
+from scoring.splits import event_logs
 from scoring.splits.division import Division, arrange, divisions
 from scoring.splits.draws import MIN_SEED_LENGTH, check_seed
 from scoring.splits.entries import Entries
-from scoring.splits.labels import TRAINING
 from scoring.splits.public_rows import PublicRatings, public_ratings
 from scoring.splits.published_columns import PublishedColumns
 from scoring.splits.report import Report, split_report
 from scoring.tasks import TASKS, USUAL_FOR_RANKING
-from scoring.tasks.base import Task
-from scoring.tasks.split_settings import check_columns, resolve
+from scoring.tasks.split_settings import check_columns, check_log_settings, resolve
+from scoring.tasks.split_task import SplitTask
 
 _FURTHER_WRITERS = {"netflix": write_prize_files, "parquet": write_parquet_copies}
 
@@ -63,6 +63,8 @@ class _Extras:
     metric_settings: MetricSettings
     items: pl.DataFrame | None
     weights: pl.DataFrame | None
+    catalogue: pl.DataFrame | None
+    public: Mapping[str, Path]
 
 
 def make_split(
@@ -75,33 +77,37 @@ def make_split(
     read: ReadSettings = ReadSettings(),
     items: Path | None = None,
     weights: Path | None = None,
+    catalogue: Path | None = None,
+    public: Mapping[str, Path] = {},
     progress: Progress = silent,
 ) -> SplitResult:
     """Split a ratings file into the new or empty folder `out`, which appears whole or not at all."""
     settings, out = resolve(settings), Path(out)
     check_seed(seed)
     check_metric_settings(metric_settings)
+    check_log_settings(settings, has_catalogue=catalogue is not None)
+    further_files.check_files(public, mapped_files.OPTIONAL_TABLES)
     file_notes: list[str] = []
     extras = _Extras(
         seed,
         metric_settings,
         read_side_table(read_items, items, _in_file("items"), file_notes.append),
         read_side_table(read_weights, weights, _in_file("weights"), file_notes.append),
+        read_side_table(read_items, catalogue, _in_file("catalogue"), file_notes.append),
+        public,
     )
     _check_genres(extras)
     with staged_folder(out) as draft:
-        ratings, reading = read_ratings(Path(source), read, progress=part(progress, 0, 0.35))
-        check_columns(ratings, settings, from_file=True)
-        entries = Entries(ratings, seed)
-        del ratings
+        entries, reading = _read(Path(source), read, settings, extras, part(progress, 0, 0.35))
         _check_ids(entries, settings, extras)
         progress("Sorting", 0.35)
         arrange(entries, settings, keep_ids=settings.keep_ids)
         progress("Choosing the hold-out", 0.45)
         names = _folder_names(settings)
         results = []
-        divided = divisions(entries, settings, by_user=TASKS[settings.task].by_user)
-        for number, (name, division) in enumerate(zip(names, divided, strict=True)):
+        for number, (name, division) in enumerate(
+            zip(names, _divide(entries, settings, extras), strict=True)
+        ):
             stretch = part(part(progress, 0.55, 1), number / len(names), (number + 1) / len(names))
             results.append(_publish(draft / name, division, extras, stretch))
     progress("Done", 1)
@@ -115,6 +121,26 @@ def make_split(
     return replace(
         results[0], warnings=warnings, checksums=checksums, folders=folders, notes=reading.assumptions
     )
+
+
+def _read(
+    source: Path, read: ReadSettings, settings: SplitSettings, extras: _Extras, progress: Progress
+) -> tuple[Entries, Reading]:
+    ratings, reading = read_ratings(source, read, events=settings.takes_events, progress=progress)
+    check_columns(ratings, settings, from_file=True)
+    ratings = event_logs.before_end(ratings, settings.until)
+    if extras.catalogue is not None:
+        metadata.check_overlap(extras.catalogue, ratings.item_ids, Setting("catalogue"))
+        ratings = event_logs.with_items(ratings, extras.catalogue["item"])
+    return Entries(ratings, extras.seed), reading
+
+
+def _divide(entries: Entries, settings: SplitSettings, extras: _Extras) -> Iterator[Division]:
+    if settings.takes_events or extras.catalogue is not None:
+        catalogue = None if extras.catalogue is None else extras.catalogue["item"]
+        yield event_logs.divide_log(entries, settings, catalogue, extras.metric_settings.relevant)
+    else:
+        yield from divisions(entries, settings, by_user=TASKS[settings.task].by_user)
 
 
 def _in_file(setting: str) -> Message:
@@ -149,15 +175,16 @@ def _publish(root: Path, division: Division, extras: _Extras, progress: Progress
     scale = _scale(settings, ratings)
     columns = PublishedColumns(division, whole_ratings=ratings.whole)
     folder = FolderWriter(root, time_format=columns.time_format)
-    catalogue = columns.items.of(np.flatnonzero(division.item_counts[TRAINING])) if division.by_user else None
+    catalogue = columns.items.of(np.flatnonzero(division.catalogue)) if division.by_user else None
     warnings = list(metadata.write_items(folder, columns, extras.items, catalogue))
     if extras.weights is not None:
         warnings += metadata.write_weights(folder, columns, extras.weights)
     warnings += _rating_warnings(TASKS[settings.task], ratings, scale, extras.metric_settings.relevant)
     _write_sets(folder, columns, ratings.training_mean, progress)
+    warnings += mapped_files.write_further_files(folder, columns, extras.public)
     if not settings.keep_ids:
         metadata.write_id_maps(folder, columns)
-    folder.write("secret/seed.txt", [extras.seed.encode(errors="backslashreplace"), b"\n"])
+    folder.write_seed(extras.seed)
     report = split_report(division, ratings)
     warnings, report = [*report["warnings"], *warnings], _as_stored(report)
     folder.write_json("public/report.json", report)
@@ -168,12 +195,10 @@ def _publish(root: Path, division: Division, extras: _Extras, progress: Progress
         metric_settings=extras.metric_settings,
         scale=scale,
         counts=division.sizes,
-        checksums={
-            name.removeprefix("public/"): digest
-            for name, digest in sorted(folder.checksums.items())
-            if name.startswith("public/")
-        },
+        checksums=folder.public_checksums(),
     )
+    if isinstance(division, event_logs.LogDivision):
+        manifest = replace(manifest, format_version=2, schema=log_sets.log_schema(settings))
     folder.write_json("public/manifest.json", manifest.to_json())
     return SplitResult(manifest, report, warnings, dict(sorted(folder.checksums.items())), [root])
 
@@ -188,14 +213,17 @@ def _write_sets(
     ends = (np.cumsum([0, *rows]) / sum(rows)).tolist()
     for_ratings, for_task, *for_further = (part(progress, start, end) for start, end in pairwise(ends))
     sets.write_public_ratings(folder, columns, for_ratings)
-    sets.write_public_tables(folder, TASKS[settings.task].public_tables(columns, mean_rating, for_task))
-    sets.write_answer_keys(folder, columns)
+    if isinstance(columns.division, event_logs.LogDivision):
+        log_sets.write_log_sets(folder, columns, columns.division)
+    else:
+        sets.write_public_tables(folder, TASKS[settings.task].public_tables(columns, mean_rating, for_task))
+        sets.write_answer_keys(folder, columns)
     for write, stretch in zip(further, for_further, strict=True):
         write(folder, columns, stretch)
 
 
 def _rating_warnings(
-    task: Task, ratings: PublicRatings, scale: tuple[float, float], relevant: float | None
+    task: SplitTask, ratings: PublicRatings, scale: tuple[float, float], relevant: float | None
 ) -> list[str]:
     """Warn of ratings that suit another task, or that need a threshold."""
     if task.predicts_values and scale[0] == scale[1]:
@@ -224,22 +252,26 @@ def _scale(settings: SplitSettings, ratings: PublicRatings) -> tuple[float, floa
     return low, high
 
 
-def _cautions(settings: SplitSettings, extras: _Extras, entries: Entries) -> Iterator[str]:
-    """Yield what the organiser's choices mean for secrecy."""
-    if len(extras.seed) < MIN_SEED_LENGTH:
+def seed_cautions(seed: str) -> Iterator[str]:
+    if len(seed) < MIN_SEED_LENGTH:
         yield Message(
             f"The seed is short, under {MIN_SEED_LENGTH} characters. Anyone who guesses it can check the "
             "guess against probe and learn which rows are quiz. For a competition, leave ",
             Setting("seed"),
             " out.",
         )
+
+
+def _cautions(settings: SplitSettings, extras: _Extras, entries: Entries) -> Iterator[str]:
+    """Yield what the organiser's choices mean for secrecy."""
+    yield from seed_cautions(extras.seed)
     if settings.keep_ids:
         yield "The ids are published as they are: anyone who has the source data can look the answers up."
     else:
         yield "Mapped ids are not anonymisation. They only slow a match with a public copy of the data."
     if extras.items is not None and not settings.keep_ids:
         yield "The item details say which item is behind each mapped id, which makes such a match easy."
-    if settings.publish_times == "exact" and entries.time is not None:
+    if settings.publish_times == "exact" and entries.time is not None and not entries.time_is_order:
         yield "Exact times are published: one is often enough to find a row in a public copy of the data."
     if caveat := TASKS[settings.task].caveat:
         yield caveat

@@ -2,7 +2,8 @@
 
 from scoring.metrics.evaluation import Evaluation
 from scoring.metrics.inputs import Scores, Truth
-from scoring.metrics.registry import Metric, parse_metric
+from scoring.metrics.registry import Metric
+from scoring.metrics.spelling import parse_metric
 from scoring.metrics.terms import UserTotals
 from scoring.metrics.unavailable import UnavailableError
 

@@ -13,6 +13,8 @@ from scoring.metrics.inputs import Scores, Truth
 from scoring.metrics.placing import Placing, Ties, place_entries, place_lists, relevant_ties
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from scoring.metrics.context import Context
 
 _LARGEST_PROPENSITY_WEIGHT = 100
@@ -25,7 +27,8 @@ class Case:
     Arrays of users follow `truth.users`.
     """
 
-    graded: ClassVar[bool] = False  # an entry is worth its rating, and not just 1 if it is relevant
+    graded: ClassVar[bool] = False  # a value is predicted for each entry, and not just an order
+    labels: ClassVar[bool] = False  # the answers are 0 or 1, and the predictions are probabilities
     free_lists: ClassVar[bool] = False  # any item of the catalogue may be listed
 
     truth: Truth
@@ -41,7 +44,7 @@ class Case:
     def predicted(self) -> NDArray[Any]:
         """The scores as they count: predicted values are clipped to the scale if the settings say so."""
         clips = self.graded and self.settings.clip
-        return self.scores.score.clip(*self.context.scale) if clips else self.scores.score
+        return self.scores.score.clip(*self.context.rating_scale) if clips else self.scores.score
 
     @cached_property
     def errors(self) -> Floats:
@@ -56,6 +59,16 @@ class Case:
     @property
     def default_threshold(self) -> float:
         return -np.inf
+
+    @cached_property
+    def grades(self) -> Floats:
+        """What each held-out entry is worth, before the gain."""
+        return self.relevant.astype(np.float64)
+
+    @property
+    def has_grades(self) -> bool:
+        """Whether an entry may be worth more or less than 1."""
+        return self.graded
 
     @cached_property
     def relevant_count(self) -> Floats:
@@ -80,6 +93,11 @@ class Case:
         tied = dense_ranks(pack(owner, level.max(initial=0) - level))
         order = np.argsort(pack(tied, self.context.id_order[item]))
         return owner[order], item[order]
+
+    def listed_ids(self) -> tuple[Integers, "pl.Series"]:
+        """Return the owner and the id of every listed item, in the order of `ordered_lists`."""
+        owner, item = self.ordered_lists
+        return owner, self.context.item_ids.gather(item)
 
     @cached_property
     def candidates(self) -> Integers:
@@ -111,13 +129,23 @@ class ValuesCase(Case):
 
     @property
     def default_threshold(self) -> float:
-        low, high = self.context.scale
+        low, high = self.context.rating_scale
         # Rounded, or 0.4 would miss the top quarter of a scale from 0.1 to 0.5 by one bit.
         return round(low + 0.75 * (high - low), 12)
 
     @cached_property
+    def grades(self) -> Floats:
+        return np.maximum(self.truth.values - min(self.context.rating_scale[0], 0), 0)
+
+    @cached_property
     def placing(self) -> Placing:
         return place_entries(self.truth, self.predicted)
+
+
+class LabelsCase(ValuesCase):
+    """A probability for each held-out 0 or 1."""
+
+    labels = True
 
 
 class FreeListsCase(Case):

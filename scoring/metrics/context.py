@@ -27,7 +27,7 @@ class Context:
     return is matched to them by id, so it may be numbered in its own way. A loader may return None.
     """
 
-    scale: tuple[float, float]
+    scale: tuple[float, float] | None
     user_ids: pl.Series
     item_ids: pl.Series
     training: Callable[[], Ratings | None] = _nothing
@@ -40,6 +40,13 @@ class Context:
     item_weights: Callable[[], pl.DataFrame | None] = _nothing
     # Whether a split has fixed the data and the settings, so that advice to change them is no use.
     is_fixed: bool = False
+
+    @property
+    def rating_scale(self) -> tuple[float, float]:
+        """The scale, for a metric that cannot do without one."""
+        if self.scale is None:
+            raise UnavailableError("needs a rating scale", Message("Give one with ", Setting("scale")))
+        return self.scale
 
     @cached_property
     def history(self) -> "History":

@@ -15,33 +15,35 @@ LARGEST_EXPONENT = 400
 def dcg(case: Case, k: int) -> Terms:
     """Discounted cumulative gain: Σ (2^rel − 1) / log2(v + 1) over the ranks v up to K.
 
-    rel is the rating in the rating task (counted from the bottom of a scale that goes below 0), and 1 for
-    a relevant item in ranking tasks. Linear gain puts rel in place of 2^rel − 1, and is needed for
-    ratings above 400. Users with nothing to gain are left out.
+    rel is the rating in the rating task (counted from the bottom of a scale that goes below 0). In ranking
+    tasks it is the item's grade, or 1 for a relevant item. Linear gain puts rel in place of 2^rel − 1, and is
+    needed for ratings above 400. Users with nothing to gain are left out.
     """
-    gains = _grades(case)
-    if case.graded and case.settings.gain == "exponential":
-        require_small_exponent(case.context.scale)
+    gains = case.grades
+    if case.has_grades and case.settings.gain == "exponential":
+        if case.graded:
+            require_small_exponent(case.context.rating_scale)
         # A hidden rating may exceed the public scale, and an error would give that away.
         gains = np.exp2(np.minimum(gains, LARGEST_EXPONENT)) - 1
     return Terms.of_users(_dcg(case, gains, k), case.per_user(gains) > 0)
 
 
-def ndcg(case: Case, k: int) -> Terms:
+def ndcg(case: Case, k: int | None) -> Terms:
     """A user's DCG at K, Σ (2^rel − 1) / log2(v + 1) over ranks v, divided by the best that any order gives.
 
-    rel is the rating in the rating task (counted from the bottom of a scale that goes below 0), and 1 for
-    a relevant item in ranking tasks. Linear gain puts rel in place of 2^rel − 1. Users with nothing to
-    gain are left out.
+    rel is the rating in the rating task (counted from the bottom of a scale that goes below 0). In ranking
+    tasks it is the item's grade, or 1 for a relevant item. Linear gain puts rel in place of 2^rel − 1. Users
+    with nothing to gain are left out.
     """
-    gains = _grades(case)
-    if case.graded and case.settings.gain == "exponential":
-        # The ratio is unchanged by dividing a user's gains by their largest power, and cannot overflow.
-        largest = np.zeros(case.users)
-        np.maximum.at(largest, case.truth.owner, gains)
-        gains = np.exp2(gains - largest[case.truth.owner]) * -np.expm1(-np.log(2) * gains)
-    best = _best_dcg(case, gains, k)
-    return Terms.of_users(np.minimum(divide(_dcg(case, gains, k), best), 1), best > 0)
+    return _normalised(case, k, ideal_k=k)
+
+
+def uncut_ndcg(case: Case, k: int) -> Terms:
+    """nDCG at K whose ideal runs over all of a user's relevant items, so one with more than K cannot reach 1.
+
+    Users with nothing to gain are left out.
+    """
+    return _normalised(case, k, ideal_k=None)
 
 
 def rscore(case: Case, k: int) -> Terms:
@@ -71,26 +73,34 @@ def arhr(case: Case, k: int | None) -> Terms:
     return Terms.of_users(case.per_user(reciprocals * case.relevant), case.relevant_count > 0)
 
 
-def mrr(case: Case, k: int) -> Terms:
+def mrr(case: Case, k: int | None) -> Terms:
     """Mean reciprocal rank: 1 / v for the rank v of a user's first relevant item, or 0 if it is beyond K.
 
     Users with no relevant item are left out.
     """
-    ties = case.ties
-    best = (ties.relevant_above == 0) & (ties.above < k)
-    above, size, relevant = ties.above[best], ties.size[best], ties.relevant[best]
-    reach = np.minimum(k - above, size - relevant + 1)
-    expected, none_yet = np.zeros(len(size)), np.ones(len(size))
-    live = np.arange(len(size))
-    for passed in range(reach.max(initial=0)):  # down the tied places: at most K steps
-        live = live[reach[live] > passed]
-        first_here = none_yet[live] * relevant[live] / (size[live] - passed)
-        expected[live] += first_here / (above[live] + passed + 1)
-        none_yet[live] -= first_here
-    return Terms.of_users(sums(ties.owner[best], expected, case.users), case.relevant_count > 0)
+    return Terms.of_users(_first_hit(case, 1 / case.placing.ranks(k)), case.relevant_count > 0)
 
 
-def average_precision(case: Case, k: int) -> Terms:
+def mrr_all(case: Case) -> Terms:
+    """The mean of 1 / v over the ranks v of all of a user's relevant items, one that is not listed counting 0.
+
+    Users with none are left out.
+    """
+    reciprocals = case.per_user(case.placing.expected(1 / case.placing.ranks(None)) * case.relevant)
+    return Terms.of_users(divide(reciprocals, case.relevant_count), case.relevant_count > 0)
+
+
+def clicks(case: Case, k: int) -> Terms:
+    """How many pages of ten a user must pass to reach a relevant item: ⌊(v − 1) / 10⌋ for its rank v.
+
+    It is K / 10 + 1 when the top K holds none. Users with no relevant item are left out.
+    """
+    missed = k / 10 + 1
+    saved = _first_hit(case, missed - (case.placing.ranks(k) - 1) // 10)
+    return Terms.of_users(missed - saved, case.relevant_count > 0)
+
+
+def average_precision(case: Case, k: int | None) -> Terms:
     """Mean average precision: the sum of the precisions at the relevant items in the top K, over min(n, K).
 
     n is the number of the user's relevant items. Users with none are left out.
@@ -104,7 +114,7 @@ def average_precision(case: Case, k: int) -> Terms:
     density = divide(ties.relevant - 1, ties.size - 1)
     precisions = (ties.relevant_above + 1) * reciprocals + density * (end - start - (start + 1) * reciprocals)
     total = sums(ties.owner, precisions * ties.relevant / ties.size, case.users)
-    return Terms.of_users(divide(total, np.minimum(case.relevant_count, k)), case.relevant_count > 0)
+    return Terms.of_users(divide(total, case.relevant_count.clip(max=k or np.inf)), case.relevant_count > 0)
 
 
 def require_small_exponent(scale: tuple[float, float]) -> None:
@@ -116,20 +126,41 @@ def require_small_exponent(scale: tuple[float, float]) -> None:
         )
 
 
-def _grades(case: Case) -> Floats:
-    if not case.graded:
-        return case.relevant.astype(np.float64)
-    return np.maximum(case.truth.values - min(case.context.scale[0], 0), 0)
+def _first_hit(case: Case, worth: Floats) -> Floats:
+    """Return the expected worth of each user's first relevant item, given that of ranks 1, 2, … and 0 after."""
+    ties, k = case.ties, len(worth)
+    best = (ties.relevant_above == 0) & (ties.above < k)
+    above, size, relevant = ties.above[best], ties.size[best], ties.relevant[best]
+    reach = np.minimum(k - above, size - relevant + 1)
+    expected, none_yet = np.zeros(len(size)), np.ones(len(size))
+    live = np.arange(len(size))
+    for passed in range(reach.max(initial=0)):  # down the tied places: at most K steps
+        live = live[reach[live] > passed]
+        first_here = none_yet[live] * relevant[live] / (size[live] - passed)
+        expected[live] += first_here * worth[above[live] + passed]
+        none_yet[live] -= first_here
+    return sums(ties.owner[best], expected, case.users)
 
 
-def _dcg(case: Case, gains: Floats, k: int) -> Floats:
+def _normalised(case: Case, k: int | None, *, ideal_k: int | None) -> Terms:
+    gains = case.grades
+    if case.has_grades and case.settings.gain == "exponential":
+        # The ratio is unchanged by dividing a user's gains by their largest power, and cannot overflow.
+        largest = np.zeros(case.users)
+        np.maximum.at(largest, case.truth.owner, gains)
+        gains = np.exp2(gains - largest[case.truth.owner]) * -np.expm1(-np.log(2) * gains)
+    best = _best_dcg(case, gains, ideal_k)
+    return Terms.of_users(np.minimum(divide(_dcg(case, gains, k), best), 1), best > 0)
+
+
+def _dcg(case: Case, gains: Floats, k: int | None) -> Floats:
     return case.per_user(gains * case.placing.expected(1 / np.log2(case.placing.ranks(k) + 1)))
 
 
-def _best_dcg(case: Case, gains: Floats, k: int) -> Floats:
-    depth = min(k, int(case.truth.sizes.max(initial=0)))
+def _best_dcg(case: Case, gains: Floats, k: int | None) -> Floats:
+    depth = int(case.truth.sizes.max(initial=0).clip(max=k))
     running = np.concatenate([[0.0], np.cumsum(1 / np.log2(np.arange(depth) + 2))])
-    if not case.graded:
+    if not case.has_grades:
         return running[np.minimum(case.relevant_count, depth).astype(np.int64)]
     above, tied = rank_within(case.truth.owner, -gains)
     worth = running[np.minimum(above + tied, depth)] - running[np.minimum(above, depth)]

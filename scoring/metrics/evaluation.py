@@ -1,7 +1,8 @@
 """The one way into the metrics."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,8 @@ from scoring.metrics.terms import Terms, UserTotals
 from scoring.metrics.unavailable import UnavailableError
 
 _CHOOSE_ANOTHER = Message("The split's settings are fixed: choose another ", Setting("metric"))
+# Gives the same predictions against only those answers that are in all of some parts.
+Within = Callable[[tuple[str, ...]], Case]
 
 
 class Evaluation:
@@ -25,9 +28,9 @@ class Evaluation:
     Nothing is computed or loaded until a metric is asked for.
     """
 
-    def __init__(self, metrics: TaskMetrics, case: Case) -> None:
+    def __init__(self, metrics: TaskMetrics, case: Case, within: Within | None = None) -> None:
         check_metric_settings(case.settings)
-        self._metrics, self._case = metrics, case
+        self._metrics, self._case, self._within = metrics, case, within
         self._latest: tuple[str, Terms] | None = None
 
     def value(self, name: str) -> float:
@@ -51,7 +54,7 @@ class Evaluation:
         metric = self._metrics.find(name)
         if not metric.can_be_headline:
             raise InputError(f"{metric.name} is only an extra column, and has no interval or paired test")
-        return self._terms(metric).by_user(self._case.users).pooled()
+        return self._terms(metric).by_user(self._groups).pooled()
 
     def curves(self) -> dict[str, dict[str, list[float]]]:
         """Return `roc` (lists `k`, `fpr`, `tpr`) and `precision_recall` (`k`, `recall`, `precision`).
@@ -68,7 +71,7 @@ class Evaluation:
 
         A metric that the data at hand cannot give is None.
         """
-        found, left_out = self.measure([ALL])
+        found, left_out = self.measure([*self._metrics.own, ALL])
         values = {name: value if math.isfinite(value) else None for name, value in found.items()}
         return {"metrics": values, "left_out": left_out, "curves": self.curves()}
 
@@ -89,6 +92,24 @@ class Evaluation:
                     values[name], left_out[name] = math.nan, 0
         return values, left_out
 
+    def require_answers_for(self, name: str, set_name: str) -> None:
+        """Refuse a metric that these answers could give no value to, whatever is predicted. It computes no score."""
+        for metric in self._metrics.find(name).components:
+            try:
+                case = self._case_of(metric)
+            except UnavailableError as error:
+                raise InputError(
+                    f"{metric.short_name} cannot be scored on {set_name}: it ", error.message
+                ) from None
+            values = case.truth.values
+            if not case.graded and not case.relevant.any():
+                raise InputError(
+                    f"{metric.short_name} cannot be scored: the {set_name} set has no right item for it"
+                )
+            if metric.needs_both_labels and values.min() == values.max():
+                lack = f"has only the label {values.min():g} for it"
+                raise InputError(f"{metric.short_name} cannot be scored: the {set_name} set {lack}")
+
     def lists_only_relevant(self) -> bool:
         """Say whether every item that the predictions rank is relevant, so that no order can be wrong."""
         case = self._case
@@ -98,8 +119,37 @@ class Evaluation:
         # Callers ask several things of one metric in a row; keeping them all would cost a column each.
         if self._latest is None or self._latest[0] != metric.name:
             try:
-                self._latest = metric.name, metric.compute(self._case)
+                self._latest = metric.name, self._sum(metric) if metric.summands else self._compute(metric)
             except UnavailableError as error:
                 remedy = _CHOOSE_ANOTHER if error.settings and self._case.context.is_fixed else error.remedy
-                raise UnavailableError(Message(metric.name, " ", error.cause), remedy) from None
+                raise UnavailableError(Message(metric.short_name, " ", error.cause), remedy) from None
         return self._latest[1]
+
+    @property
+    def _groups(self) -> int:
+        groups = self._case.truth.groups
+        return groups.total if groups else self._case.users
+
+    def _case_of(self, metric: Metric) -> Case:
+        return self._within(metric.parts) if metric.parts and self._within else self._case
+
+    def _compute(self, metric: Metric) -> Terms:
+        """Return a metric's terms, each owned by the group that it is resampled with."""
+        case = self._case_of(metric)
+        terms, truth = metric.compute(case), case.truth
+        if truth.empty_counts and metric.can_be_headline:
+            terms = terms.with_zeros(case.relevant_count == 0)
+        return replace(terms, owner=truth.groups.of_user[truth.users[terms.owner]]) if truth.groups else terms
+
+    def _sum(self, metric: Metric) -> Terms:
+        """Return a term for each group. Each summand has a divisor of its own, so their influences are added."""
+        value, influence, left_out = 0.0, np.zeros(self._groups), {}
+        for weight, summand in metric.summands:
+            terms = self._compute(summand)
+            if math.isnan(own_value := terms.value()):
+                return Terms.undefined()
+            value += weight * own_value
+            influence += weight * terms.by_user(self._groups).influence()
+            left_out[summand.parts] = terms.left_out
+        terms = Terms.of_influence(value, influence, np.arange(self._groups))
+        return replace(terms, left_out=sum(left_out.values()))

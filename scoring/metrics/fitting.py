@@ -9,7 +9,8 @@ from scoring.data.messages import Setting
 from scoring.data.settings import MetricSettings
 from scoring.metrics.case import Case
 from scoring.metrics.discounted import require_small_exponent
-from scoring.metrics.registry import ALL, METRICS, Metric, asked_names, parse_metric, spelled
+from scoring.metrics.registry import ALL, METRICS, Metric, spelled
+from scoring.metrics.spelling import parse_metric
 from scoring.metrics.unavailable import UnavailableError
 
 
@@ -34,6 +35,11 @@ class TaskMetrics:
     case: type[Case]
     default: str
     only: tuple[str, ...] = ()  # the families to keep, if not all that could be computed
+    without: tuple[str, ...] = ()  # the families that need what this task lacks
+    own: tuple[
+        str, ...
+    ] = ()  # those that the split was imported with, which may be asked for by their short names
+    has_parts: bool = False
 
     @property
     def families(self) -> list[Metric]:
@@ -48,22 +54,32 @@ class TaskMetrics:
         )
 
     def fits(self, metric: Metric) -> bool:
-        if self.only and metric.family not in self.only:
+        if metric.summands:
+            return all(map(self.fits, metric.components))
+        if metric.family in self.without or (self.only and metric.family in METRICS.keys() - self.only):
+            return False
+        if (metric.needs_labels and not self.case.labels) or (
+            metric.needs_free_lists and not self.case.free_lists
+        ):
             return False
         return metric.judges_values if self.case.graded else metric.judges_rankings
 
     def find(self, name: str) -> Metric:
         """Return the named metric, or refuse one that does not fit."""
-        metric = parse_metric(name)
-        if not self.fits(metric):
-            raise InputError(
-                f"{metric.name} does not fit the {self.task} task. Choose from: {spelled(self.families)}"
-            )
+        own = (each for each in map(parse_metric, self.own) if each.short_name == name.strip())
+        metric = next(own, None) or parse_metric(name)
+        for each in metric.components:
+            if not self.fits(each):
+                raise InputError(
+                    f"{each.name} does not fit the {self.task} task. Choose from: {spelled(self.families)}"
+                )
+            if each.parts and not self.has_parts:
+                raise InputError(f"{each.short_name} names a part, and only an imported split has parts")
         return metric
 
     def chosen(self, names: Iterable[str]) -> list[str]:
         """Return the canonical names of metrics that fit, among which `all` may be, or else the default."""
-        return [name if name == ALL else self.find(name).name for name in asked_names(names)] or [
+        return [ALL if name.strip().lower() == ALL else self.find(name).name for name in names] or [
             self.default
         ]
 
@@ -105,13 +121,14 @@ class TaskMetrics:
             )
         if ladder and not metric.is_mean:
             raise InputError(
-                f"{metric.name} is not a mean of rows, so it cannot use the Ladder. Use a plain leaderboard, "
+                f"{metric.short_name} is not a mean of rows, so it cannot use the Ladder. Use a plain leaderboard, "
                 f"or choose from: {spelled(other for other in headlines if other.is_mean)}"
             )
-        if list_length is not None:
-            _check_length(metric, list_length, headlines)
-        if scale is not None and settings.relevant is not None:
-            _check_threshold(metric, settings.relevant, scale, graded=self.case.graded)
+        for each in metric.components:
+            if list_length is not None:
+                _check_length(each, list_length, headlines, free_lists=self.case.free_lists)
+            if scale is not None and settings.relevant is not None:
+                _check_threshold(each, settings.relevant, scale, graded=self.case.graded)
         dcg = next((each for each in (metric, *others) if each.family == "dcg"), None)
         if dcg and scale is not None and self.case.graded and settings.gain == "exponential":
             try:
@@ -120,12 +137,16 @@ class TaskMetrics:
                 raise InputError(f"{dcg.name} ", error.message) from None
 
 
-def _check_length(metric: Metric, length: int, headlines: list[Metric]) -> None:
+def _check_length(metric: Metric, length: int, headlines: list[Metric], *, free_lists: bool) -> None:
     unchanging = f"no prediction could change {metric.name}"
     if length <= 1 and metric.sees != "values":
         fitting = spelled(other for other in headlines if other.sees == "values")
         advice = f", or choose from: {fitting}" if fitting else ""
         raise InputError(f"{unchanging}: no user has two items to put in order. Hold out more{advice}")
+    if metric.sees == "set" and metric.k is None and not free_lists:
+        raise InputError(
+            f"{unchanging}: every list holds all of its candidates. Give a K, as in {metric.name_at(5)}"
+        )
     if metric.sees == "set" and metric.k is not None and metric.k >= length:
         raise InputError(
             f"{unchanging}: no user's list has more than {length} items, so the top {metric.k} is all of it. "

@@ -1,8 +1,10 @@
 """Metrics of the top K as a set. S is a user's top K, G their relevant items and U their candidates."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from scoring.data.arrays import Flags, Floats, divide
+from scoring.data.arrays import Flags, Floats, Integers, divide
 from scoring.metrics.case import Case
 from scoring.metrics.terms import Terms
 
@@ -25,25 +27,55 @@ def hit_rate(case: Case, k: int) -> Terms:
     return Terms.of_users(values, case.relevant_count > 0)
 
 
-def precision(case: Case, k: int) -> Terms:
+def precision(case: Case, k: int | None) -> Terms:
     """The number of relevant items in a user's top K, divided by K even when the list is shorter.
 
-    Users with no relevant item are left out.
+    With no K it is divided by the length of the list, and is 0 for an empty one. Users with no relevant item
+    are left out.
     """
-    return Terms.of_users(_hits(case, k) / k, case.relevant_count > 0)
+    return Terms.of_users(divide(_hits(case, k), _places(case, k)), case.relevant_count > 0)
 
 
-def recall(case: Case, k: int) -> Terms:
+def recall(case: Case, k: int | None) -> Terms:
     """The share of a user's relevant items that are in their top K. Users with none are left out."""
     return Terms.of_users(divide(_hits(case, k), case.relevant_count), case.relevant_count > 0)
 
 
-def f1(case: Case, k: int) -> Terms:
+def f1(case: Case, k: int | None) -> Terms:
     """The harmonic mean of a user's precision and recall at K: 2 × hits / (K + relevant items).
+
+    With no K, the length of the list takes its place. Users with no relevant item are left out.
+    """
+    values = divide(2 * _hits(case, k), _places(case, k) + case.relevant_count)
+    return Terms.of_users(values, case.relevant_count > 0)
+
+
+def jaccard(case: Case) -> Terms:
+    """A user's hits over all that is listed or relevant: hits / (length of the list + relevant items − hits).
 
     Users with no relevant item are left out.
     """
-    return Terms.of_users(2 * _hits(case, k) / (k + case.relevant_count), case.relevant_count > 0)
+    hits = _hits(case, None)
+    values = divide(hits, case.placing.length + case.relevant_count - hits)
+    return Terms.of_users(values, case.relevant_count > 0)
+
+
+def pooled_recall(case: Case, k: int) -> Terms:
+    """All users' hits in their top K, over the most that there could be: Σ hits / Σ min(K, relevant items)."""
+    possible = np.minimum(case.relevant_count, k)
+    terms = Terms.of_users(divide(_hits(case, k), possible), possible > 0)
+    return replace(terms, weights=possible[terms.owner])
+
+
+def r_precision(case: Case) -> Terms:
+    """The share of a user's first m items that are relevant, where m is how many relevant items they have.
+
+    Users with none are left out.
+    """
+    placing = case.placing
+    inside = (case.relevant_count[case.truth.owner] - placing.above).clip(0, placing.tied)
+    hits = case.per_user(inside / placing.tied * placing.listed * case.relevant)
+    return Terms.of_users(divide(hits, case.relevant_count), case.relevant_count > 0)
 
 
 def false_positive_rate(case: Case, k: int) -> Terms:
@@ -81,5 +113,9 @@ def _weighted_recall(case: Case, k: int, weights: Floats | Flags) -> Terms:
     return Terms.of_users(divide(case.per_user(weights * case.placing.in_top(k)), total), total > 0)
 
 
-def _hits(case: Case, k: int) -> Floats:
+def _places(case: Case, k: int | None) -> Integers:
+    return case.placing.length if k is None else np.full(case.users, k)
+
+
+def _hits(case: Case, k: int | None) -> Floats:
     return case.per_user(case.placing.in_top(k) * case.relevant)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,9 +10,18 @@ from numpy.typing import NDArray
 from scoring.data.arrays import Floats, Integers
 
 
+class Groups(NamedTuple):
+    """The group of each user, by the user's number. All parts of one set of answers share it."""
+
+    of_user: Integers
+    total: int
+
+
 @dataclass(frozen=True, eq=False)
 class Truth:
     """Held-out entries: distinct pairs, in any order. Without ratings, every entry has rating 1.
+
+    A user is whoever owns a list. In an imported contest that is a query, or the group of a predicted value.
 
     Keep one for all the submissions that it scores, since it remembers what it works out.
     """
@@ -20,6 +29,8 @@ class Truth:
     user: Integers
     item: Integers
     rating: NDArray[Any] | None = None
+    groups: Groups | None = None  # what is resampled, if not the users
+    empty_counts: bool = False  # whether a user with no relevant item counts 0, and is not left out
 
     def __len__(self) -> int:
         return len(self.user)

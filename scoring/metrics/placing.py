@@ -39,7 +39,7 @@ class Placing:
         end = np.minimum(self.above + self.tied, len(worth))
         return (running[end] - running[start]) / self.tied * self.listed
 
-    def in_top(self, k: int) -> Floats:
+    def in_top(self, k: int | None) -> Floats:
         """Return the chance that each entry is in the top K."""
         return self.expected(np.ones_like(self.ranks(k)))
 

@@ -99,7 +99,7 @@ def ips_mae(case: Case) -> Terms:
 
 
 def _scale_width(case: Case) -> float:
-    low, high = case.context.scale
+    low, high = case.context.rating_scale
     if high <= low:
         raise UnavailableError(f"needs a rating scale, but the only rating is {low:g}", "Use rmse or mae")
     return high - low

@@ -1,23 +1,21 @@
 """The list of metrics. A new one is a function, whose docstring is its help text, and a line here."""
 
-import difflib
 import inspect
+import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 
-from scoring.data.errors import InputError
-from scoring.metrics import beyond, correlation, curves, discounted, hits, rating_errors
+from scoring.metrics import beyond, correlation, curves, discounted, hits, probabilities, rating_errors
 from scoring.metrics.case import Case
 from scoring.metrics.terms import Terms
 
 ALL = "all"
-_LARGEST_K = 1_000_000
 
 
 @dataclass(frozen=True)
 class Metric:
-    """A metric, with its cut-off K if it has one."""
+    """A metric, with its cut-off K if it has one. `parse_metric` makes the same one again from its name."""
 
     name: str
     label: str
@@ -32,17 +30,33 @@ class Metric:
     sees: str = "order"
     uses_threshold: bool = True  # on predicted values; on rankings every accuracy metric does
     cutoff: str = "required"  # or "optional" or "none"
+    needs_labels: bool = False  # answers of 0 or 1
+    needs_both_labels: bool = False
+    needs_free_lists: bool = False
     k: int | None = None
+    parts: tuple[str, ...] = ()  # it scores only the answers that are in all of these
+    summands: tuple[tuple[float, "Metric"], ...] = ()  # of a weighted sum, each with its weight
+    about: str = ""  # the help text, where the function's docstring is not it
 
     @property
     def family(self) -> str:
-        """The name without its cut-off."""
-        return self.name.partition("@")[0]
+        """The name without its cut-off, its parts or its definition."""
+        return re.split(r"[@\[{ ]", self.name)[0]
+
+    @property
+    def short_name(self) -> str:
+        """The name without its definition, to head a score with."""
+        return self.family if self.summands else re.sub(r"^(\w+)\{.*?\}", r"\1", self.name)
+
+    @property
+    def components(self) -> list["Metric"]:
+        """The metrics that it adds up, or else itself."""
+        return [metric for _, metric in self.summands] or [self]
 
     @property
     def help(self) -> str:
         """The formula and the edge cases, as one paragraph of plain text."""
-        return " ".join((inspect.getdoc(self.function) or "").split())
+        return " ".join((self.about or inspect.getdoc(self.function) or "").split())
 
     def name_at(self, k: int | str) -> str:
         """Return the name with this cut-off, if the metric takes one."""
@@ -55,6 +69,9 @@ class Metric:
 _ratings = partial(Metric, judges_rankings=False, uses_threshold=False, cutoff="none")
 _error = partial(_ratings, higher_is_better=False, perfect=0.0, sees="values")
 _top_set = partial(Metric, sees="set")
+_lists = partial(Metric, judges_values=False)
+_label_error = partial(_error, needs_labels=True)
+_against_chance = partial(_ratings, sees="values", needs_labels=True, needs_both_labels=True)
 _extra = partial(Metric, perfect=None, can_be_headline=False, sees="set")
 
 METRICS = {
@@ -75,22 +92,36 @@ METRICS = {
         _error("tail_mae", "Tail MAE", rating_errors.tail_mae),
         _error("ips_rmse", "IPS RMSE", rating_errors.ips_rmse),
         _error("ips_mae", "IPS MAE", rating_errors.ips_mae),
+        _label_error("logloss", "Log loss", probabilities.logloss),
+        _label_error("nce", "NCE", probabilities.nce, needs_both_labels=True),
+        _against_chance("rce", "RCE", probabilities.rce, perfect=100.0),
+        _against_chance("global_auc", "Global AUC", probabilities.global_auc, is_mean=False),
+        _against_chance(
+            "average_precision", "Average precision", probabilities.average_precision, is_mean=False
+        ),
+        _label_error("error_rate", "Error rate", probabilities.error_rate),
         _ratings("spearman", "Spearman", correlation.spearman),
         _ratings(
             "global_spearman", "Global Spearman", correlation.global_spearman, is_mean=False, sees="values"
         ),
         _ratings("kendall", "Kendall", correlation.kendall),
         _ratings("kendall_b", "Kendall τ-b", correlation.kendall_b),
-        Metric("ndcg", "nDCG", discounted.ndcg, uses_threshold=False),
+        Metric("ndcg", "nDCG", discounted.ndcg, uses_threshold=False, cutoff="optional"),
+        _lists("uncut_ndcg", "Uncut nDCG", discounted.uncut_ndcg),
         Metric("dcg", "DCG", discounted.dcg, perfect=None, uses_threshold=False),
         Metric("rscore", "R-score", discounted.rscore, perfect=None, uses_threshold=False),
         _top_set("hr", "HR", hits.hit_rate),
         Metric("arhr", "ARHR", discounted.arhr, perfect=None, cutoff="optional"),
-        Metric("mrr", "MRR", discounted.mrr),
-        Metric("map", "MAP", discounted.average_precision),
-        _top_set("precision", "Precision", hits.precision),
-        _top_set("recall", "Recall", hits.recall),
-        _top_set("f1", "F1", hits.f1),
+        Metric("mrr", "MRR", discounted.mrr, cutoff="optional"),
+        _lists("mrr_all", "MRR of all", discounted.mrr_all, cutoff="none"),
+        _lists("clicks", "Clicks", discounted.clicks, higher_is_better=False, perfect=0.0),
+        Metric("map", "MAP", discounted.average_precision, cutoff="optional"),
+        _top_set("precision", "Precision", hits.precision, cutoff="optional"),
+        _lists("r_precision", "R-precision", hits.r_precision, cutoff="none"),
+        _top_set("recall", "Recall", hits.recall, cutoff="optional"),
+        _lists("pooled_recall", "Pooled recall", hits.pooled_recall, sees="set"),
+        _top_set("f1", "F1", hits.f1, cutoff="optional"),
+        _lists("jaccard", "Jaccard", hits.jaccard, sees="set", cutoff="none", needs_free_lists=True),
         _top_set("ips_recall", "IPS recall", hits.ips_recall),
         _top_set("head_recall", "Head recall", hits.head_recall, judges_values=False),
         _top_set("tail_recall", "Tail recall", hits.tail_recall, judges_values=False),
@@ -103,29 +134,6 @@ METRICS = {
         _extra("serendipity", "Serendipity", beyond.serendipity),
     )
 }
-
-
-def parse_metric(name: str) -> Metric:
-    """Return the metric that a name such as "RMSE" or "ndcg@10" stands for."""
-    family, at, cutoff = (part.strip() for part in name.lower().partition("@"))
-    metric = METRICS.get(family)
-    if metric is None:
-        close = difflib.get_close_matches(family, METRICS, n=1)
-        hint = f"Did you mean {spelled([METRICS[close[0]]])}? " if close else ""
-        raise InputError(f"unknown metric {name!r}. {hint}Choose from: {spelled(METRICS.values())}")
-    if not at and metric.cutoff != "required":
-        return metric
-    if metric.cutoff == "none":
-        raise InputError(f"metric {name!r} takes no cut-off. Write {family}")
-    if not (cutoff.isascii() and cutoff.isdigit() and len(cutoff) < 10 and 1 <= int(cutoff) <= _LARGEST_K):
-        raise InputError(f"metric {name!r} needs a cut-off from 1 to {_LARGEST_K:,}, as in {family}@10")
-    k = int(cutoff)
-    return replace(metric, name=f"{family}@{k}", label=f"{metric.label}@{k}", k=k)
-
-
-def asked_names(names: Iterable[str]) -> list[str]:
-    """Return the canonical names of some metrics, among which `all` may be."""
-    return [ALL if name.strip().lower() == ALL else parse_metric(name).name for name in names]
 
 
 def spelled(metrics: Iterable[Metric]) -> str:

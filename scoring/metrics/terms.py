@@ -1,7 +1,7 @@
 """Every metric is a weighted mean of terms. Its value, Ladder losses and bootstrap follow from that."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -20,6 +20,16 @@ class UserTotals:
     total: Floats
     weight: Floats
     root: bool = False
+
+    def score(self) -> float:
+        mean = float(self.total.sum() / self.weight.sum())
+        return math.sqrt(mean) if self.root else mean
+
+    def influence(self) -> Floats:
+        """Return how much the score would move if each user counted once more. These add up to 0."""
+        weight = self.weight.sum()
+        influence = (self.total - self.weight * self.total.sum() / weight) / weight
+        return influence / (2 * self.score()) if self.root and self.total.any() else influence
 
     def pooled(self) -> "UserTotals":
         """Return the same score over at most `MAX_GROUPS` random groups of users, the same for every entry."""
@@ -52,6 +62,23 @@ class Terms:
         """Make terms of one value for every user, keeping those who qualify."""
         owner = np.flatnonzero(qualifies)
         return cls(values[owner], owner, left_out=len(qualifies) - len(owner))
+
+    @classmethod
+    def of_influence(cls, value: float, influence: Floats, owner: Integers) -> "Terms":
+        """Make terms for a figure that is no mean. They average to it and, to first order, vary as it does."""
+        return cls(value + len(influence) * influence, owner)
+
+    @classmethod
+    def undefined(cls) -> "Terms":
+        return cls(np.zeros(0), np.zeros(0, np.int64))
+
+    def with_zeros(self, counted: Flags) -> "Terms":
+        """Give a term of 0 to each of the marked users who has none. In a ratio of sums they weigh nothing."""
+        if not self.left_out or self.weights is not None:
+            return self
+        added = np.setdiff1d(np.flatnonzero(counted), self.owner, assume_unique=True)
+        values, owner = np.append(self.values, np.zeros(len(added))), np.append(self.owner, added)
+        return replace(self, values=values, owner=owner, left_out=self.left_out - len(added))
 
     def value(self) -> float:
         """Return the metric, or NaN when there is nothing to average."""

@@ -13,6 +13,8 @@ from scoring.data.settings import ReadSettings
 from scoring.readers.ratings_file import read_ratings, stream_ratings
 from scoring.readers.roles import find_roles
 
+_MOST_EVENTS = 50
+
 
 def inspect_ratings(
     path: str | Path, settings: ReadSettings = ReadSettings(), *, progress: Progress = silent
@@ -25,7 +27,7 @@ def inspect_ratings(
     lowest = highest = earliest = latest = None
     if ratings.rating is not None:
         lowest, highest = float(ratings.rating.min()), float(ratings.rating.max())
-    if (time := ratings.time) is not None:
+    if (time := ratings.time) is not None and not ratings.time_is_order:
         earliest, latest = (_iso(int(end), ratings.ticks_per_second) for end in (time.min(), time.max()))
     facts = {
         "rows": len(ratings),
@@ -38,6 +40,10 @@ def inspect_ratings(
         "time_max": latest,
         **vars(reading),
     }
+    if ratings.time_is_order:
+        facts["time_is_order"] = True
+    if ratings.event_ids is not None:
+        facts["events"] = ratings.event_ids.head(_MOST_EVENTS).to_list()
     progress("Counting repeats", 1.0)
     return facts
 

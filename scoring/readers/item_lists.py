@@ -1,15 +1,17 @@
 """Ratings files that give each user one row, with a list of items."""
 
+from collections.abc import Generator, Iterator
 from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
+from scoring.data.errors import InputError
 from scoring.data.messages import Message
 from scoring.data.phrases import shown
 from scoring.readers.roles import Roles
 from scoring.tables.cells import Table
-from scoring.tables.names import names_lists, plain_name
+from scoring.tables.names import is_heading, names_lists, plain_name
 from scoring.tables.printed import BRACKETED, listed_items
 
 # A list in square brackets whose first entry is plainly a program's, as that of the title `[REC]` is not.
@@ -17,6 +19,7 @@ _PRINTED = r"""^\[\s*(\]$|(b?['"]|[(\[{]|np\.|tensor\(|-?\d[\d.\s]*[,:\]])[\s\S]
 _SEVERAL = r"^\[(.*,.*|\s*\d+\s+\d[\d\s]*)\]$"
 # Words that each hold a digit, as ids do and titles do not.
 _CODES = r"^\S*\d\S*(\s+\S*\d\S*)*$"
+_WORD = r"""[^\s,;"'\[\]]+"""
 
 
 def holds_lists(table: Table, roles: Roles, *, one_id_a_cell: str | None) -> bool:
@@ -69,3 +72,23 @@ def one_item_a_row(table: Table, column: int, *, one_id_a_cell: str | None) -> T
             note = Message(note, ". If each cell is one id, ", one_id_a_cell)
         table.origin.note(note)
     return replace(table, columns=columns, lines=table.line_array()[source], lists={})
+
+
+def users_and_items(tables: Iterator[Table]) -> Generator[Table, None, None]:
+    """Read each line as a user and then their items, and yield tables with a row for each item, in that order."""
+    found = False
+    for number, table in enumerate(tables):
+        table.origin.ragged, table.origin.format = False, "lists"
+        lines = pl.concat_str([table.text(at) for at in range(table.width)], separator=" ", ignore_nulls=True)
+        words = pl.select(lines.str.extract_all(_WORD)).to_series()
+        if not number and len(words) and all(is_heading(word) or names_lists(word) for word in words[0]):
+            table, words = table.rows_from(1), words[1:]
+        items = words.list.slice(1)
+        source = np.repeat(np.arange(len(table)), items.list.len().to_numpy())
+        if len(source) or table.faults:
+            found, columns = True, [words.list.first().gather(source), items.explode(empty_as_null=False)]
+            yield Table(
+                ["user", "item"], columns, table.line_array()[source], table.origin, faults=table.faults
+            )
+    if not found:
+        raise InputError("no line has an item after its user. Separate the ids by spaces")

@@ -1,11 +1,13 @@
 """Reading the CSV files of a split folder. Holdout wrote them, so nothing about them needs guessing."""
 
+import csv
 import json
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import polars as pl
@@ -25,10 +27,21 @@ class DamagedSplitError(InputError):
 
 
 class PublishedFile:
-    """One file, found and opened only when it is read."""
+    """One file, found and opened only when it is read.
 
-    def __init__(self, name: str, locate: Callable[[str], Path], *, mapped_ids: bool) -> None:
-        self.name = name
+    `roles` names the columns of the user, the item and the rating, where those are the organiser's own. A role
+    that it lacks is 1 in every row.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        locate: Callable[[str], Path],
+        *,
+        mapped_ids: bool,
+        roles: Mapping[str, str] | None = None,
+    ) -> None:
+        self.name, self._roles = name, roles
         self._path = lambda: locate(name)
         self._id_type = pl.Int32() if mapped_ids else pl.String()
 
@@ -55,36 +68,71 @@ class PublishedFile:
         except pl.exceptions.PolarsError:
             raise self.damaged() from None
 
+    def header(self) -> list[str]:
+        with self._opened() as file:
+            return _read_header(file)
+
     def blocks(self, *names: str) -> Iterator[pl.DataFrame]:
-        """Yield some columns, a few megabytes of the file at a time."""
+        """Yield some of the user, the item and the rating, a few megabytes of the file at a time."""
         types = {name: self._id_type if name in _IDS else pl.Float64() for name in names}
+        own = {name: name for name in names} if self._roles is None else self._roles
+        wanted = {
+            name: pl.col(own[name]) if name in own else pl.repeat(1, pl.len()).cast(types[name])
+            for name in names
+        }
+        return self.frames({own[name]: types[name] for name in names if name in own}, wanted)
+
+    def frames(
+        self,
+        types: Mapping[str, pl.DataType],
+        select: Mapping[str, pl.Expr] | None = None,
+        *,
+        optional: Sequence[str] = (),
+    ) -> Iterator[pl.DataFrame]:
+        """Yield the columns that `types` names, or `select` of them. Only an `optional` one may have gaps."""
         empty = True
-        try:
-            with self._path().open("rb") as file:
-                header = file.readline(1 << 16).decode("utf-8-sig").rstrip("\r\n").split(",")
-                schema = {name: types.get(name, pl.String()) for name in header}
-                while data := file.read(_BLOCK_BYTES) + file.readline():
-                    # A kept id may hold a line break, inside quotes.
-                    while b'"' in data and data.count(b'"') % 2 and (line := file.readline()):
-                        data += line
-                    frame = pl.scan_csv(data, has_header=False, schema=schema).select(names).collect()
-                    if any(column.null_count() for column in frame):
-                        raise self.damaged()
-                    empty = False
-                    yield frame
-        except OSError as error:
-            raise self._unreadable(error) from None
-        except (pl.exceptions.PolarsError, UnicodeDecodeError):
-            # Polars would quote the cell, and this file may be secret.
-            raise self.damaged() from None
+        with self._opened() as file:
+            header = _read_header(file)
+            if not set(types) <= set(header):
+                raise self.damaged()
+            schema = {name: types.get(name, pl.String()) for name in header}
+            while data := file.read(_BLOCK_BYTES) + file.readline():
+                # A kept id may hold a line break, inside quotes.
+                while b'"' in data and data.count(b'"') % 2 and (line := file.readline()):
+                    data += line
+                rows = pl.scan_csv(data, has_header=False, schema=schema)
+                frame = (
+                    rows.select(**select)
+                    if select
+                    else rows.select(pl.nth(header.index(name)) for name in types)
+                ).collect()
+                if any(column.null_count() for column in frame if column.name not in optional):
+                    raise self.damaged()
+                empty = False
+                yield frame
         if empty:
             raise self.damaged()
+
+    @contextmanager
+    def _opened(self) -> Iterator[IO[bytes]]:
+        try:
+            with self._path().open("rb") as file:
+                yield file
+        except OSError as error:
+            raise self._unreadable(error) from None
+        except (pl.exceptions.PolarsError, UnicodeDecodeError, csv.Error):
+            # Polars would quote the cell, and this file may be secret.
+            raise self.damaged() from None
 
     def damaged(self) -> InputError:
         return DamagedSplitError(f"{self.name} is damaged, or belongs to another split. Fetch it again")
 
     def _unreadable(self, error: OSError) -> InputError:
         return DamagedSplitError(f"cannot read the split's {self.name}: {error.strerror}")
+
+
+def _read_header(file: IO[bytes]) -> list[str]:
+    return next(csv.reader([file.readline(1 << 20).decode("utf-8-sig")]), [])
 
 
 class PublishedRatings(Ratings):
@@ -170,9 +218,10 @@ class PublicFiles:
     locate: Callable[[str], Path]
     names: Collection[str]
     counts: Mapping[str, int]
-    scale: tuple[float, float]
+    scale: tuple[float, float] | None
     clip: bool
     mapped_ids: bool
+    training_roles: Mapping[str, str] | None = None
     _ratings: dict[str, PublishedRatings] = field(default_factory=dict)
 
     def file(self, name: str) -> PublishedFile:
@@ -181,8 +230,15 @@ class PublicFiles:
     def ratings(self, name: str) -> PublishedRatings:
         """Return "training" or "probe", whose columns are kept once they are read."""
         if name not in self._ratings:
-            self._ratings[name] = PublishedRatings(self.file(f"{name}.csv"), self.counts[name])
+            self._ratings[name] = self.fresh_ratings(name)
         return self._ratings[name]
+
+    def fresh_ratings(self, name: str) -> PublishedRatings:
+        """Return "training" or "probe", for a caller that does not want its columns kept."""
+        file = PublishedFile(
+            f"{name}.csv", self.locate, mapped_ids=self.mapped_ids, roles=self.training_roles
+        )
+        return PublishedRatings(file, self.counts[name])
 
     def optional_table(self, name: str) -> pl.DataFrame | None:
         """Read a small file as text, if the split has it."""

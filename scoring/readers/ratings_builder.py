@@ -34,7 +34,11 @@ class RatingsBuilder:
         self._roles, self._origin = roles, first.origin
         self._numbers = first.number_reader()
         self._times = TimeReader(first.origin.settings, first.origin.note)
-        self._ids = {"user": IdEncoder(), "item": IdEncoder()}
+        self._ids = {
+            role: IdEncoder()
+            for role in ("user", "item", "event")
+            if role != "event" or role in roles.columns
+        }
         self._rating = GrowingArray(np.float32)
         self._time = TimeColumn()
         self.rows = 0
@@ -44,7 +48,7 @@ class RatingsBuilder:
         cells = {role: table.columns[index] for index, role in enumerate(self._roles.columns) if role != "_"}
         if table.block is not None:
             cells["item"] = table.block
-        values = {role: _id_cells(cells[role]) for role in self._ids}
+        values = {role: id_cells(cells[role]) for role in self._ids}
         if "rating" in cells:
             if self._roles.yes_or_no:
                 ratings = yes_or_no(cells["rating"]).cast(pl.Float64)
@@ -98,13 +102,23 @@ class RatingsBuilder:
         return f"the {role} is missing (written as {shown(cell)})"
 
     def finish(self) -> Ratings:
-        (user, user_ids), (item, item_ids) = map(self._finish_ids, self._ids)
+        (user, user_ids), (item, item_ids) = map(self._finish_ids, ("user", "item"))
+        event, event_ids = self._ids["event"].finish() if "event" in self._ids else (None, None)
         if "," in self._numbers.marks_seen:
             self._origin.note("the comma in ratings was read as the decimal mark")
         rating = self._rating.finish() if "rating" in self._roles.columns else None
         time = self._time.finish() if "time" in self._roles.columns else None
         return Ratings(
-            user, item, rating, time, user_ids, item_ids, self._time.per_second, self._roles.yes_or_no
+            user,
+            item,
+            rating,
+            time,
+            user_ids,
+            item_ids,
+            self._time.per_second,
+            self._roles.yes_or_no,
+            event,
+            event_ids,
         )
 
     def _finish_ids(self, role: str) -> tuple[np.ndarray, pl.Series]:
@@ -115,7 +129,7 @@ class RatingsBuilder:
         return codes, ids
 
 
-def _id_cells(cells: pl.Series) -> pl.Series:
+def id_cells(cells: pl.Series) -> pl.Series:
     """Turn a column of floats into integers, if that is what they are."""
     if not cells.dtype.is_float():
         return cells

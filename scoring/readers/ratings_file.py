@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Generator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from scoring.data.errors import InputError, require_choice
@@ -14,7 +15,7 @@ from scoring.data.phrases import shown
 from scoring.data.progress import Progress, silent
 from scoring.data.ratings import Ratings
 from scoring.data.settings import ReadSettings
-from scoring.readers.item_lists import holds_lists, one_item_a_row
+from scoring.readers.item_lists import holds_lists, one_item_a_row, users_and_items
 from scoring.readers.ratings_builder import BadRows, RatingsBuilder
 from scoring.readers.roles import COLUMNS, Roles, find_roles, parse_columns
 from scoring.tables.cells import Origin, Table, trimmed
@@ -50,20 +51,27 @@ class Reading:
 
 
 def read_ratings(
-    path: str | Path, settings: ReadSettings = ReadSettings(), *, progress: Progress = silent
+    path: str | Path,
+    settings: ReadSettings = ReadSettings(),
+    *,
+    events: bool = False,
+    progress: Progress = silent,
 ) -> tuple[Ratings, Reading]:
     """Read a file or a folder. Rows keep their order, and repeats of a pair are kept."""
     progress(_STAGE, 0.0)
     skipped: list[BadRows] = []
     with closing(stream_ratings(path, settings)) as tables:
         first = next(tables)
-        origin, roles = first.origin, find_roles(first, settings.columns)
+        origin, roles = first.origin, find_roles(first, settings.columns, events=events)
+        if settings.time_from_order and "time" in roles.columns:
+            origin.note("the column of times was skipped, since the order of the rows stands for time")
+            roles.columns = [role if role != "time" else "_" for role in roles.columns]
         _check_thousands(first, roles, settings)
         builder, advice = RatingsBuilder(roles, first), None
         if not settings.columns:
             advice = Message("say so with ", Setting("columns", ",".join(roles.columns)))
         listed = holds_lists(first, roles, one_id_a_cell=advice)
-        if not listed:
+        if not listed and not settings.layout:
             origin.types = _plain_types(first, roles, settings)
         for table in chain([first], tables):
             rows, item = table, roles.index("item")
@@ -82,7 +90,10 @@ def read_ratings(
         raise InputError("no row can be used. ", skipped[0].message, ". ", _IF_MISREAD)
     ratings = builder.finish()
     _warn_of_odd_times(ratings, origin)
-    _warn_if_cut_off(table)
+    if settings.time_from_order:
+        ratings = replace(ratings, time=np.arange(len(ratings), dtype=np.uint32), time_is_order=True)
+    if not settings.layout:
+        _warn_if_cut_off(table)
     if not settings.columns:
         _warn_if_users_number_rows(ratings, first, roles)
     if count := sum(bad.total for bad in skipped):
@@ -131,7 +142,16 @@ def stream_ratings(path: str | Path, settings: ReadSettings) -> Generator[Table,
         except (LookupError, ValueError):
             usual = "utf-8, utf-16, cp1252, latin-1, cp1251, shift_jis or gb18030"
             raise InputError(f"unknown encoding {encoding!r}. Try {usual}") from None
-    return stream_table(path, Origin(settings=settings, member=settings.member), _USUAL_FILES)
+    origin = Origin(settings=settings, member=settings.member)
+    if not settings.layout:
+        return stream_table(path, origin, _USUAL_FILES)
+    require_choice("layout", settings.layout, ("lists",))
+    if settings.columns:
+        raise InputError(
+            COLUMNS, " does not apply to ", Setting("layout", "lists"), ". Leave one of them out"
+        )
+    origin.separator = ""
+    return users_and_items(stream_table(path, origin, _USUAL_FILES))
 
 
 def _as_cells(role: str, column: pl.Series) -> pl.Series:
@@ -156,7 +176,9 @@ def _plain_types(first: Table, roles: Roles, settings: ReadSettings) -> dict[int
             has_commas = settings.decimal == "," or first.text(index).str.contains(",", literal=True).any()
             if not has_commas and not roles.yes_or_no:
                 types[index] = pl.Float64()
-        elif role != "_" and top.integers(index) is not None and (index or first.block is None):
+        elif (
+            role not in ("_", "event") and top.integers(index) is not None and (index or first.block is None)
+        ):
             types[index] = pl.Int64()
     return types
 

@@ -50,14 +50,17 @@ def parse_columns(text: str) -> list[str]:
     """Return the roles in a value of the setting `columns`."""
     roles = [role_of(name) or name.strip() or "_" for name in text.lower().split(",")]
     for role in roles:
-        require_choice(Message("column in ", COLUMNS), role, (*ROLES, "_"))
+        require_choice(Message("column in ", COLUMNS), role, (*ROLES, "event", "_"))
         if role != "_" and roles.count(role) > 1:
             raise InputError(COLUMNS, f" names the {role} twice. Skip a column with _")
     return roles
 
 
-def find_roles(table: Table, given: str | None) -> Roles:
-    """Return the roles that `given` names, or else those that the header or the cells show."""
+def find_roles(table: Table, given: str | None, *, events: bool = False) -> Roles:
+    """Return the roles that `given` names, or else those that the header or the cells show.
+
+    A column of events is looked for only if `events` are wanted.
+    """
     if not len(table):
         table.refuse_faults()
     if table.origin.ragged:
@@ -65,8 +68,9 @@ def find_roles(table: Table, given: str | None) -> Roles:
             table.where(0),
             ": each line looks like a user followed by a list of items, which cannot be read as it is. "
             "Write one row for each user and item, as user,item",
+            Message(", or read it with ", Setting("layout", "lists")) if table.origin.settings else "",
         )
-    roles = _as_given(table, parse_columns(given)) if given else _guess(table)
+    roles = _as_given(table, parse_columns(given)) if given else _guess(table, events=events)
     rating = roles.index("rating")
     if rating is None:
         return roles
@@ -119,7 +123,7 @@ def _as_given(table: Table, columns: list[str]) -> Roles:
     return Roles(columns + ["_"] * unnamed, notes)
 
 
-def _guess(table: Table) -> Roles:
+def _guess(table: Table, *, events: bool) -> Roles:
     sample, header = table.rows_from(0, _SAMPLE_ROWS), table.header or []
     if sample.block is not None:
         return Roles(_by_position(sample, ["user"]).columns)
@@ -131,7 +135,7 @@ def _guess(table: Table) -> Roles:
             f": {shown(sample.text(0)[0])} is a single column, but ratings need a user and an item. "
             "Separate the fields by commas, tabs, semicolons, spaces or ::",
         )
-    if roles := _by_name(table):
+    if roles := _by_name(table, events=events):
         return roles
     _refuse_matrix(sample)
     if not all(name.isdigit() for name in header if name):
@@ -147,7 +151,7 @@ def _guess(table: Table) -> Roles:
     return roles
 
 
-def _by_name(table: Table) -> Roles | None:
+def _by_name(table: Table, *, events: bool = False) -> Roles | None:
     sample, header = table.rows_from(0, _SAMPLE_ROWS), table.header or []
     columns = ["_"] * len(header)
     roles = Roles(columns)
@@ -165,6 +169,7 @@ def _by_name(table: Table) -> Roles | None:
         "user": [at for at, name in enumerate(header) if names.stands_for_user(name)],
         "item": [at for at, name in enumerate(header) if names.names_lists(name)],
         "rating": [at for at, name in enumerate(header) if skipped.is_response(name, table.columns[at])],
+        "event": [at for at, name in enumerate(header) if events and names.names_events(name)],
     }
     for role, found in stand_ins.items():
         if role not in columns and len(found) == 1:

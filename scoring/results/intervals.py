@@ -90,7 +90,7 @@ def compare(
     if not low <= 0 <= high:
         better = "a" if (low > 0) == higher_is_better else "b"
     p_value = min(1.0, 2 * (against + 1) / (len(gaps) + 1))
-    return Comparison(_score(a), _score(b), _score(a) - _score(b), low, high, p_value, better)
+    return Comparison(a.score(), b.score(), a.score() - b.score(), low, high, p_value, better)
 
 
 def resolution(a: UserTotals, b: UserTotals, *, size_ratio: float) -> float:
@@ -101,22 +101,8 @@ def resolution(a: UserTotals, b: UserTotals, *, size_ratio: float) -> float:
     users = np.count_nonzero(a.weight)
     if users < 2 or size_ratio <= 0:
         return math.nan
-    variance = np.square(_influence(a) - _influence(b)).sum() * users / (users - 1)
+    variance = np.square(a.influence() - b.influence()).sum() * users / (users - 1)
     return NormalDist().inv_cdf(_TAILS[1]) * math.sqrt(variance / size_ratio)
-
-
-def _score(totals: UserTotals) -> float:
-    mean = float(totals.total.sum() / totals.weight.sum())
-    return math.sqrt(mean) if totals.root else mean
-
-
-def _influence(totals: UserTotals) -> Floats:
-    """Return how much the score would move if each user counted once more."""
-    weight = totals.weight.sum()
-    influence = (totals.total - totals.weight * totals.total.sum() / weight) / weight
-    if totals.root and totals.total.any():
-        return influence / (2 * _score(totals))
-    return influence
 
 
 def _gaps(scores: Floats, other: Floats) -> Floats:

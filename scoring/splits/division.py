@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.data.arrays import Integers
+from scoring.data.arrays import Flags, Integers
 from scoring.data.chunks import gather, tally
 from scoring.data.errors import InputError
 from scoring.data.messages import Message, Setting, joined
@@ -44,6 +44,20 @@ class Division:
     saturated_users: int
     # Rows that are set aside because their pair occurs in an earlier period.
     later_repeats: int = 0
+
+    @cached_property
+    def catalogue(self) -> Flags:
+        """Marks the items that a list may hold."""
+        return self.item_counts[TRAINING] > 0
+
+    @property
+    def published_items(self) -> Flags:
+        return np.asarray(sum(self.item_counts.values()) > 0)
+
+    @property
+    def repeats(self) -> int:
+        """The rows that have given way to a later one."""
+        return self.entries.repeats
 
     @property
     def cold_set_aside(self) -> int:
@@ -94,9 +108,8 @@ class Division:
 
 def arrange(entries: Entries, settings: SplitSettings, *, keep_ids: bool) -> Integers:
     """Arrange entries for the protocol of resolved settings, and return their rows in the source."""
-    return entries.arrange(
-        keep_ids=keep_ids, find_cuts=PROTOCOLS[str(settings.protocol)].cut_finder(settings)
-    )
+    find_cuts = PROTOCOLS[str(settings.protocol)].cut_finder(settings)
+    return entries.arrange(keep_ids=keep_ids, find_cuts=find_cuts, events=settings.takes_events)
 
 
 def divisions(entries: Entries, settings: SplitSettings, *, by_user: bool) -> Iterator[Division]:
@@ -112,11 +125,11 @@ def divisions(entries: Entries, settings: SplitSettings, *, by_user: bool) -> It
         saturated = _keep_saturated_users(entries, labels, settings.negatives) if settings.negatives else 0
         if by_user:
             labels[~_in_catalogue(entries, labels)] = SET_ASIDE
-            _divide_histories(entries, labels)
+            divide_histories(entries, labels)
         else:
             _divide_rows(entries, labels)
         division = Division(entries, labels, settings, by_user, returned, saturated, later_repeats)
-        _refuse_empty_sets(division)
+        refuse_empty_sets(division)
         yield division
 
 
@@ -149,7 +162,7 @@ def _divide_rows(entries: Entries, labels: Labels) -> None:
         labels[pick(held, int(np.count_nonzero(held)) // 3, entries.pair_draws("probe"))] = PROBE
 
 
-def _divide_histories(entries: Entries, labels: Labels) -> None:
+def divide_histories(entries: Entries, labels: Labels) -> None:
     """Give probe the earliest third of each user's hold-out, so that lists are judged on what came later."""
     held = tally(entries.user, entries.n_users, labels == HELD_OUT)
     if not held.any():
@@ -161,7 +174,8 @@ def _divide_histories(entries: Entries, labels: Labels) -> None:
         labels[rows] = np.where(early, PROBE, QUALIFYING)
 
 
-def _refuse_empty_sets(division: Division) -> None:
+def refuse_empty_sets(division: Division) -> None:
+    """Refuse a division that leaves a set empty, with the likely causes."""
     empty = [name for name in ("training", "probe", "quiz", "test") if not division.sizes[name]]
     if not empty:
         return

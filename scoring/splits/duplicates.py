@@ -27,7 +27,10 @@ def take_rows(ratings: Ratings, rows: Integers) -> Ratings:
     """Return some rows of a table. The ids stay whole, so codes mean the same in both."""
     rating = None if ratings.rating is None else ratings.rating[rows]
     time = None if ratings.time is None else ratings.time[rows]
-    return replace(ratings, user=ratings.user[rows], item=ratings.item[rows], rating=rating, time=time)
+    event = None if ratings.event is None else ratings.event[rows]
+    return replace(
+        ratings, user=ratings.user[rows], item=ratings.item[rows], rating=rating, time=time, event=event
+    )
 
 
 def stale_rows(user: Integers, item: Integers, time: Integers | None, order: Integers) -> NDArray[np.int64]:

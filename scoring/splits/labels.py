@@ -18,6 +18,10 @@ Labels = NDArray[np.int8]
 TRAINING, PROBE, QUALIFYING, SET_ASIDE = range(4)
 # Held out, and not yet divided into probe and qualifying.
 HELD_OUT = 4
+# A public event that a later one of the same kind, user and item stands for.
+REPEATED = 5
+# A hidden event of a user who is not asked. No report counts these.
+UNASKED = 6
 # The sets that can be predicted, by name.
 ASKED_SETS = {"probe": PROBE, "qualifying": QUALIFYING}
 

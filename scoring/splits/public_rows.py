@@ -96,9 +96,9 @@ def days_since_1970(ticks: NDArray[Any], ticks_per_second: int) -> NDArray[np.in
 
 
 def time_histogram(division: Division) -> list[dict[str, Any]]:
-    """Count training and probe rows in equal runs of whole days. Empty unless times are published."""
+    """Count training and probe rows in equal runs of whole days. Empty unless dates are published."""
     column, ticks = division.entries.time, division.entries.ticks_per_second
-    if column is None or division.settings.publish_times == "none":
+    if column is None or division.settings.publish_times == "none" or division.entries.time_is_order:
         return []
     ends = days_since_1970(np.array([(t.min(), t.max()) for t in _public_values(division, column)]), ticks)
     first, span = int(ends.min()), int(ends.max() - ends.min()) + 1

@@ -12,6 +12,7 @@ from scoring.data.chunks import chunks
 from scoring.data.progress import Progress, silent
 from scoring.splits.division import Division
 from scoring.splits.labels import PROBE, QUALIFYING
+from scoring.splits.ordering import sort_order
 from scoring.splits.public_rows import days_since_1970
 
 
@@ -45,7 +46,7 @@ class PublishedColumns:
         self.division = division
         self._entries = entries = division.entries
         settings = division.settings
-        users, items = (sum(counts.values()) > 0 for counts in (division.user_counts, division.item_counts))
+        users, items = sum(division.user_counts.values()) > 0, division.published_items
         if settings.folds is not None:
             # All folds share one mapping, and what one fold hides the others publish.
             users, items = np.ones(entries.n_users, bool), np.ones(entries.n_items, bool)
@@ -53,6 +54,48 @@ class PublishedColumns:
         self.items = PublishedIds("item", entries.item_ids, np.asarray(items), keep=settings.keep_ids)
         self.whole_ratings = whole_ratings
         self.times = "none" if entries.time is None else settings.publish_times
+        if entries.time_is_order and self.times != "none":
+            self.times = "order"
+
+    def public_rows(self, label: int, progress: Progress = silent, stage: str = "") -> Iterator[pl.DataFrame]:
+        """Yield training or probe as `user,item,rating[,time][,event]`. A user's events are in the order of time."""
+        entries, marked = self._entries, self.division.labels == label
+        pieces = self.marked_rows(marked, progress, stage)
+        if self.division.settings.takes_events and entries.time is not None:
+            pieces = self._in_time_order(marked, progress, stage)
+        for rows in pieces:
+            frame = self.answers(rows)
+            if entries.event is not None and entries.event_ids is not None:
+                frame.hstack(
+                    [entries.event_ids.gather(entries.event.take(rows)).alias("event")], in_place=True
+                )
+            yield frame
+
+    def _in_time_order(
+        self, marked: Flags, progress: Progress = silent, stage: str = ""
+    ) -> Iterator[Integers]:
+        entries = self._entries
+        assert entries.time is not None
+        for block in entries.blocks():
+            progress(stage, block.start / len(marked))
+            rows = block.start + np.flatnonzero(marked[block])
+            yield rows[sort_order(entries.user[rows], entries.time[rows])]
+
+    @cached_property
+    def _places(self) -> NDArray[np.int32]:
+        """For each entry, how many of its user's published rows are no later. A line number would show the gaps."""
+        entries, labels = self._entries, self.division.labels
+        places = np.zeros(len(entries), np.int32)
+        for rows in self._in_time_order(np.ones(len(entries), bool)):
+            is_published = labels[rows] <= self._last_published
+            counts = np.cumsum(is_published)
+            places[rows] = counts - (counts - is_published)[entries.starts[entries.user[rows]] - rows.min()]
+        return places
+
+    @property
+    def _last_published(self) -> int:
+        """The last of the sets whose rows have their times published."""
+        return PROBE if self.division.by_user else QUALIFYING
 
     def marked_rows(self, marked: Flags, progress: Progress = silent, stage: str = "") -> Iterator[Integers]:
         """Yield the numbers of the marked entries, in pieces of a size that is good to write."""
@@ -69,6 +112,8 @@ class PublishedColumns:
         pairs = self.pairs(self._entries.user.take(rows), self._entries.item.take(rows))
         if self.times == "none":
             return pairs
+        if self.times == "order":
+            return pairs.hstack([pl.Series("time", self._places.take(rows))])
         return pairs.hstack([self.days(rows) if self.times == "day" else self._moments(rows)])
 
     def answers(self, rows: Integers, *, whole: bool | None = None) -> pl.DataFrame:
@@ -107,7 +152,7 @@ class PublishedColumns:
     def time_type(self) -> pl.DataType:
         """The type of the time column."""
         if self.times != "exact":
-            return pl.Date()
+            return pl.Int32() if self.times == "order" else pl.Date()
         return pl.Datetime("ns") if self._second_digits == 9 else pl.Datetime("us")
 
     @property
@@ -122,9 +167,8 @@ class PublishedColumns:
         time, ticks = self._entries.time, self._entries.ticks_per_second
         if time is None or self.times != "exact" or ticks == 1:
             return 0
-        last_public = PROBE if self.division.by_user else QUALIFYING
         step = 10**9
         for chunk in chunks(len(time)):
-            public = time[chunk][self.division.labels[chunk] <= last_public].astype(np.int64)
+            public = time[chunk][self.division.labels[chunk] <= self._last_published].astype(np.int64)
             step = int(np.gcd.reduce(public % ticks * 10**9 // ticks, initial=step))
         return next(digits for digits in (0, 3, 6, 9) if step % 10 ** (9 - digits) == 0)

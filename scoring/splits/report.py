@@ -42,10 +42,10 @@ def _sizes(division: Division) -> dict[str, Any]:
     sizes = division.sizes | {
         "unit": "users" if division.by_user else "ratings",
         "users": int(np.count_nonzero(sum(division.user_counts.values()))),
-        "items": int(np.count_nonzero(sum(division.item_counts.values()))),
+        "items": int(np.count_nonzero(division.published_items)),
         "probe_users": len(division.users_in(PROBE)),
         "qualifying_users": len(division.users_in(QUALIFYING)),
-        "repeats": division.entries.repeats,
+        "repeats": division.repeats,
         "set_aside": division.cold_set_aside,
         "returned_to_training": division.returned_rows,
         "users_without_negatives": division.saturated_users,

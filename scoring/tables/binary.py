@@ -19,7 +19,7 @@ from scoring.data.phrases import shown
 from scoring.tables import decoder, limits
 from scoring.tables.cells import Origin, Table, trimmed
 from scoring.tables.containers import Unpacked
-from scoring.tables.layout import SAMPLE_ROWS, filled, find_layout
+from scoring.tables.layout import SAMPLE_ROWS, filled, find_layout, headed_layout
 
 # What a frame may take beyond its text: 16 bytes for each cell, and its schema.
 _FRAME_OVERHEAD = 40 * limits.MIB
@@ -57,7 +57,7 @@ def read_workbook(file: Unpacked, origin: Origin) -> Iterator[Table]:
                 filled(list(row))
                 for row in pl.DataFrame(table.rows_from(0, SAMPLE_ROWS).columns).fill_null("").rows()
             ]
-            layout = find_layout(rows)
+            layout = headed_layout(rows) if origin.headed else find_layout(rows)
             if layout.titles:
                 origin.note(f"skipped {layout.titles} title row(s) above the table, from {shown(rows[0][0])}")
             table = table.rows_from(layout.data_start)

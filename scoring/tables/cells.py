@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -20,6 +20,7 @@ from scoring.tables.names import plain_name
 
 # Stands before each entry of a real list, as JSON and Parquet have them, while the list is held as text.
 ENTRY_MARK = "\0"
+EXAMPLES = 4  # how many rows or ids a message names
 Lines = range | NDArray[np.int64]
 
 
@@ -32,6 +33,7 @@ class Origin:
     unit: str = "line"
     settings: ReadSettings | None = None  # only ratings have any
     literal: LiteralReading | None = None
+    headed: bool = False  # the table is known to have a header, whatever its names
     member: str | None = None  # the file or sheet that the settings name, until it is found
     # Set by a reader that has seen the first piece: columns to parse straight to numbers where that is safe.
     types: dict[int, pl.DataType] = field(default_factory=dict)
@@ -152,6 +154,15 @@ class Table:
         """Raise an InputError for the first faulty row, if there is one."""
         if faulty.any():
             raise InputError(self.where(faulty.arg_true()[0]), ": ", cause)
+
+    def fault(self, rows: NDArray[Any], problem: str, cause: str, *, such: str = "rows") -> InputError:
+        """Return an error about the first of some rows, with their count and the next few places."""
+        if len(rows) > 1:
+            lines = [*dict.fromkeys(str(self.where(row).number) for row in rows[:EXAMPLES])][1:]
+            unit = self.origin.unit if len(lines) == 1 else f"{self.origin.unit}s"
+            also = f"; next on {unit} {', '.join(lines)}" if lines else ""
+            problem = Message(problem, f" ({len(rows):,} such {such}{also})")
+        return InputError(self.where(rows[0]), ": ", problem, ". ", cause)
 
     def refuse_faults(self) -> None:
         """Raise an InputError for the first line that could not be divided, if there is one."""

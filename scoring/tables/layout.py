@@ -85,6 +85,25 @@ def find_separator(lines: list[str]) -> str:
     return next(mark for mark in support if support[mark] >= 0.6 * best)
 
 
+def separator_of_header(lines: list[str]) -> str:
+    """Return a headed table's separator: of those in most lines, the one that divides the earliest line."""
+    usual = [mark for mark in SEPARATORS if mark and 2 * sum(mark in line for line in lines) >= len(lines)]
+
+    def doubt(mark: str) -> tuple[bool, int]:
+        divided = (top for top, line in enumerate(lines) if len(split_line(line, mark)) > 1)
+        return mark == " ", next(divided, len(lines))
+
+    return min(usual, key=doubt, default=",")
+
+
+def headed_layout(rows: list[list[str]]) -> Layout:
+    """Take the first row with more than one cell for the header, and those above it for titles."""
+    width = min(2, max(map(len, rows)))
+    top = next(top for top, row in enumerate(rows) if len(row) >= width)
+    check_columns(len(rows[top]))
+    return Layout(rows[top], len(rows[top]), top)
+
+
 def commented_header(lines: list[str], separator: str | None) -> list[str] | None:
     """Return the names in a first line such as `# user item rating`, which NumPy writes whatever the separator."""
     if len(lines) < 2 or not lines[0].startswith(("# ", "% ")):

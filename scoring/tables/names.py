@@ -26,6 +26,7 @@ _LAST_WORDS = {"rating": ("rating", "score", "stars"), "time": ("timestamp", "da
 _LAST_WORD_RANK = 1000
 _OTHER_HEADINGS = re.compile("predictions?|predicted|pred|est|estimate|rank|id|genres?|name|year")
 _LISTS = {"items", "itemids", "list", "itemlist", "recommendations", "recs", "recommendeditems", "topn"}
+_PREDICTION = re.compile(r"pred|estimat|forecast|^est$|hat$")
 _ROW_NUMBERS = re.compile(r"(unnamed\d*|index|indexlevel\d+|level\d+|row|rowid|rownames?|rownumber)?")
 _IN_PLACE_OF_USER = re.compile(r"(session|basket|playlist|query)(id|idx|key|no|number)?")
 _RESPONSE = re.compile(
@@ -105,6 +106,10 @@ def names_lists(name: str) -> bool:
     return plain_name(name) in _LISTS
 
 
+def names_predictions(name: str) -> bool:
+    return bool(_PREDICTION.search(plain_name(name)))
+
+
 def names_row_numbers(name: str) -> bool:
     """Say whether this is what pandas or R calls its index, which may be nothing."""
     return bool(_ROW_NUMBERS.fullmatch(plain_name(name)))
@@ -118,6 +123,10 @@ def names_a_response(name: str) -> bool:
 def stands_for_user(name: str) -> bool:
     """Say whether the column, such as a session, will do as the user in a table that has none."""
     return bool(_IN_PLACE_OF_USER.fullmatch(plain_name(name)))
+
+
+def names_events(name: str) -> bool:
+    return plain_name(name) in ("event", "eventtype", "action")
 
 
 def measure_of(name: str) -> str | None:

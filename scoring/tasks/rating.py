@@ -1,6 +1,6 @@
 """Rating prediction."""
 
-from scoring.tasks.base import Answered
+from scoring.tasks.ratings_judge import Answered
 from scoring.tasks.shapes.values import ValueTask
 
 
@@ -15,6 +15,7 @@ class Rating(ValueTask):
     def check(self, submission: Answered) -> None:
         """Note predictions that seem to be on another scale, though they may all lie inside this one."""
         rows, public = submission.rows, submission.public
+        assert public.scale is not None
         (low, high), mean = public.scale, rows.value.mean()
         if public.training_mean is not None and abs(mean - public.training_mean) > (high - low) / 4 > 0:
             rows.note(

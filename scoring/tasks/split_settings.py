@@ -11,14 +11,16 @@ from scoring.data.messages import Example, Message, Setting, joined, value_text
 from scoring.data.ratings import Ratings
 from scoring.data.settings import SplitSettings
 from scoring.splits.protocols.registry import PROTOCOLS
-from scoring.splits.protocols.temporal import parse_cuts
+from scoring.splits.protocols.temporal import parse_cuts, parse_end
 from scoring.tasks import TASKS, USUAL_FOR_RANKING, find_task
-from scoring.tasks.base import Task
+from scoring.tasks.split_task import SplitTask
 
 PUBLISH_TIMES = ("day", "exact", "none")
 FURTHER_FORMS = ("parquet", "netflix")
+EMPTY_RULES = ("skip", "zero")
 NEGATIVE_SAMPLING = ("uniform", "popularity")
 
+_BY_ORDER = Setting("time_from_order", True)
 _SHARE = (float, lambda value: 0 < value < 1, "a number between 0 and 1, such as 0.2")
 _NUMBERS: dict[str, tuple[type, Callable[[float], bool], str]] = {
     "last": (int, lambda value: 1 <= value <= 10**9, "a whole number from 1 to 1,000,000,000"),
@@ -40,17 +42,40 @@ def resolve(settings: SplitSettings) -> SplitSettings:
         also=_further_forms(task, settings.also),
         scale=resolve_scale(settings.scale),
         cuts=_listed(settings.cuts),
+        target=_listed(settings.target),
     )
     defaults = {**PROTOCOLS[str(settings.protocol)].defaults, **task.split_defaults}
     _refuse_strays(settings, defaults)
     settings = replace(settings, **{name: v for name, v in defaults.items() if not _given(settings, name)})
     if settings.cuts:
         parse_cuts(settings.cuts)
+    if settings.until is not None:
+        parse_end(settings.until)
+    if settings.empty is not None:
+        require_choice(Message(Setting("empty"), " value"), settings.empty, EMPTY_RULES)
     if settings.negative_sampling is not None:
         require_choice(
             Message(Setting("negative_sampling"), " value"), settings.negative_sampling, NEGATIVE_SAMPLING
         )
     return replace(settings, **{name: _number(name, getattr(settings, name)) for name in _NUMBERS})
+
+
+def check_log_settings(settings: SplitSettings, *, has_catalogue: bool) -> None:
+    """Refuse resolved settings that do not go with a catalogue or with events, or that need one of those."""
+    if has_catalogue and not TASKS[settings.task].free_lists:
+        ways = [Setting("task", name) for name, task in TASKS.items() if task.free_lists]
+        problem = Message(Setting("catalogue"), f" does not apply to the {settings.task} task")
+        raise InputError(problem, ". Leave it out, or use ", joined(" or ", ways))
+    ways = [Setting("keep_repeats", True), Setting("target"), Setting("catalogue")]
+    is_log = has_catalogue or settings.takes_events
+    if is_log and settings.folds is not None:
+        raise InputError(
+            "folds cannot be made with ", joined(" or ", ways), ". Choose another ", Setting("protocol")
+        )
+    if settings.empty and not is_log:
+        raise InputError(
+            "every user has a right item, so ", Setting("empty"), " applies only with ", joined(" or ", ways)
+        )
 
 
 def check_columns(ratings: Ratings, settings: SplitSettings, *, from_file: bool) -> None:
@@ -76,8 +101,33 @@ def check_columns(ratings: Ratings, settings: SplitSettings, *, from_file: bool)
             joined(" with ", way_out),
             ", or ",
             naming("time"),
-            ". The order of the rows is not taken as time: if it is the order of events, add a column named time "
-            "that numbers them",
+            ". The order of the rows is not taken as time: if it is the order of events, ",
+            Message("say so with ", _BY_ORDER) if from_file else "add a column named time that numbers them",
+        )
+    if settings.target and ratings.event is None:
+        raise InputError(
+            Setting("target"),
+            " needs a column of events, and these rows have none. Leave it out, or ",
+            naming("event"),
+        )
+    if ratings.time is None or ratings.time_is_order:
+        _refuse_dates(settings, in_order=ratings.time_is_order)
+
+
+def _refuse_dates(settings: SplitSettings, *, in_order: bool) -> None:
+    """Refuse the settings that mean nothing to rows without dates."""
+    lack = Message(_BY_ORDER, " gives only an order") if in_order else "these rows have no times"
+    if settings.until:
+        raise InputError(Setting("until"), " needs dates, and ", lack, ". Leave it out")
+    if settings.cuts and not isinstance(parse_cuts(settings.cuts)[0], float):
+        raise InputError(Setting("cuts"), " has dates, and ", lack, ". Give two shares, such as 0.8,0.9")
+    if in_order and "netflix" in settings.also and settings.publish_times != "none":
+        raise InputError(
+            Setting("also", "netflix"),
+            " writes dates, and ",
+            lack,
+            ". Add ",
+            Setting("publish_times", "none"),
         )
 
 
@@ -86,7 +136,7 @@ def ranking_tasks() -> Message:
     return joined(" or ", (Setting("task", name) for name, task in TASKS.items() if not task.predicts_values))
 
 
-def _protocol(task: Task, asked: str | None) -> str:
+def _protocol(task: SplitTask, asked: str | None) -> str:
     protocol = asked or task.default_protocol
     require_choice("protocol", protocol, PROTOCOLS)
     if protocol not in task.offline_protocols:
@@ -102,7 +152,7 @@ def _listed(values: Any) -> tuple[str, ...]:
     return tuple(text for part in parts if (text := str(part).strip()))
 
 
-def _further_forms(task: Task, also: Any) -> tuple[str, ...]:
+def _further_forms(task: SplitTask, also: Any) -> tuple[str, ...]:
     asked = _listed(also)
     for form in asked:
         require_choice(Message(Setting("also"), " value"), form, FURTHER_FORMS)

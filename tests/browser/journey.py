@@ -34,10 +34,13 @@ class Person:
 
 
 class Organiser(Person):
-    def upload(self, title, ratings):
+    def upload(self, title, ratings, *, has_split=False):
         self.page.goto("/")
         self.follow("New competition")
-        self.sees("Bring a file of ratings")
+        self.sees("Split my data")
+        if has_split:
+            self.page.get_by_role("link", name="I have a split").click()
+            self.sees("The hidden answers")
         self.page.set_input_files("[name=file]", ratings)
         self.page.get_by_label("Title").fill(title)
         self.press("Upload and continue")
@@ -83,7 +86,7 @@ class Participant(Person):
         self.follow("Sign up to join")
         self.choose_password(name)
         self.press("Accept the rules and join")
-        self.sees("The four sets")
+        self.sees("Qualifying")
 
     def download(self, name):
         with self.page.expect_download() as download:

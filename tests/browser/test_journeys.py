@@ -1,4 +1,4 @@
-"""From a ratings file to the reveal, through the pages, against real processes."""
+"""From an organiser's files to the reveal, through the pages, against real processes."""
 
 import io
 import re
@@ -10,7 +10,10 @@ from sklearn.metrics import root_mean_squared_error
 
 from harness.processes import paused
 from scoring.synthetic import write_ratings
+from scoring.tasks import IMPORTED_TASKS
+from tests import brought
 from tests.browser.journey import QUICK_PASSWORDS, SMALL, Organiser, Participant
+from tests.competition.cli.running import holdout
 from tests.live import Server
 
 pytestmark = [pytest.mark.browser, pytest.mark.live]
@@ -165,3 +168,66 @@ def test_an_organiser_mends_a_bad_file_and_changes_the_plan(site, organiser_page
     organiser.follow("Split again")
     page.get_by_label("Task").select_option("sampled")
     organiser.sees("Sampled metrics can order models differently")
+
+
+def file(name, text):
+    return {"name": name, "mimeType": "", "buffer": text.encode()}
+
+
+def play_to_a_verified_bundle(site, organiser, slug, predictions):
+    """Open a draft from its report, have bob enter, and check the bundle that the pages give."""
+    expect(organiser.page.locator("#step:not([hx-get])")).to_contain_text("Split report")
+    organiser.sees("the one to beat")
+    link, bob = organiser.open(), site.client("bob")
+    bob.post(f"/api/v1/competitions/{slug}/join", params={"code": link.split("/")[-2]}).raise_for_status()
+    assert site.scored(bob, site.submit(bob, slug, predictions.encode()))["status"] == "scored"
+    organiser.close_and_reveal()
+    organiser.page.once("dialog", lambda dialog: dialog.accept())
+    organiser.press("Publish the bundle")
+    with organiser.page.expect_download() as download:
+        organiser.page.get_by_role("link", name="Download the bundle").click()
+    commitment = bob.get(f"/api/v1/competitions/{slug}").json()["commitment"]
+    verified = holdout("verify", download.value.path(), "--commitment", commitment, "--json").json
+    assert [row["team"] for row in verified["board"] if row["rank"]] == ["bob"]
+    organiser.follow("Data")
+    organiser.sees("You send")
+    return verified
+
+
+@pytest.mark.parametrize("task", brought.TASKS)
+def test_an_imported_contest_runs_from_its_files_to_a_verified_bundle(site, organiser_page, accessible, task):
+    organiser, page = (
+        Organiser(organiser_page, accessible if task == "topn" else lambda page: None),
+        organiser_page,
+    )
+    organiser.upload(f"own {task}", file("solution.csv", brought.answers(task)), has_split=True)
+    organiser.sees("Your answers")
+    if task == "topn":
+        for label, name, text in (
+            ("Training", "train.csv", brought.TRAINING),
+            ("A further", "tour.ipynb", "{}"),
+        ):
+            page.get_by_label(label).set_input_files(file(name, text))
+            organiser.sees(f"{name} was added")
+    organiser.follow("Continue")
+    if task == "rerank":  # whose answers would also do as ratings
+        page.get_by_label("Task").select_option(task)
+    organiser.sees(IMPORTED_TASKS[task].summary)
+    organiser.press("Import")
+    verified = play_to_a_verified_bundle(site, organiser, f"own-{task}", brought.predictions(task, 0.3))
+    assert (verified["task"], "public/tour.ipynb" in verified["files_checked"]) == (task, task == "topn")
+
+
+def test_a_log_runs_from_its_file_to_a_verified_bundle(site, organiser_page):
+    organiser, page = Organiser(organiser_page), organiser_page
+    organiser.upload("log", file("events.csv", brought.log()))
+    organiser.press("Continue")
+    page.locator("#preset-topn").click()
+    expect(page.locator("#preset-topn")).to_have_attribute("aria-current", "true")
+    page.get_by_text("Advanced:").click()
+    page.get_by_label("Keep repeats").check()
+    page.get_by_label("Target events").fill("buy")
+    page.get_by_label("Keep the original ids").check()
+    organiser.press("Split")
+    verified = play_to_a_verified_bundle(site, organiser, "log", brought.log_predictions(0))
+    assert "public/probe_answers.csv" in verified["files_checked"]

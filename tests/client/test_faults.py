@@ -85,7 +85,9 @@ def test_a_second_download_fetches_only_what_changed_and_keeps_the_change(site, 
     Path("data/sample_submission.csv").write_text("my work")
     site.asked.clear()
     holdout("download", "rating", "-p", "data")
-    assert site.asked == ["competitions/rating/files", "competitions/rating/files/sample_submission.csv.gz"]
+    assert site.asked == [
+        f"competitions/rating/{route}" for route in ("files", "files/sample_submission.csv.gz", "added-files")
+    ]
     assert contents("data") == public | {"sample_submission.csv.old": b"my work"}
 
 

@@ -12,7 +12,7 @@ from scoring.results import ranking
 
 def test_the_client_agrees_with_the_library_on_decimals_and_manifests():
     assert output.DECIMALS == ranking.DECIMALS
-    assert public_files.NEWEST_MANIFEST_VERSION == manifest.FORMAT_VERSION
+    assert public_files.NEWEST_MANIFEST_VERSION == manifest.NEWEST_VERSION
 
 
 @pytest.mark.parametrize(

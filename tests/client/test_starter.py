@@ -26,7 +26,7 @@ def run(site, contests, ann, monkeypatch):
 
 
 def script(site, task):
-    return starter_script(task=task, metric=TASKS[task].default_metric, slug=task, url=site.url)
+    return starter_script(task=TASKS[task], metric=TASKS[task].default_metric, slug=task, url=site.url)
 
 
 def reference_score(task):

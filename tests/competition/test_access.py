@@ -12,6 +12,7 @@ from django.utils import timezone
 from competition.models import Competition, JoinRequest
 from competition.services.accounts import tokens
 from competition.services.entrants import teams
+from competition.services.files import uploads
 from competition.services.results import bundles, prizes
 from competition.services.setup import announcements, lifecycle
 from competition.services.setup.plans import Plan
@@ -67,7 +68,7 @@ TABLE = {
     **each("GET", Rule(NOBODY), "metrics"),
     **each("GET POST PUT DELETE", Rule(NOBODY), "api:api-root"),
     **each("POST", Rule(SIGNED_IN), "markdown_preview"),
-    **each("GET POST", Rule(CREATORS), "organiser:new"),
+    **each("GET POST", Rule(CREATORS), "organiser:new", "organiser:new_import"),
     # Accounts.
     **each("GET POST", Rule(NOBODY), "setup"),
     **each("GET POST", Rule(ANYONE), "account_login", "account_logout", "account_signup"),
@@ -91,6 +92,8 @@ TABLE = {
     **each("POST", Rule(SIGNED_IN, exists=PUBLISHED), "invitation"),
     **each("POST", Rule(SIGNED_IN, PUBLISHED), "join", "api:join"),
     **each("GET", Rule(INSIDERS), "download", "starter", "api:list_files", "api:get_file"),
+    **each("GET", Rule(INSIDERS), "api:list_added_files"),
+    **each("GET", Rule(INSIDERS, exists=PUBLISHED), "download_added", "api:get_added_file"),
     **each("GET", BOARD, "leaderboard", "api:get_leaderboard", "api:list_events"),
     **each("GET", Rule(ANYONE, {"revealed"}, results=True), "report"),
     **each("GET", BUNDLE, "bundle", "api:get_bundle"),
@@ -105,8 +108,9 @@ TABLE = {
     **each("POST", Rule(ENTRANTS), "dismiss_notices"),
     # Organising.
     **manage("GET", "dashboard", "report", "invite", "submissions", "teams", "results", "log"),
-    **manage("GET", "ratings", "split"),
-    **manage("POST", "ratings", "split", when={"draft"}),
+    **manage("GET", "ratings", "split", "answers", "columns", "further_files"),
+    **manage("POST", "further_files", "remove_further_file", data=FILE),
+    **manage("POST", "ratings", "split", "columns", when={"draft"}),
     **manage("GET POST", "settings", "prizes", "people", "announcements"),
     **manage("GET POST", "extend", "delete", "disqualify"),
     **manage("GET", "reveal"),
@@ -125,7 +129,15 @@ TABLE = {
     **manage("POST", "bundle", when={"revealed"}),
 }
 _WRITES = ('INSERT INTO "competition_', 'UPDATE "competition_', 'DELETE FROM "competition_')
-_DATA_ROUTES = ("download", "starter", "api:list_files", "api:get_file")
+_DATA_ROUTES = (
+    "download",
+    "starter",
+    "api:list_files",
+    "api:get_file",
+    "download_added",
+    "api:list_added_files",
+    "api:get_added_file",
+)
 
 
 def expected(route, rule, role, state):
@@ -181,6 +193,11 @@ class World:
         }
         if state != "draft":
             self._advance(lifecycle.open_competition(contest, "organiser"), people, state)
+        # As a row alone, since the service would drop a draft's split.
+        file = uploads.store_with_checksum(contest.new_file_name("further"), cast.upload("notes").path)
+        self.values["file_id"] = contest.further_files.create(
+            name="notes.txt", file=file.name, size=file.size
+        ).pk
 
     def _advance(self, contest, people, state):
         participant, mate, _ = (cast.join(contest, people[role]) for role in ("participant", "mate", "rival"))
@@ -204,6 +221,7 @@ class World:
     def ask(self, role, route, method, data):
         """Return the response, and the statements that changed any of Holdout's rows. All is then undone."""
         values = self.values | {"name": "items" if route.name.startswith("organiser:") else "probe.csv"}
+        values |= {"name": "notes.txt"} if "added" in route.name else {}
         address = reverse(route.name, kwargs={name: values[name] for name in route.parameters})
         client, headers = self.clients[role], {}
         if route.name.startswith("api:") and role in self.secrets:

@@ -13,7 +13,7 @@ def parse_upload(folder, upload, on):
     """Read an upload, and return its digest, its notes and its rows of user, item and score."""
     split = SplitFolder(folder)
     predictions = split.read_submission(upload, on)
-    question, scores = split.question(on), predictions.scores
+    question, scores = split.judge(on).question, predictions.scores
     users, items = question.users.text.to_list(), question.items.text.to_list()
     rows = zip(scores.user.tolist(), scores.item.tolist(), scores.score.tolist(), strict=True)
     return predictions.digest, predictions.notes, [(users[u], items[i], score) for u, i, score in rows]

@@ -5,11 +5,11 @@ from functools import partial
 from pathlib import Path
 
 from competition.cli import flags
-from competition.cli.flags import comma_list
-from competition.cli.offline import folder_commands, ratings_commands, score_commands
+from competition.cli.offline import folder_commands, import_command, ratings_commands, score_commands
 from holdout_client.arguments import Commands, add_command
 
 _MODELS = "mean, random, popular, bias, knn, mf or implicit"
+_SCORED_SETS = ("probe", "quiz", "test", "all")
 
 
 class _OneValue(Action):
@@ -25,6 +25,7 @@ def add_commands(commands: Commands) -> None:
     add = partial(add_command, commands)
     parser = add("inspect", ratings_commands.inspect, "say what a ratings file holds")
     _add_ratings(parser)
+    flags.add_order_flag(parser)
     flags.add_read_flags(parser)
 
     parser = add("split", ratings_commands.split, "make training, probe, quiz and test sets")
@@ -32,9 +33,14 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to make")
     flags.add_split_flags(parser)
 
+    parser = add("import", import_command.import_answers, "make a split folder from your own answer file")
+    parser.add_argument("answers", type=Path, metavar="ANSWERS", help="such as a Kaggle solution file")
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to make")
+    flags.add_import_flags(parser)
+
     parser = add("baseline", folder_commands.baseline, "write a reference model's submission")
     _add_folder(parser)
-    parser.add_argument("--model", action=_OneValue, required=True, metavar="M", help=_MODELS)
+    parser.add_argument("--model", action=_OneValue, required=True, metavar="M", help=f"{_MODELS}; or sample")
     parser.add_argument("--out", type=Path, required=True, metavar="FILE", help=".csv, .csv.gz or .parquet")
     _add_public_set(parser)
 
@@ -46,15 +52,18 @@ def add_commands(commands: Commands) -> None:
     parser = add("score", score_commands.score, "score a submission on probe, quiz or test")
     _add_folder(parser)
     parser.add_argument("submission", type=Path, metavar="SUBMISSION")
-    parser.add_argument("--on", required=True, choices=("probe", "quiz", "test"), help="probe is public")
+    parser.add_argument(
+        "--on", required=True, choices=_SCORED_SETS, help="probe is public; all is quiz and test"
+    )
     _add_metrics(parser)
     _add_curves(parser)
 
-    parser = add("compare", score_commands.compare, "test on probe whether two models differ")
+    parser = add("compare", score_commands.compare, "test whether two models differ")
     _add_folder(parser)
-    parser.add_argument("a", type=Path, metavar="A", help="predictions for probe")
-    parser.add_argument("b", type=Path, metavar="B", help="other predictions for probe")
-    parser.add_argument("--metric", action=_OneValue, metavar="M", help="by default, the task's")
+    parser.add_argument("a", type=Path, metavar="A", help="predictions")
+    parser.add_argument("b", type=Path, metavar="B", help="other predictions")
+    parser.add_argument("--on", choices=_SCORED_SETS, default="probe", help="the answers (%(default)s)")
+    parser.add_argument("--metric", action=_OneValue, metavar="M", help="by default, the headline")
 
     parser = add("evaluate", score_commands.evaluate, "score any predictions against any answers")
     parser.add_argument("--truth", type=Path, required=True, metavar="FILE", help="the held-out ratings")
@@ -82,7 +91,7 @@ def _add_ratings(parser: ArgumentParser) -> None:
 
 
 def _add_folder(parser: ArgumentParser) -> None:
-    parser.add_argument("folder", type=Path, metavar="DIR", help="made by `split` or `download`")
+    parser.add_argument("folder", type=Path, metavar="DIR", help="made by `split`, `import` or `download`")
 
 
 def _add_public_set(parser: ArgumentParser) -> None:
@@ -91,8 +100,10 @@ def _add_public_set(parser: ArgumentParser) -> None:
 
 
 def _add_metrics(parser: ArgumentParser) -> None:
-    help = "such as rmse or ndcg@10, or `all` that fit; repeat it for more (default: the task's)"
-    parser.add_argument("--metric", type=comma_list, action="extend", default=[], metavar="M", help=help)
+    help = "such as rmse or ndcg@10, or `all` that fit; repeat it for more (default: the headline)"
+    parser.add_argument(
+        "--metric", type=flags.metric_list, action="extend", default=[], metavar="M", help=help
+    )
 
 
 def _add_curves(parser: ArgumentParser) -> None:

@@ -28,11 +28,16 @@ def inspect(options: Namespace) -> None:
         rows["Ratings"] = f"{facts['rating_min']:g} to {facts['rating_max']:g}"
     if facts["time_min"]:
         rows["Times"] = f"{facts['time_min']} to {facts['time_max']}"
+    if facts.get("time_is_order"):
+        rows["Times"] = "the order of the rows"
+    if "events" in facts:
+        rows["Events"] = ", ".join(facts["events"])
     print_table([*rows.items(), *(("Assumed", assumption) for assumption in facts["assumptions"])])
 
 
 def split(options: Namespace) -> None:
     from scoring.folder.making import make_split
+    from scoring.folder.writing.further_files import by_name
     from scoring.splits.draws import new_seed
     from scoring.splits.report_words import report_text
 
@@ -48,6 +53,8 @@ def split(options: Namespace) -> None:
             read=flags.read_settings(given),
             items=options.items,
             weights=options.weights,
+            catalogue=options.catalogue,
+            public=by_name(options.public),
             progress=progress,
         )
     if options.json:

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from dataclasses import asdict
+from typing import TYPE_CHECKING
 
 from competition.cli import flags
 from competition.cli.offline.folder_commands import open_folder
@@ -10,19 +11,33 @@ from holdout_client.output import cell
 from holdout_client.progress_bars import progress_bar
 from scoring.data.errors import InputError
 
+if TYPE_CHECKING:
+    from scoring.folder.split_folder import SplitFolder
+
 
 def score(options: Namespace) -> None:
     folder = open_folder(options.folder)
-    predicted = "probe" if options.on == "probe" else "qualifying"
-    answers = f"secret/{options.on}.csv"
-    if options.on != "probe" and not folder.path(answers).exists():
-        raise InputError(f"{options.folder} has no {answers}. Public files can score --on probe")
+    predicted = _predicted_set(folder, options)
     names = folder.task.metrics.chosen(options.metric)
     predictions = folder.read_submission(options.submission, predicted, metrics=names)
     evaluation = folder.evaluation(predictions, options.on)
     metrics, left_out = evaluation.measure(names)
     curves = evaluation.curves() if options.curves else {}
-    _print_metrics(options, metrics, left_out, predictions.notes, curves)
+    _print_metrics(options, metrics, left_out, predictions.notes, curves, folder.task.owners)
+
+
+def _predicted_set(folder: "SplitFolder", options: Namespace) -> str:
+    """Return what predictions must answer to be scored on the chosen set, or refuse if its answers are not here."""
+    from scoring.folder.split_folder import ANSWERS
+
+    if options.on == "probe":
+        if not folder.manifest.counts["probe"]:
+            raise InputError(f"{options.folder} has no probe set. With its secret files, use --on quiz")
+        return "probe"
+    for answers in ANSWERS[options.on]:
+        if not folder.path(answers).exists():
+            raise InputError(f"{options.folder} has no {answers}. Public files can score --on probe")
+    return "qualifying"
 
 
 def evaluate(options: Namespace) -> None:
@@ -51,7 +66,12 @@ def _print_metrics(
     left_out: dict[str, int],
     notes: list[str],
     curves: dict[str, dict[str, list[float]]],
+    owners: str = "users",
 ) -> None:
+    from scoring.metrics import parse_metric
+
+    metrics = {parse_metric(name).short_name: value for name, value in metrics.items()}
+    left_out = {parse_metric(name).short_name: count for name, count in left_out.items()}
     if options.curves and "roc" not in curves:
         notes = [*notes, "there is no ROC curve: no user has both a relevant and an irrelevant candidate"]
     remark("note", notes)
@@ -59,7 +79,7 @@ def _print_metrics(
         asked = {"curves": curves} if options.curves else {}
         print_json({"metrics": metrics, "left_out": left_out, "notes": notes, **asked})
         return
-    asides = {name: f"users left out: {count:,}" for name, count in left_out.items() if count}
+    asides = {name: f"{owners} left out: {count:,}" for name, count in left_out.items() if count}
     print_table((name, value, asides.get(name, "")) for name, value in metrics.items())
     for name, points in curves.items():
         print(f"\n{name}")
@@ -70,30 +90,35 @@ def compare(options: Namespace) -> None:
     from scoring.results import intervals
 
     folder = open_folder(options.folder)
-    if options.metric and (options.metric.lower() == "all" or "," in options.metric):
+    if options.metric and (options.metric.lower() == "all" or len(flags.metric_list(options.metric)) > 1):
         raise InputError("compare tests one metric. Run it once for each, or see them all with `score`")
     metric = folder.task.metrics.find(options.metric or folder.task.default_metric)
-    totals = []
+    predicted, totals = _predicted_set(folder, options), []
     for path in (options.a, options.b):
         path.stat()  # a mistyped name needs no prefix
         try:
-            predictions = folder.read_submission(path, "probe", metrics=[metric.name])
+            predictions = folder.read_submission(path, predicted, metrics=[metric.name])
         except InputError as error:
             raise InputError(f"{path}: ", error.message) from error
         remark(f"note on {path}", predictions.notes)
-        totals.append(folder.evaluation(predictions, "probe").by_user(metric.name))
+        totals.append(folder.evaluation(predictions, options.on).by_user(metric.name))
     a, b = totals
     test = intervals.compare(a, b, metric.higher_is_better, seed="compare")
     if options.json:
-        print_json({"metric": metric.name, **asdict(test), "significant": test.significant})
+        print_json({"metric": metric.short_name, **asdict(test), "significant": test.significant})
         return
     interval = f"95% interval {cell(test.low)} to {cell(test.high)}, p = {test.p_value:.3f}"
     rows = [("A", test.a, options.a), ("B", test.b, options.b), ("A - B", test.difference, interval)]
-    print_table(rows, header=("", metric.name, ""))
+    print_table(rows, header=("", metric.short_name, ""))
+    owners = folder.task.owners
     if test.better:
-        print(f"\n{test.better.upper()} is better on probe, by more than the choice of users explains.")
+        print(
+            f"\n{test.better.upper()} is better on {options.on}, by more than the choice of {owners} explains."
+        )
     else:
-        print("\nProbe cannot tell them apart: other users could put them in either order.")
+        print(
+            f"\n{options.on.capitalize()} cannot tell them apart: other {owners} could put them in either order."
+        )
 
 
 def verify(options: Namespace) -> None:

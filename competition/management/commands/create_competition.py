@@ -14,9 +14,11 @@ from competition.services.entrants import admission
 from competition.services.guards import audit, usernames
 from competition.services.setup import lifecycle, rules
 from competition.services.setup.plans import Plan
-from competition.services.setup.splitting import Sources
+from competition.services.setup.sources import Folder, Sources
 from competition.services.workers import job_runner
 from holdout_client.progress_bars import progress_bar
+from scoring.folder import copying
+from scoring.folder.writing.further_files import by_name
 from scoring.splits.draws import MIN_SEED_LENGTH
 from scoring.splits.report_words import report_text
 
@@ -24,12 +26,14 @@ _SETTINGS = ("title", "entry", "daily_limit", "total_limit", "max_team_size", "m
 
 
 class Command(HoldoutCommand):
-    help = "Split a ratings file and open a competition on it. Returns when it is open."
+    help = (
+        "Open a competition on a ratings file, which is split, or on a split folder. Returns when it is open."
+    )
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         add = parser.add_argument
         add("slug", help="the short name used in addresses")
-        add("ratings", type=Path)
+        add("ratings", type=Path, help="ratings to split, or a folder made by `split` or `import`")
         add("--title")
         add("--metric", action="append", default=[], help="the headline; repeat it for extra columns")
         add("--leaderboard", default="plain", metavar="plain|ladder")
@@ -47,14 +51,15 @@ class Command(HoldoutCommand):
         flags.add_split_flags(parser)
 
     def handle(self, **options: Any) -> None:
-        seed = options["seed"]
-        if seed is not None and len(seed) < MIN_SEED_LENGTH and not options["insecure_seed"]:
+        path, seed = options["ratings"], options["seed"]
+        sources = self._folder(options) if copying.is_split_folder(path) else _ratings(options)
+        secret = copying.stored_seed(path) if isinstance(sources, Folder) else seed
+        if secret is not None and len(secret) < MIN_SEED_LENGTH and not options["insecure_seed"]:
             raise CommandError(
                 f"A seed under {MIN_SEED_LENGTH} characters can be guessed, and gives away the split. "
                 "Leave out --seed for a random one, or add --insecure-seed."
             )
         organisers = [usernames.find_user(name) for name in options["organiser"]]
-        sources = Sources(options["ratings"], options["items"], options["weights"])
         with progress_bar() as progress:
             competition, warnings = lifecycle.create_and_open(
                 options["slug"], sources, _plan(options), seed=seed, progress=progress, **_settings(options)
@@ -63,14 +68,34 @@ class Command(HoldoutCommand):
             job_runner.finish_scoring(competition)
         for user in organisers:
             admission.add_organiser(competition, audit.COMMAND_LINE, user.username)
-        report = report_text(competition.split.report)
-        self.stdout.write(report)
+        if report := competition.split.report and report_text(competition.split.report):
+            self.stdout.write(report)
         for warning in map(for_terminal, warnings):
             if warning not in report:
                 self.stderr.write(f"Warning: {warning}")
         self.stdout.write(f"{competition.slug} is open, at {settings.PUBLIC_URL}/c/{competition.slug}/")
         self.stdout.write(f"Invitation link: {settings.PUBLIC_URL}/join/{competition.invite_code}/")
         self.stdout.write(f"Commitment: {competition.commitment}")
+
+    def _folder(self, options: dict[str, Any]) -> Folder:
+        """Refuse flags that a folder has settled, and repeat its audit while there is still time to stop."""
+        parser = argparse.ArgumentParser()
+        flags.add_split_flags(parser)
+        for name, default in vars(parser.parse_args([])).items():
+            if options[name] != default:
+                raise CommandError(
+                    f"{options['ratings']} is split already, so --{name.replace('_', '-')} does not apply. "
+                    "Give it to `holdout split` or `holdout import`."
+                )
+        copying.whole_folder_manifest(options["ratings"])
+        for finding in copying.stored_findings(options["ratings"]):
+            self.stderr.write(f"Possible leak: {finding}")
+        return Folder(options["ratings"])
+
+
+def _ratings(options: dict[str, Any]) -> Sources:
+    files = {name: options[name] for name in ("ratings", "items", "weights", "catalogue")}
+    return Sources(**files, public=by_name(options["public"]))
 
 
 def _plan(options: dict[str, Any]) -> Plan:

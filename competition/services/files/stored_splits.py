@@ -63,6 +63,19 @@ def public_file(competition: Competition, name: str) -> Download:
     raise NotFound(f"There is no such file. The files are: {', '.join(file.name for file in files)}")
 
 
+def added_files(competition: Competition) -> list[Download]:
+    """Return the files that were added after the opening, which no manifest lists."""
+    rows = [] if competition.is_draft else competition.further_files.order_by("name")
+    return [Download(row.name, row.file, row.size, row.sha256) for row in rows]
+
+
+def added_file(competition: Competition, name: str) -> Download:
+    for file in added_files(competition):
+        if file.name == name:
+            return file
+    raise NotFound("No such file was added after the opening.")
+
+
 def export_split(competition: Competition, actor: audit.Actor, out: Path) -> None:
     """Copy the whole split folder, answers included. The log says so before a byte is read."""
     split = split_of(competition)

@@ -8,6 +8,7 @@ from django.db.models import Count
 from competition.models import Competition, Split, Submission, Team
 from competition.services.submissions import boards
 from scoring.metrics import Metric
+from scoring.tasks.imported.base import SAMPLE
 
 # Three years of the Netflix Prize gained 10% in RMSE.
 _IMPLAUSIBLE_ERROR_CUT = 0.3
@@ -52,6 +53,8 @@ def _too_good(metric: Metric, reference: float) -> float:
 
 
 def _implausible(competition: Competition) -> list[Flag]:
+    if competition.posed_task.reference == SAMPLE:  # which any real model is far beyond
+        return []
     teams = boards.quiz_order(competition).select_related("best__team")
     reference = teams.filter(standing=Team.Standing.REFERENCE).first()
     if reference is None or reference.best is None or reference.best.quiz_score is None:

@@ -14,7 +14,7 @@ from competition.services.guards import usernames
 from competition.services.guards.errors import Refusal
 from competition.services.setup import lifecycle
 from competition.services.setup.plans import Plan
-from competition.services.setup.splitting import Sources
+from competition.services.setup.sources import Sources
 from scoring.data.checksums import file_sha256
 from scoring.data.progress import Progress
 from scoring.data.settings import ReadSettings, SplitSettings

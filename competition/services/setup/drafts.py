@@ -1,6 +1,6 @@
 """Setting a competition up: upload, preview, split, and split again."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from django.core.validators import slug_re
 from django.db import IntegrityError, transaction
@@ -17,12 +17,13 @@ from competition.services.queue import jobs, leases
 from competition.services.setup import plans, splitting
 from competition.services.setup.plans import Plan
 from competition.services.setup.setting_labels import findings_for_page, for_page
+from competition.services.setup.sources import OwnAnswers, Source, Sources
 from scoring.data.progress import Progress
-from scoring.data.settings import MetricSettings, ReadSettings, SplitSettings
+from scoring.data.settings import ImportSettings, MetricSettings, ReadSettings, SplitSettings
+from scoring.folder.importing.import_split import ImportFiles
+from scoring.folder.importing.preview import preview_answers
 from scoring.readers.inspection import inspect_ratings, preview_ratings
 from scoring.splits.draws import new_seed
-
-FILES = ("source", "items", "weights")
 
 
 def check_slug(slug: str) -> None:
@@ -56,16 +57,21 @@ def require_creator(user: User) -> None:
         raise Forbidden("To create a competition, ask an administrator to make you an organiser.")
 
 
-def create(user: User, slug: str, title: str, ratings: Upload) -> Competition:
-    """Make a draft from an uploaded ratings file, and start reading it."""
+def create(user: User, slug: str, title: str, file: Upload, *, is_import: bool = False) -> Competition:
+    """Make a draft from uploaded ratings, or from the answers of a split to import, and start reading them."""
     require_creator(user)
     check_slug(slug)
     competition = Competition(slug=slug, title=title)
-    source = _store_source(competition, ratings)
+    source = _store_source(competition, file)
     with uploads.discarded_if_refused(competition.folder), transaction.atomic():
         save_new(competition)
         competition.organisers.add(user)
-        Draft.objects.create(competition=competition, source=source, source_name=ratings.name[:200])
+        Draft.objects.create(
+            competition=competition,
+            source=source,
+            source_name=file.name[:200],
+            import_settings={} if is_import else None,
+        )
         jobs.request(competition, Job.Kind.PREVIEW)
     return competition
 
@@ -82,10 +88,16 @@ def _draft_of(competition: Competition) -> Draft:
     return Draft.objects.get(competition=competition)
 
 
-def _forget_split(competition: Competition, draft: Draft) -> None:
+def optional_files(draft: Draft) -> tuple[str, ...]:
+    """Name the files that a draft may have besides its source."""
+    return ("training", "probe", "sample") if draft.is_import else ("items", "weights", "catalogue")
+
+
+def forget_split(competition: Competition) -> None:
+    """Drop a draft's split, since something that it was made from has changed. Call this under the lock."""
     jobs.cancel(competition, Job.Kind.SPLIT)
     splitting.detach(competition)
-    draft.warnings = []
+    Draft.objects.filter(competition=competition).update(warnings=[], summary=[], findings=[])
 
 
 def _read_again(competition: Competition, draft: Draft) -> None:
@@ -95,20 +107,19 @@ def _read_again(competition: Competition, draft: Draft) -> None:
 
 
 def replace_file(competition: Competition, which: str, upload: Upload | None) -> None:
-    """Give a draft another "source", "items" or "weights" file. None removes one of the last two."""
-    if which not in FILES or (which == "source" and upload is None):
-        raise Refusal("A draft needs a ratings file, and may have item metadata and weights.")
-    _draft_of(competition)
+    """Give a draft another "source", or one of its optional files. None removes one of those."""
+    if which not in optional_files(_draft_of(competition)) and (which != "source" or upload is None):
+        raise Refusal("A draft needs its first file, and takes only the others that its page offers.")
     name = _store_source(competition, upload) if upload else ""
     with uploads.discarded_if_refused(name), locked(competition.pk) as competition:
         draft = _draft_of(competition)
         storage.discard_on_commit(getattr(draft, which))
         setattr(draft, which, name)
-        _forget_split(competition, draft)
         if which == "source" and upload:
             draft.source_name, draft.read_settings = upload.name[:200], {}
             _read_again(competition, draft)
         draft.save()
+        forget_split(competition)
 
 
 def correct_reading(competition: Competition, read: ReadSettings) -> None:
@@ -116,9 +127,9 @@ def correct_reading(competition: Competition, read: ReadSettings) -> None:
     with locked(competition.pk) as competition:
         draft = _draft_of(competition)
         draft.read_settings = asdict(read)
-        _forget_split(competition, draft)
         _read_again(competition, draft)
         draft.save()
+        forget_split(competition)
 
 
 def plan_of(competition: Competition) -> Plan:
@@ -132,28 +143,29 @@ def plan_of(competition: Competition) -> Plan:
         extra_metrics=tuple(competition.extra_metrics),
         leaderboard=competition.leaderboard,
         references=tuple(draft.references),
+        imported=ImportSettings(**draft.import_settings) if draft.import_settings else None,
     )
 
 
-def set_judging_rules(competition: Competition, plan: Plan) -> None:
-    competition.task = plan.split.task
-    competition.metric = plan.metric
-    competition.extra_metrics = list(plan.extra_metrics)
-    competition.leaderboard = plan.leaderboard
-
-
 def request_split(competition: Competition, actor: audit.Actor, plan: Plan) -> None:
-    """Split a draft in the background, with a new secret. Any earlier split is dropped."""
-    plan = plans.complete(plan)
+    """Split or import a draft in the background, with a new secret. Any earlier split is dropped."""
+    task = plans.import_task(plan) if plan.imported else None
+    plan = plans.complete(plan) if task is None else replace(plans.for_task(plan, task), references=())
     with locked(competition.pk) as competition:
         draft = _draft_of(competition)
-        _forget_split(competition, draft)
+        if draft.is_import != (task is not None):
+            raise WrongState("This draft was made from another kind of file. Start a new competition.")
         draft.read_settings = asdict(plan.read)
         draft.split_settings = asdict(plan.split)
+        draft.import_settings = plan.imported and asdict(plan.imported)
         draft.metric_settings = asdict(plan.metric_settings)
         draft.references = list(plan.references)
         draft.save()
-        set_judging_rules(competition, plan)
+        forget_split(competition)
+        competition.task, competition.schema = (
+            (task.name, asdict(task.schema)) if task else (plan.split.task, None)
+        )
+        splitting.set_metrics(competition, plan)
         competition.save()
         record_split(competition, actor)
         jobs.request(competition, Job.Kind.SPLIT)
@@ -164,10 +176,15 @@ def record_split(competition: Competition, actor: audit.Actor) -> None:
 
 
 def run_preview(job: Job, progress: Progress) -> None:
-    """Read a draft's source, and store its first rows and then its figures."""
+    """Read a draft's source, and store its first rows and then, if they are ratings, its figures."""
     draft = _draft_of(job.competition)
     source, read = storage.local_path(draft.source), ReadSettings(**draft.read_settings)
     row = Draft.objects.filter(pk=draft.pk, source=draft.source)
+    if draft.is_import:
+        preview = preview_answers(source)
+        with leases.finishing(job, Job.Status.DONE):
+            row.update(preview=storable(preview))
+        return
     # Stored first, so that the columns can be corrected even if reading the whole file fails.
     preview = preview_ratings(source, read)
     with locked(job.competition_id):
@@ -179,15 +196,32 @@ def run_preview(job: Job, progress: Progress) -> None:
 
 
 def run_split(job: Job, progress: Progress) -> None:
-    """Split a draft by its plan, with a new secret."""
+    """Split or import a draft by its plan, with a new secret."""
     draft, plan = _draft_of(job.competition), plan_of(job.competition)
-    extra = {
-        which: storage.local_path(name) for which in ("items", "weights") if (name := getattr(draft, which))
-    }
-    sources = splitting.Sources(storage.local_path(draft.source), **extra)
     with (
-        splitting.build(job.competition, plan, sources, new_seed(), progress, is_draft=True) as built,
+        splitting.build(
+            job.competition, plan, _source_of(draft), new_seed(), progress, is_draft=True
+        ) as built,
         leases.finishing(job, Job.Status.DONE) as competition,
     ):
         splitting.attach(competition, built)
-        Draft.objects.filter(pk=draft.pk).update(warnings=storable([*map(for_page, built.warnings)]))
+        made = built.made
+        remarks = {
+            "warnings": [*map(for_page, made.warnings)],
+            "summary": made.summary,
+            "findings": made.findings,
+        }
+        Draft.objects.filter(pk=draft.pk).update(**storable(remarks))
+
+
+def _source_of(draft: Draft) -> Source:
+    source = storage.local_path(draft.source)
+    files = {
+        which: storage.local_path(name) for which in optional_files(draft) if (name := getattr(draft, which))
+    }
+    public = {
+        row.name: storage.local_path(row.file) for row in draft.competition.further_files.order_by("name")
+    }
+    if draft.is_import:
+        return OwnAnswers(ImportFiles(source, **files, public=public))
+    return Sources(source, **files, public=public)

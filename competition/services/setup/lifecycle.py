@@ -12,7 +12,8 @@ from competition.services.guards import audit
 from competition.services.guards.errors import Refusal, WrongState
 from competition.services.guards.locking import locked
 from competition.services.queue import jobs
-from competition.services.setup import drafts, plans, rules, splitting
+from competition.services.setup import drafts, further_files, plans, rules, splitting
+from competition.services.setup.sources import Source, Sources
 from scoring.data.progress import Progress, silent
 from scoring.results.commitment import Rules, compute_commitment, new_salt
 from scoring.splits.draws import new_seed
@@ -33,6 +34,7 @@ def open_competition(competition: Competition, actor: audit.Actor) -> Competitio
         _publish(competition, actor)
         jobs.cancel(competition, Job.Kind.PREVIEW, Job.Kind.SPLIT)
         Draft.objects.filter(competition=competition).delete()
+        further_files.forget_all(competition)
         storage.discard_on_commit(f"{competition.folder}/sources")
         return competition
 
@@ -49,7 +51,7 @@ def _publish(competition: Competition, actor: audit.Actor) -> None:
 
 def create_and_open(
     slug: str,
-    sources: splitting.Sources,
+    sources: Source,
     plan: plans.Plan,
     *,
     seed: str | None = None,
@@ -58,9 +60,8 @@ def create_and_open(
 ) -> tuple[Competition, list[str]]:
     """Split here and now, then open. No row exists until all is ready. Also returns the split's warnings."""
     drafts.check_slug(slug)
-    plan = plans.complete(plan)
+    plan = plans.complete(plan) if isinstance(sources, Sources) else plan
     competition = Competition(slug=slug, title=slug)
-    drafts.set_judging_rules(competition, plan)
     rules.apply(competition, settings)
     seed = new_seed() if seed is None else seed
     with (
@@ -71,7 +72,7 @@ def create_and_open(
         splitting.attach(competition, built)
         drafts.record_split(competition, audit.COMMAND_LINE)
         _publish(competition, audit.COMMAND_LINE)
-    return competition, built.warnings
+    return competition, built.made.warnings
 
 
 def close(competition: Competition, actor: audit.Actor) -> Competition:

@@ -1,4 +1,4 @@
-"""From a ratings file to a stored split with its reference models.
+"""From its source to a stored split with its reference models.
 
 `build` does the file work and touches no row; `attach` writes the rows in one transaction. So the
 competition is unchanged if the work stops part-way.
@@ -17,11 +17,12 @@ from competition import celery, storage
 from competition.models import Competition, Split, Submission, Team
 from competition.services.files import uploads
 from competition.services.guards.storable import storable
+from competition.services.setup import plans
 from competition.services.setup.plans import Plan
+from competition.services.setup.sources import Made, Source
 from competition.storage.disk import CHUNK
 from scoring.baselines import models_for, write_baseline
 from scoring.data.progress import Progress, part
-from scoring.folder.making import make_split
 from scoring.folder.side_tables import blaming
 from scoring.folder.split_folder import SplitFolder, submission_limit
 from scoring.results.intervals import resolution
@@ -31,24 +32,18 @@ _QUICK_TO_FIT = 500_000  # training rows
 
 
 @dataclass(frozen=True)
-class Sources:
-    ratings: Path
-    items: Path | None = None
-    weights: Path | None = None
-
-
-@dataclass(frozen=True)
 class Built:
     """A stored split whose row is not saved yet, and the stored predictions of each reference model."""
 
     split: Split
     references: dict[str, uploads.Stored]
-    warnings: list[str]
+    made: Made
+    plan: Plan  # with the metrics and the references that the split was built for
 
 
 @contextmanager
 def build(
-    competition: Competition, plan: Plan, sources: Sources, seed: str, progress: Progress, *, is_draft: bool
+    competition: Competition, plan: Plan, sources: Source, seed: str, progress: Progress, *, is_draft: bool
 ) -> Iterator[Built]:
     """Split and store. If the block that attaches the result raises, the files are removed again."""
     name = competition.new_file_name("splits")
@@ -63,35 +58,24 @@ def build(
 
 
 def _build(
-    name: str, plan: Plan, sources: Sources, seed: str, scratch: Path, progress: Progress, *, is_draft: bool
+    name: str, plan: Plan, sources: Source, seed: str, scratch: Path, progress: Progress, *, is_draft: bool
 ) -> Built:
     root = scratch / "split"
-    made = make_split(
-        sources.ratings,
-        root,
-        seed=seed,
-        settings=plan.split,
-        metric_settings=plan.metric_settings,
-        read=plan.read,
-        items=sources.items,
-        weights=sources.weights,
-        progress=part(progress, 0, 0.4),
+    made, folder = sources.make(root, plan, seed, part(progress, 0, 0.4)), SplitFolder(root)
+    plan = plans.for_task(plan, folder.task, folder.manifest.metrics)
+    sample = folder.try_metrics(
+        plan.metrics, ladder=plan.uses_ladder, with_test=sources.has_unchecked_test_key
     )
-    folder = SplitFolder(root)
-    plan.check_metrics(folder.list_length, made.manifest.scale)
-    with blaming("the sample submission"):
-        sample = folder.read_submission(root / "public" / "sample_submission.csv")
     split = Split(
         folder=name,
-        manifest=storable(made.manifest.to_json()),
+        manifest=storable(folder.manifest.to_json()),
         report=storable(made.report),
         checksums=made.checksums,
-        submission_limit=submission_limit(made.manifest),
+        submission_limit=submission_limit(folder.manifest),
         sample_digest=sample.digest,
     )
-    # A metric that lacks what it needs, such as genres, should fail now and not on the first upload.
-    folder.score(sample, "quiz", [plan.metric, *plan.extra_metrics])
-    if is_draft:  # only a draft's report is looked at before it opens
+    del sample
+    if is_draft and made.report:  # only a draft's report is looked at before it opens
         split.resolution = _resolution(folder, made.report, plan, scratch, part(progress, 0.4, 0.6))
     references = {}
     for index, model in enumerate(plan.references):
@@ -104,7 +88,7 @@ def _build(
     progress("Storing the files", 0.97)
     for path in sorted(root.glob("*/*")):
         storage.store(f"{name}/{path.relative_to(root).as_posix()}", path)
-    return Built(split, references, made.warnings)
+    return Built(split, references, made, plan)
 
 
 def _resolution(
@@ -122,7 +106,9 @@ def _resolution(
         with blaming(f"the {model} model's entry"):
             predictions = folder.read_submission(scratch / "probe.csv", on="probe")
         totals.append(folder.evaluation(predictions, "probe").by_user(plan.metric))
-    probe_size = report["sizes"]["probe_users"] if folder.task.by_user else counts["probe"]
+        if not totals[-1].weight.any():  # as when no event of probe is a target
+            return None
+    probe_size = report["sizes"]["probe_users"] if report["sizes"]["unit"] == "users" else counts["probe"]
     found = resolution(totals[0], totals[1], size_ratio=counts["test"] / max(probe_size, 1))
     return found if math.isfinite(found) else None
 
@@ -141,8 +127,17 @@ def _compress(public: Path, progress: Progress) -> dict[str, int]:
     return {path.name: path.stat().st_size for path in public.iterdir()}
 
 
+def set_metrics(competition: Competition, plan: Plan) -> None:
+    competition.metric = plan.metric
+    competition.extra_metrics = list(plan.extra_metrics)
+    competition.leaderboard = plan.leaderboard
+
+
 def attach(competition: Competition, built: Built) -> None:
-    """Give a competition its split, and queue its reference models like any other submission."""
+    """Give a saved competition its split, and queue its reference models like any other submission."""
+    competition.task, competition.schema = built.split.manifest["task"], built.split.manifest.get("schema")
+    set_metrics(competition, built.plan)
+    competition.save()
     built.split.competition = competition
     built.split.save()
     for model, file in built.references.items():

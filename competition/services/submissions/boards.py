@@ -10,7 +10,6 @@ from django.db.models import Q, QuerySet
 from competition.models import Competition, Standing, Team
 from competition.services.guards.errors import WrongState
 from scoring.results import ranking
-from scoring.tasks import TASKS
 
 QUIZ = "quiz"
 TEST = "test"
@@ -87,7 +86,7 @@ def quiz_order(competition: Competition) -> QuerySet[Team]:
 
 
 def reference_score(competition: Competition, board: str) -> float | None:
-    team = competition.teams.filter(model=TASKS[competition.task].reference)
+    team = competition.teams.filter(model=competition.posed_task.reference)
     column = "result__score" if board == TEST else "best__quiz_score"
     return team.values_list(column, flat=True).first()
 

@@ -10,6 +10,7 @@ from competition.services.queue import jobs
 from competition.services.results import flagging, prizes
 from competition.services.submissions import boards
 from competition.web.organiser.admission_pages import invitation_link
+from competition.web.organiser.ratings_step import first_step
 from competition.web.organiser.tabs import OrganiserRequest, for_organisers, go_to_tab, render_tab
 from competition.web.responses.pages import paginate
 
@@ -22,7 +23,7 @@ def _first_few(rows: QuerySet[Submission]) -> Page:
 def dashboard(request: OrganiserRequest) -> HttpResponse:
     competition = request.competition
     if competition.is_draft:
-        step = "report" if jobs.latest(competition, Job.Kind.SPLIT) else "ratings"
+        step = "report" if jobs.latest(competition, Job.Kind.SPLIT) else first_step(competition)
         return go_to_tab(request, step)
     entries = competition.submissions.filter(team__model="")
     audience = "anyone" if competition.entry == Entry.PUBLIC else "every participant"

@@ -8,7 +8,7 @@ from competition.services.setup.plans import Plan
 from scoring.data.settings import SplitSettings
 from scoring.splits import PROTOCOLS
 from scoring.tasks import TASKS
-from scoring.tasks.base import Task
+from scoring.tasks.split_task import SplitTask
 
 Inspection = dict[str, Any]
 
@@ -22,14 +22,14 @@ _USUAL_RULES = {
 
 
 def has_times(inspection: Inspection) -> bool:
-    return inspection["time_min"] is not None
+    return inspection["time_min"] is not None or "time_is_order" in inspection
 
 
-def usable_protocols(task: Task, inspection: Inspection) -> list[str]:
+def usable_protocols(task: SplitTask, inspection: Inspection) -> list[str]:
     return [name for name in task.protocols if has_times(inspection) or not PROTOCOLS[name].needs_times]
 
 
-def obstacle(task: Task, inspection: Inspection) -> str:
+def obstacle(task: SplitTask, inspection: Inspection) -> str:
     """Say why the file cannot make this task; empty if it can."""
     if task.predicts_values and inspection["rating_min"] is None:
         return "Needs a column of ratings."

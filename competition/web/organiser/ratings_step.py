@@ -1,5 +1,7 @@
 """The first step of the set-up: bring the files, and see how the ratings were read."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from itertools import count
 
@@ -13,7 +15,6 @@ from django.views.decorators.http import require_http_methods
 
 from competition.http.receiving import receives_files, uploaded_file
 from competition.models import Competition, Draft, Job
-from competition.services.files.uploads import Upload
 from competition.services.guards.errors import NotFound, Refusal
 from competition.services.queue import jobs
 from competition.services.setup import drafts, rules
@@ -27,11 +28,15 @@ from competition.web.responses.pages import signed_in
 from competition.web.responses.repeats import sent_once
 
 _OPTIONAL_FILES = {
+    "training": "Interactions, for the reference models. It is published with all its columns.",
+    "probe": "Answers that are public, with the same columns as the hidden ones.",
+    "sample": "Without one, a sample is made.",
     "items": "Titles and genres, such as MovieLens' movies.csv.",
     "weights": "A weight for each item or each user, for the weighted metrics.",
+    "catalogue": "For Top-N: the items that may be listed, new ones included.",
 }
 _SPLIT_IS_GONE = (
-    "The split was made before this change, so it is deleted. Its settings are kept: split again."
+    "The split was made before this change, so it is deleted. Its settings are kept: make it again."
 )
 
 
@@ -46,7 +51,7 @@ class _NewForm(forms.Form):
     time_zone = forms.CharField(required=False, widget=forms.HiddenInput({"data-browser-zone": True}))
 
 
-def _creators_limit(request: HttpRequest) -> int:
+def _creators_limit(request: HttpRequest, **_: object) -> int:
     """Return the size of the largest ratings file, or refuse someone who may not create a competition."""
     drafts.require_creator(signed_in(request))
     return settings.MAX_RATINGS_BYTES
@@ -63,16 +68,18 @@ def _free_slug(title: str) -> str:
 @receives_files(_creators_limit)
 @sent_once
 @require_http_methods(["GET", "HEAD", "POST"])
-def create_draft(request: HttpRequest) -> HttpResponse:
+def create_draft(request: HttpRequest, *, is_import: bool = False) -> HttpResponse:
     user, limit, form = signed_in(request), _creators_limit(request), _NewForm(posted(request))
     if form.is_valid():
         title, slug, zone = (form.cleaned_data[name] for name in ("title", "slug", "time_zone"))
         with errors_shown_on(form):
-            competition = drafts.create(user, slug or _free_slug(title), title, uploaded_file(request))
+            competition = drafts.create(
+                user, slug or _free_slug(title), title, uploaded_file(request), is_import=is_import
+            )
             if zone in zone_names():
                 rules.change(competition, user, time_zone=zone)
-            return redirect("organiser:ratings", competition.slug)
-    return render(request, "organiser/new.html", {"form": form, "limit": limit})
+            return redirect("organiser:answers" if is_import else "organiser:ratings", competition.slug)
+    return render(request, "organiser/new.html", {"form": form, "limit": limit, "is_import": is_import})
 
 
 def draft_of(request: HttpRequest, competition: Competition) -> Draft | None:
@@ -91,6 +98,8 @@ def check_ratings(request: OrganiserRequest) -> HttpResponse:
     draft = draft_of(request, competition)
     if draft is None:
         return go_to_tab(request, "dashboard")
+    if draft.is_import:
+        return go_to_tab(request, "answers")
     form = ReadForm(draft, posted(request))
     has_split, onward = jobs.latest(competition, Job.Kind.SPLIT), "onward" in request.POST
     if form.is_valid():
@@ -118,34 +127,51 @@ def check_ratings(request: OrganiserRequest) -> HttpResponse:
         period=[
             datetime.fromisoformat(at).date() for key in ("time_min", "time_max") if (at := findings.get(key))
         ],
-        files=[(name, LABELS[name], hint, getattr(draft, name)) for name, hint in _OPTIONAL_FILES.items()],
-        limit=settings.MAX_RATINGS_BYTES,
+        **files_of(draft),
     )
+
+
+def files_of(draft: Draft) -> dict[str, object]:
+    """Return what a page needs to offer a draft's optional and further files."""
+    return {
+        "files": [
+            (name, LABELS[name], _OPTIONAL_FILES[name], getattr(draft, name))
+            for name in drafts.optional_files(draft)
+        ],
+        "further_files": draft.competition.further_files.order_by("name"),
+        "limit": settings.MAX_RATINGS_BYTES,
+    }
+
+
+def first_step(competition: Competition) -> str:
+    """Name the page that has a draft's files."""
+    return "answers" if competition.draft.is_import else "ratings"
 
 
 def _organisers_limit(request: HttpRequest, slug: str, name: str) -> int:
     draft_of(request, tabs.organiser_visit(slug, request.user).competition)
-    if name not in drafts.FILES:
+    if name not in Draft.FILES:
         raise NotFound("A draft has no such file.")
     return settings.MAX_RATINGS_BYTES
 
 
-def _change_file(request: OrganiserRequest, name: str, upload: Upload | None) -> None:
-    """Replace or remove a file, and save any corrections that were typed on the page and came along with it."""
+@contextmanager
+def changing_files(request: OrganiserRequest, *, with_corrections: bool = True) -> Iterator[None]:
+    """Change a draft's files in the block, and save any corrections that were typed on the page and came along."""
     competition = request.competition
     draft, had_split = draft_of(request, competition), jobs.latest(competition, Job.Kind.SPLIT)
     corrections = None
-    if draft and name != "source" and "shown" in request.POST:
+    if draft and with_corrections and not draft.is_import and "shown" in request.POST:
         form = ReadForm(draft, request.POST)
         if form.has_changed():
             if not form.is_valid():
                 errors = " ".join(str(error) for errors in form.errors.values() for error in errors)
                 raise Refusal(f"Finish your corrections first. {errors}")
             corrections = form.read_settings()
-    drafts.replace_file(competition, name, upload)
+    yield
     if corrections:
         drafts.correct_reading(competition, corrections)
-    if had_split:
+    if had_split and not jobs.latest(competition, Job.Kind.SPLIT):
         messages.warning(request, _SPLIT_IS_GONE)
 
 
@@ -154,12 +180,14 @@ def _change_file(request: OrganiserRequest, name: str, upload: Upload | None) ->
 @for_organisers("POST")
 def replace_file(request: OrganiserRequest, name: str) -> HttpResponse:
     upload = uploaded_file(request)
-    _change_file(request, name, upload)
-    news = f"{upload.name} was added. It is read when you split." if name in _OPTIONAL_FILES else ""
-    return go_to_tab(request, "ratings", news)
+    with changing_files(request, with_corrections=name != "source"):
+        drafts.replace_file(request.competition, name, upload)
+    news = f"{upload.name} was added. It is read when the split is made." if name in _OPTIONAL_FILES else ""
+    return go_to_tab(request, first_step(request.competition), news)
 
 
 @for_organisers("POST")
 def remove_file(request: OrganiserRequest, name: str) -> HttpResponse:
-    _change_file(request, name, None)
-    return go_to_tab(request, "ratings")
+    with changing_files(request):
+        drafts.replace_file(request.competition, name, None)
+    return go_to_tab(request, first_step(request.competition))

@@ -11,7 +11,14 @@ from competition.services.guards import consequences
 from competition.services.setup.setting_labels import LABELS
 from scoring.data.settings import ReadSettings
 
-_ROLES = [("_", "Skip"), ("user", "User"), ("item", "Item"), ("rating", "Rating"), ("time", "Time")]
+_ROLES = [
+    ("_", "Skip"),
+    ("user", "User"),
+    ("item", "Item"),
+    ("rating", "Rating"),
+    ("time", "Time"),
+    ("event", "Event"),
+]
 _MOST_COLUMNS = 200  # each is a field, and Django refuses a form of over a thousand
 _DETECT = ("", "Detect")
 
@@ -23,6 +30,10 @@ class ReadForm(forms.Form):
     decimal = forms.ChoiceField(choices=[_DETECT, (".", "Point: 3.5"), (",", "Comma: 3,5")])
     encoding = forms.CharField(max_length=40, help_text="Such as cp1252. Empty: detect.")
     member = forms.CharField(max_length=300, help_text="Within an archive or a workbook.")
+    layout = forms.ChoiceField(choices={"": "A table", "lists": "A user and then their items on each line"})
+    time_from_order = forms.BooleanField(
+        help_text="A later line, or a later place in a user's list, is a later time."
+    )
     skip_bad_rows = forms.BooleanField(help_text="Drop the rows that cannot be read, and count them.")
 
     def __init__(self, draft: Draft, data: QueryDict | None = None) -> None:
@@ -58,6 +69,8 @@ class ReadForm(forms.Form):
     def clean(self) -> None:
         """Gather the columns' roles into the one setting `columns`."""
         roles = [self.cleaned_data.get(name) or "_" for name in self._columns]
+        if self.cleaned_data.get("layout"):  # which has no columns to choose
+            return
         if not set(self._columns) & set(self.changed_data):
             # Guessed columns stay guessed, and chosen ones go with the sheet that they were chosen for.
             if "member" not in self.changed_data:

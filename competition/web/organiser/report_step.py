@@ -13,7 +13,6 @@ from competition.web.charts.scales import Axis
 from competition.web.charts.series import Series, series_chart
 from competition.web.organiser.tabs import OrganiserRequest, for_organisers, go_to_tab, render_tab
 from scoring.splits.report_words import report_warnings
-from scoring.tasks import TASKS
 
 
 def _set_charts(sizes: dict[str, Any]) -> list[str]:
@@ -57,22 +56,17 @@ def split_report(request: OrganiserRequest) -> HttpResponse:
         return render_tab(request, "report", job=job, polls=job.is_pending)
     references = competition.submissions.filter(team__standing=Team.Standing.REFERENCE)
     references = references.select_related("team").order_by("pk")
-    return render_tab(
-        request,
-        "report",
-        report=split.report,
-        resolution=split.resolution,
-        warnings=_warnings(competition, split),
-        set_charts=_set_charts(split.report["sizes"]),
-        plots=_plots(split.report),
-        references=references,
-        polls=any(row.is_pending for row in references),
-    )
+    context = {"split": split, "references": references, "polls": any(row.is_pending for row in references)}
+    if report := split.report:
+        context |= {"report": report, "set_charts": _set_charts(report["sizes"]), "plots": _plots(report)}
+    return render_tab(request, "report", warnings=_warnings(competition, split), **context)
 
 
 def _warnings(competition: Competition, split: Split) -> list[str]:
     """Return a split's warnings, less the task's caveat, which the page shows apart."""
     draft = Draft.objects.filter(competition=competition).first()
     # A draft's list takes in the report's. That of report.json names flags, so it is worked out afresh.
-    warnings = draft.warnings if draft else map(for_page, report_warnings(split.report))
-    return [text for text in warnings if text != for_page(TASKS[competition.task].caveat)]
+    warnings = (
+        draft.warnings if draft else map(for_page, report_warnings(split.report) if split.report else ())
+    )
+    return [text for text in warnings if text != for_page(competition.posed_task.caveat)]

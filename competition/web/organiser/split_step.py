@@ -35,6 +35,8 @@ def choose_split(request: OrganiserRequest) -> HttpResponse:
     draft = draft_of(request, competition)
     if draft is None:
         return go_to_tab(request, "dashboard")
+    if draft.is_import:
+        return go_to_tab(request, "columns")
     if not (inspection := draft.inspection):
         return go_to_tab(request, "ratings")
     form = PlanForm(inspection, _initial_values(request, draft, inspection), posted(request))

@@ -20,6 +20,7 @@ _TABS = {
     "invite": "Invite",
     "people": "People",
     "announcements": "Announcements",
+    "further_files": "Files",
     "prizes": "Prizes",
     "settings": "Settings",
     "report": "Split report",

@@ -8,6 +8,8 @@ from competition.web.organiser import (
     dashboard,
     ending,
     entrant_pages,
+    files_page,
+    import_steps,
     ratings_step,
     report_step,
     settings_page,
@@ -22,6 +24,10 @@ _manage = [
     path("files/<str:name>/", ratings_step.replace_file, name="replace_file"),
     path("files/<str:name>/remove/", ratings_step.remove_file, name="remove_file"),
     path("split/", split_step.choose_split, name="split"),
+    path("answers/", import_steps.gather_files, name="answers"),
+    path("columns/", import_steps.choose_columns, name="columns"),
+    path("public/", files_page.add_file, name="further_files"),
+    path("public/<int:file_id>/remove/", files_page.remove_file, name="remove_further_file"),
     path("report/", report_step.split_report, name="report"),
     path("settings/", settings_page.edit_settings, name="settings"),
     path("prizes/", settings_page.progress_prizes, name="prizes"),
@@ -60,5 +66,6 @@ _manage = [
 
 urlpatterns = [
     path("new/", ratings_step.create_draft, name="new"),
+    path("new/import/", ratings_step.create_draft, {"is_import": True}, name="new_import"),
     path("c/<slug:slug>/manage/", include(_manage)),
 ]

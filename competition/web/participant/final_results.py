@@ -13,7 +13,7 @@ from competition.services.results import bundles
 from competition.web.participant.result_charts import report_charts
 from competition.web.responses.pages import CompetitionRequest, competition_view, paginate, render_page
 from scoring.metrics import Metric, parse_metric
-from scoring.tasks import TASKS
+from scoring.tasks.base import Task
 
 
 @competition_view("GET")
@@ -28,7 +28,7 @@ def team_report(request: CompetitionRequest, team_id: int) -> HttpResponse:
     context: dict[str, Any] = {"result": result, "members": access.members(result.team)}
     if result.report:
         context |= {
-            "figures": _figures(competition.task, result.report),
+            "figures": _figures(competition.posed_task, result.report),
             "charts": report_charts(result.report),
         }
     return render_page(
@@ -36,11 +36,13 @@ def team_report(request: CompetitionRequest, team_id: int) -> HttpResponse:
     )
 
 
-def _figures(task: str, report: dict[str, Any]) -> list[tuple[Metric, float | None, int]]:
+def _figures(task: Task, report: dict[str, Any]) -> list[tuple[Metric, float | None, int]]:
     """Return each metric, its value and how many users it leaves out."""
     values, left_out = report["metrics"], report["left_out"]
     # PostgreSQL does not keep the order of keys.
-    names = [name for name in dict.fromkeys([*TASKS[task].metrics.names(), *values]) if name in values]
+    names = [
+        name for name in dict.fromkeys([*task.metrics.own, *task.metrics.names(), *values]) if name in values
+    ]
     return [(parse_metric(name), values[name], left_out.get(name, 0)) for name in names]
 
 

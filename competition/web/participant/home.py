@@ -8,7 +8,6 @@ from django.views.decorators.http import require_safe
 from competition.models import Membership
 from competition.services.guards import access
 from competition.web.responses.pages import paginate
-from scoring.tasks import TASKS
 
 
 @require_safe
@@ -18,5 +17,5 @@ def home(request: HttpRequest) -> HttpResponse:
     pager = paginate(request, listed.defer("description", "rules"))
     memberships = Membership.objects.filter(competition__in=[each.pk for each in pager])
     people = dict(memberships.values_list("competition").annotate(Count("pk")))
-    cards = [(each, TASKS[each.task], people.get(each.pk, 0)) for each in pager]
+    cards = [(each, each.posed_task, people.get(each.pk, 0)) for each in pager]
     return render(request, "home.html", {"pager": pager, "cards": cards})

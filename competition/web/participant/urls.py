@@ -18,6 +18,7 @@ _competition = [
     path("join/", overview.join, name="join"),
     path("data/", data_page.describe_data, name="data"),
     path("data/<str:name>", data_page.download, name="download"),
+    path("added/<str:name>", data_page.download_added, name="download_added"),
     path("starter.py", data_page.starter, name="starter"),
     path("leaderboard/", leaderboard.leaderboard, name="leaderboard"),
     path("leaderboard/<int:team_id>/", final_results.team_report, name="report"),

@@ -14,7 +14,6 @@ from competition.http import View
 from competition.models import Competition, User
 from competition.services.guards import access, notices
 from competition.services.guards.errors import Forbidden
-from scoring.tasks import TASKS
 
 PAGE_SIZE = 50
 
@@ -66,7 +65,7 @@ def render_page(
     """Render a template such as "competition/data", with what every page of a competition shows."""
     visit, competition = request.visit, request.competition
     context.update(visit=visit, competition=competition, slug=competition.slug)
-    context.update(task=TASKS[competition.task], metric=competition.headline)
+    context.update(task=competition.posed_task, metric=competition.headline)
     if visit.team:
         context.setdefault("notices", notices.unread(competition, signed_in(request)))
     return render(request, f"{template}.html", context, status=http_status)

@@ -8,27 +8,30 @@ import json
 from importlib.resources import files
 from string import Template
 
-from scoring.baselines import baseline_file, bias
-from scoring.tasks import find_task
+from scoring.baselines import bias, entries
+from scoring.metrics import parse_metric
+from scoring.tasks.base import Task
+from scoring.tasks.imported.base import ImportedTask
 
 
-def starter_script(*, task: str, metric: str, slug: str, url: str) -> str:
+def starter_script(*, task: Task, metric: str, slug: str, url: str) -> str:
     """Write a script for the competition `slug` on the server at `url`. It holds no token."""
-    chosen, cutoff = find_task(task), metric.partition("@")[2]
+    headline = parse_metric(metric)
     values = {
         "url": json.dumps(url.rstrip("/")),
         "slug": json.dumps(slug),
-        "metric": json.dumps(metric),
-        "k": int(cutoff or 10),
-        "decimals": baseline_file.DECIMALS,
-        "long_list": min(baseline_file.LONG_LIST, chosen.longest_list),
-        "short_list": min(baseline_file.SHORT_LIST, chosen.longest_list),
-        "many_users": f"{baseline_file.MANY_USERS:_}",
+        "metric": json.dumps(headline.short_name),
+        "k": headline.k or 10,
+        "decimals": entries.DECIMALS,
+        "long_list": min(entries.LONG_LIST, task.longest_list),
+        "short_list": min(entries.SHORT_LIST, task.longest_list),
+        "many_users": f"{entries.MANY_USERS:_}",
         "rounds": bias.ROUNDS,
         "item_damping": bias.ITEM_DAMPING,
         "user_damping": bias.USER_DAMPING,
     }
-    task_part = _template(chosen.starter).substitute(values).rstrip()
+    parts = [task.starter, "imported_steps" if isinstance(task, ImportedTask) else "steps"]
+    task_part = "\n\n\n".join(_template(name).substitute(values).rstrip() for name in parts)
     return _template("script").substitute(values, task_part=task_part)
 
 

@@ -13,6 +13,8 @@ import polars as pl
 
 from scoring.data.checksums import file_sha256
 
+SEED_FILE = "secret/seed.txt"
+
 
 class FolderWriter:
     """Writes files such as "public/probe.csv" under a root, and keeps their SHA-256 by that name."""
@@ -30,6 +32,11 @@ class FolderWriter:
             for piece in pieces:
                 append(piece)
 
+    def copy(self, name: str, source: Path) -> None:
+        """Write a file byte for byte."""
+        with source.open("rb") as file:
+            self.write(name, iter(lambda: file.read(1 << 22), b""))
+
     def write_csv(self, name: str, frames: Iterable[pl.DataFrame]) -> None:
         """Write one or more frames with the same columns as one file."""
         with self.csv(name) as append:
@@ -39,6 +46,14 @@ class FolderWriter:
     def write_json(self, name: str, data: Any) -> None:
         """Write a small JSON file."""
         self.write(name, [json.dumps(data, indent=2, allow_nan=False).encode(), b"\n"])
+
+    def write_seed(self, seed: str) -> None:
+        self.write(SEED_FILE, [seed.encode(errors="backslashreplace"), b"\n"])
+
+    def public_checksums(self) -> dict[str, str]:
+        """Return the SHA-256 of each public file so far, by its name, as the manifest has them."""
+        names = sorted(name for name in self.checksums if name.startswith("public/"))
+        return {name.removeprefix("public/"): self.checksums[name] for name in names}
 
     def adopt(self, name: str) -> None:
         """Record a public file that a library has written."""

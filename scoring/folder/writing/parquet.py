@@ -33,4 +33,4 @@ def _typed_time(columns: PublishedColumns) -> pl.Expr:
     text, kind = pl.col("time").str, columns.time_type
     if isinstance(kind, pl.Datetime):
         return text.to_datetime(columns.time_format, time_unit=kind.time_unit).dt.replace_time_zone("UTC")
-    return text.to_date("%Y-%m-%d")
+    return text.to_date("%Y-%m-%d") if kind == pl.Date else pl.col("time").cast(kind)

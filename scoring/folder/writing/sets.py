@@ -7,15 +7,13 @@ from scoring.folder.writing.files import FolderWriter
 from scoring.splits.labels import PROBE, QUALIFYING, TRAINING
 from scoring.splits.public_rows import are_whole
 from scoring.splits.published_columns import PublishedColumns
-from scoring.tasks.base import PublicTables
+from scoring.tasks.split_task import PublicTables
 
 
 def write_public_ratings(folder: FolderWriter, columns: PublishedColumns, progress: Progress) -> None:
     """Write training.csv and probe.csv."""
-    labels = columns.division.labels
-    training = columns.marked_rows(labels == TRAINING, progress, "Writing training")
-    folder.write_csv("public/training.csv", map(columns.answers, training))
-    folder.write_csv("public/probe.csv", map(columns.answers, columns.marked_rows(labels == PROBE)))
+    folder.write_csv("public/training.csv", columns.public_rows(TRAINING, progress, "Writing training"))
+    folder.write_csv("public/probe.csv", columns.public_rows(PROBE))
 
 
 def write_public_tables(folder: FolderWriter, tables: PublicTables) -> None:

@@ -12,7 +12,6 @@ from scoring.tables.names import plain_name, role_of
 
 _PAIRS = "user,item,prediction"
 _LISTS = "user,item,rank or user,item,score or user,items"
-_PREDICTION = re.compile(r"pred|estimat|forecast|^est$|hat$")
 _RANK = {"rank", "ranks", "ranking", "position", "pos", "place", "order"}
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}|\d{4}-\d\d-\d")
 
@@ -80,7 +79,7 @@ def list_columns(table: Table) -> Columns:
     if ranks := [column for column in rest if plain_name(table.name(column)) in _RANK]:
         return Columns(user, item, ranks[0], "rank")
     value = _value_column(table, rest, _LISTS)
-    if _PREDICTION.search(plain_name(table.name(value))) or role_of(table.name(value)) == "rating":
+    if names.names_predictions(table.name(value)) or role_of(table.name(value)) == "rating":
         return Columns(user, item, value)
     return Columns(user, item, value, "unnamed")
 
@@ -118,7 +117,7 @@ def _stand_in_user(table: Table, rest: list[int], fits: Callable[[str], bool]) -
 
 
 def _value_column(table: Table, rest: list[int], wanted: str) -> int:
-    predictions = [column for column in rest if _PREDICTION.search(plain_name(table.name(column)))]
+    predictions = [column for column in rest if names.names_predictions(table.name(column))]
     scores = [column for column in rest if plain_name(table.name(column)) == "score"]
     ratings = [column for column in rest if role_of(table.name(column)) == "rating"]
     # probe.csv with a column added holds the true rating too, and that must never pass for the prediction.

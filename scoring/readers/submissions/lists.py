@@ -13,7 +13,7 @@ from scoring.tables.literal import LiteralReading
 from scoring.tables.printed import PLAIN_LISTS, listed_items, with_groups
 
 _ITEM = r"\S+"
-_SET = r"^(frozenset\()?\{[^:]*,[^:]*\}\)?$"
+PRINTED_SET = r"^(frozenset\()?\{[^:]*,[^:]*\}\)?$"
 # What is left of a Python or NumPy list that went through `to_csv`: [1, 2], ['a', 'b'] or [np.int64(1)].
 _LIST_MARKS = r"np\.\w+\(|[\[\](),'\"]"
 
@@ -32,7 +32,7 @@ def whole_lists(table: Table, user: pl.Series, column: int, max_rows: int, known
         # Before the cells are taken apart, which takes far more memory. A score may stand beside each item.
         _check_size(int(cells.str.count_matches(r"[^\s,;|]+").cast(pl.Int64).sum()) // 3, max_rows)
         table.refuse_rows(
-            cells.str.contains(_SET), f"this is a set, which has no order. {PLAIN_LISTS}, best first"
+            cells.str.contains(PRINTED_SET), f"this is a set, which has no order. {PLAIN_LISTS}, best first"
         )
         lists = listed_items(table, column, known)
     lengths = lists.list.len().to_numpy().clip(min=1)

@@ -8,12 +8,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from scoring.data.errors import InputError
-from scoring.data.messages import Message, Place
+from scoring.data.messages import Place
 from scoring.data.numbers import null_unless
 from scoring.data.phrases import id_text
 from scoring.tables.cells import Table
-
-EXAMPLES = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,10 +62,6 @@ class Rows:
 
     def fault(self, rows: NDArray[Any], problem: str, cause: str) -> InputError:
         """Return an error about the first of some rows, with their count and the next few places."""
-        if len(rows) > 1:
-            lines = [*dict.fromkeys(str(self.where(row).number) for row in rows[:EXAMPLES])][1:]
-            such = "rows" if self.source is None else "entries"
-            unit = self.table.origin.unit if len(lines) == 1 else f"{self.table.origin.unit}s"
-            also = f"; next on {unit} {', '.join(lines)}" if lines else ""
-            problem = Message(problem, f" ({len(rows):,} such {such}{also})")
-        return InputError(self.where(rows[0]), ": ", problem, ". ", cause)
+        if self.source is None:
+            return self.table.fault(rows, problem, cause)
+        return self.table.fault(self.source[rows], problem, cause, such="entries")

@@ -31,6 +31,17 @@ def parse_cuts(cuts: Sequence[str]) -> tuple[float, float] | tuple[datetime, dat
     )
 
 
+def parse_end(until: str) -> datetime:
+    """Read the moment at which the hidden period ends."""
+    if not isinstance(end := _parse_cut(until), datetime):
+        raise InputError(Setting("until", until), " cannot be used. Give a date, such as 2018-01-01")
+    return end
+
+
+def first_tick_from(moment: datetime, ticks_per_second: int) -> int:
+    return -((_EPOCH - moment) // timedelta(microseconds=1) * ticks_per_second // 1_000_000)
+
+
 def _parse_cut(cut: str) -> float | datetime | None:
     try:
         moment = datetime.fromisoformat(cut)
@@ -45,7 +56,7 @@ def _parse_cut(cut: str) -> float | datetime | None:
 def _first_tick_after(cut: float | datetime, times: Integers, ticks_per_second: int) -> int:
     """Return the earliest time on the later side of a cut. `times` is sorted."""
     if isinstance(cut, datetime):
-        return -((_EPOCH - cut) // timedelta(microseconds=1) * ticks_per_second // 1_000_000)
+        return first_tick_from(cut, ticks_per_second)
     place = min(share_of(len(times), cut), len(times) - 1)
     # Equal times stay together, on whichever side leaves the cut nearer to its share.
     before, through = np.searchsorted(times, times[place]), np.searchsorted(times, times[place], "right")
@@ -65,8 +76,9 @@ def _label(entries: Entries, settings: SplitSettings) -> Iterator[Labels]:
     labels = all_training(entries)
     for label, tick in zip((PROBE, QUALIFYING), entries.cuts, strict=True):
         labels[entries.time >= tick] = label
-    # A pair belongs to the period in which it first occurs, or the future could delete the past.
-    labels[1:][same_as_next(entries.user, entries.item)[:-1]] = SET_ASIDE
+    if not settings.takes_events:
+        # A pair belongs to the period in which it first occurs, or the future could delete the past.
+        labels[1:][same_as_next(entries.user, entries.item)[:-1]] = SET_ASIDE
     yield labels
 
 

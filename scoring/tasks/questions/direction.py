@@ -1,5 +1,7 @@
 """Notes for a ranking that looks upside down: ranks given as scores, or scores given as ranks."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -11,7 +13,9 @@ from scoring.readers.submissions import Rows
 _ROWS, _USERS = 1000, 5
 
 
-def note_direction(rows: Rows, user: Codes, values: NDArray[np.float64]) -> None:
+def note_direction(
+    rows: Rows, user: Codes, values: NDArray[np.float64], header: Sequence[str] = ("user", "item")
+) -> None:
     """Note values that look like the other kind. They are as written, and `user` has the owner of each."""
     if rows.value_column is None or rows.is_distance:
         return
@@ -26,7 +30,7 @@ def note_direction(rows: Rows, user: Codes, values: NDArray[np.float64]) -> None
     elif not rows.is_rank and not odd.any() and _are_places(user, values):
         rows.note(
             "the scores run 1, 2, 3… for each user, as ranks do, but the highest was taken as the best. "
-            "If the lowest is the best, write the header user,item,rank"
+            f"If the lowest is the best, write the header {','.join(header)},rank"
         )
 
 

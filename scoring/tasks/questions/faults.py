@@ -11,7 +11,7 @@ from scoring.data.id_lookup import Codes, Ids
 from scoring.data.ids import rounded_ids, whole_numbers
 from scoring.data.phrases import counted, id_text, shown
 from scoring.readers.submissions import Rows
-from scoring.readers.submissions.rows import EXAMPLES
+from scoring.tables.cells import EXAMPLES
 
 CUT_OFF = "Was the file cut off?"
 SWAPPED = "Are the user and item columns swapped?"

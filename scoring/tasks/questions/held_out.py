@@ -17,8 +17,8 @@ from scoring.data.ratings import Ratings
 from scoring.metrics import Scores, Truth, parse_metric
 from scoring.metrics.registry import ALL
 from scoring.readers.submissions import Expected, Rows
-from scoring.readers.submissions.rows import EXAMPLES
 from scoring.tables import limits
+from scoring.tables.cells import EXAMPLES
 from scoring.tasks.questions import faults
 from scoring.tasks.questions.pairs import Pairs
 from scoring.tasks.questions.question import Question

@@ -15,7 +15,7 @@ from scoring.data.pair_keys import Keys, pair_keys, search, sort_keys, values_in
 from scoring.data.phrases import counted, id_text
 from scoring.metrics import Scores, Truth
 from scoring.readers.submissions import Expected, Rows
-from scoring.readers.submissions.rows import EXAMPLES
+from scoring.tables.cells import EXAMPLES
 from scoring.tasks.questions import faults
 from scoring.tasks.questions.direction import note_direction
 from scoring.tasks.questions.question import SPARE_ROWS, Question

@@ -15,7 +15,7 @@ from scoring.data.phrases import counted, id_text
 from scoring.data.ratings import Ratings
 from scoring.metrics import Scores
 from scoring.readers.submissions import Expected, Rows
-from scoring.readers.submissions.rows import EXAMPLES
+from scoring.tables.cells import EXAMPLES
 from scoring.tasks.questions import faults
 from scoring.tasks.questions.direction import note_direction
 from scoring.tasks.questions.question import SPARE_ROWS, Question

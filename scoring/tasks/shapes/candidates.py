@@ -8,14 +8,14 @@ from scoring.readers.published import PublicFiles
 from scoring.splits.labels import ASKED_SETS, QUALIFYING
 from scoring.splits.negatives import candidates
 from scoring.splits.published_columns import PublishedColumns
-from scoring.tasks.base import OtherQuestion, PublicTables, Task
 from scoring.tasks.questions.held_out import HeldOut, Matched, match_candidates
 from scoring.tasks.questions.pairs import Pairs
+from scoring.tasks.split_task import OtherQuestion, PublicTables, SplitTask
 
 _FILES = {"qualifying": "qualifying.csv", "probe": "probe_candidates.csv"}
 
 
-class CandidateTask(Task):
+class CandidateTask(SplitTask):
     """A query is a user, whose candidates are their one held-out item and some that they have not seen."""
 
     query = ("user",)

@@ -1,6 +1,7 @@
 """A free list for each query."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -16,28 +17,30 @@ from scoring.readers.submissions import Rows
 from scoring.splits.labels import PROBE, QUALIFYING, TRAINING
 from scoring.splits.published_columns import PublishedColumns
 from scoring.splits.sampler import Unseen
-from scoring.tasks.base import Answered, OtherQuestion, PublicTables, Task
+from scoring.tasks.base import BYTES_PER_LISTED_ITEM
 from scoring.tasks.questions.held_out import HeldOut, Matched, match_lists
 from scoring.tasks.questions.ranked_lists import Lists
+from scoring.tasks.ratings_judge import Answered
+from scoring.tasks.split_task import OtherQuestion, PublicTables, SplitTask
 
 _SAMPLE_LIST_LENGTH = 10
-_BYTES_PER_LISTED_ITEM = 100
 
 
-class ListTask(Task):
+class ListTask(SplitTask):
     """A query is a user, whose list may hold any item of the catalogue that they do not have in public."""
 
     query = ("user",)
     submission_columns = (*query, "item", "rank")
     case = FreeListsCase
     starter, reference = "lists", "popular"
+    split_defaults: Mapping[str, Any] = {"keep_repeats": False, "target": (), "empty": None}
 
     def list_limit(self, queries: int) -> int:
         """Return how many items a list may hold: fewer, down to 100, where the longest would pass 50 million rows."""
         return min(self.longest_list, max(100, 50_000_000 // max(queries, 1)))
 
     def _bytes_per_row(self, rows: int) -> int:
-        return self.list_limit(rows) * _BYTES_PER_LISTED_ITEM
+        return self.list_limit(rows) * BYTES_PER_LISTED_ITEM
 
     def public_tables(
         self, columns: PublishedColumns, mean_rating: float, progress: Progress

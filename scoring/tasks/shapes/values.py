@@ -7,16 +7,17 @@ from scoring.metrics.case import ValuesCase
 from scoring.readers.published import PublicFiles
 from scoring.splits.labels import QUALIFYING
 from scoring.splits.published_columns import PublishedColumns
-from scoring.tasks.base import OtherQuestion, PublicTables, Task
 from scoring.tasks.questions.held_out import HeldOut, Matched, match_values
 from scoring.tasks.questions.pairs import Pairs
+from scoring.tasks.split_task import OtherQuestion, PublicTables, SplitTask
 
 
-class ValueTask(Task):
+class ValueTask(SplitTask):
     """A query is a user and an item, and its answer is their rating."""
 
     query = ("user", "item")
     submission_columns = (*query, "prediction")
+    unit = "ratings"
     case = ValuesCase
     starter, reference = "values", "bias"
 

@@ -13,6 +13,7 @@ from schemathesis.checks import CHECKS, load_all_checks
 
 from competition.services.accounts import tokens
 from competition.services.results import bundles
+from competition.services.setup import further_files
 from tests import cast
 
 pytestmark = [pytest.mark.django_db, pytest.mark.services]
@@ -44,9 +45,14 @@ def application():
 @pytest.mark.parametrize("mode", list(schemathesis.GenerationMode))
 def test_no_request_meets_a_server_error_or_an_answer_outside_the_schema(application, mode):
     player = cast.user("player")
-    known = {"slug": ["open", "over"], "name": ["probe.csv", "probe.csv.gz"], "submission_id": []}
+    known = {
+        "slug": ["open", "over"],
+        "name": ["probe.csv", "notes.txt", "probe.csv.gz"],
+        "submission_id": [],
+    }
     for slug in known["slug"]:
         contest = cast.competition(slug)
+        further_files.add(contest, "organiser", cast.upload("Notes", "notes.txt"))
         known["submission_id"].append(cast.submit(contest, cast.join(contest, player)).pk)
     bundles.publish(cast.close_and_reveal(contest), "organiser")
     cast.work()

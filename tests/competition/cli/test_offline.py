@@ -10,7 +10,7 @@ from sklearn.metrics import mean_absolute_error, root_mean_squared_error
 
 from scoring import tasks
 from scoring.baselines import MODELS
-from scoring.data.settings import MetricSettings, ReadSettings, SplitSettings
+from scoring.data.settings import ImportSettings, MetricSettings, ReadSettings, SplitSettings
 from scoring.splits import PROTOCOLS
 from tests.competition.cli.running import RATINGS, ROOT, holdout
 
@@ -49,6 +49,12 @@ def test_help_and_manual_name_every_setting_protocol_and_model():
     ]
     shown = "".join((holdout("split", "--help").out + holdout("baseline", "--help").out).split())
     assert [name for name in (*flags, *PROTOCOLS, *MODELS) if name not in shown or name not in MANUAL] == []
+
+
+def test_help_and_manual_name_every_setting_of_an_import():
+    flags = [f"--{field.name.replace('_', '-')}" for field in fields(ImportSettings)]
+    shown, manual = holdout("import", "--help").out, (ROOT / "docs/import.md").read_text()
+    assert [name for name in (*flags, *tasks.IMPORTED_TASKS) if name not in shown or name not in manual] == []
 
 
 def test_help_lists_the_tasks_that_are_registered(monkeypatch):
@@ -245,14 +251,8 @@ def test_the_advice_for_rows_that_have_only_an_order_works(tmp_path):
     rows = [(user, (3 * user + step) % 20) for user in range(8) for step in range(5)]
     (tmp_path / "bare").write_text("".join(f"{user} {item}\n" for user, item in rows))
     flags = ("--out", tmp_path / "out", "--task", "sampled", "--negatives", "3", "--keep-ids")
-    assert (
-        "add a column named time that numbers them"
-        in holdout("split", tmp_path / "bare", *flags, status=1).err
-    )
-    (tmp_path / "numbered").write_text(
-        "user,item,time\n" + "".join(f"{u},{i},{n}\n" for n, (u, i) in enumerate(rows))
-    )
-    holdout("split", tmp_path / "numbered", *flags)
+    assert "say so with --time-from-order" in holdout("split", tmp_path / "bare", *flags, status=1).err
+    holdout("split", tmp_path / "bare", *flags, "--time-from-order")
     assert pl.read_csv(tmp_path / "out/public/training.csv")["user", "item"].rows() == sorted(
         row for number, row in enumerate(rows) if number % 5 < 3
     )

@@ -14,7 +14,7 @@ from django.urls import reverse
 from competition.models import Invitation, JoinRequest, Submission, User
 from competition.services.accounts import tokens
 from competition.services.entrants import eligibility, teams
-from competition.services.files import stored_splits
+from competition.services.files import stored_splits, uploads
 from competition.services.results import prizes, reveal
 from competition.services.setup import announcements, lifecycle, rules
 from competition.services.setup.plans import Plan
@@ -37,6 +37,9 @@ _PRIVATE_COLUMNS = {"salt", "checksums", "file", "password", "last_login"}
 class Play:
     """A draft that is split but not yet scored or opened, with its people and the files that they will send."""
 
+    roles = ("visitor", "player", "rival", "organiser", "administrator")
+    posts_forms = True
+
     def __init__(self, task, leaderboard, caplog, *, route_names=None):
         self.caplog = caplog
         self.routes = [route for route in routes() if route_names is None or route.name in route_names]
@@ -46,12 +49,21 @@ class Play:
         self.people["organiser"] = cast.user("organiser", may_create=True)
         self.people["administrator"] = cast.user("administrator", is_superuser=True)
         with time_machine.travel(START - timedelta(hours=1), tick=False):
-            plan = Plan(split=SplitSettings(task=task), extra_metrics=_EXTRAS[task], leaderboard=leaderboard)
-            draft = cast.draft(self.people["organiser"], plan)
+            draft = self.make_draft(task, leaderboard)
             rules.change(draft, "organiser", target_improvement=0.1, last_call_days=30, daily_limit=20)
             self.tokens = {name: tokens.issue(person, "tests") for name, person in self.people.items()}
         self.contest = cast.fresh(draft)
-        self.files = [cast.predictions(self.contest, noise) for noise in (1.5, 0.6, 0.61, 0.1, 0.9)]
+        self.files = [self.predictions(noise) for noise in (1.5, 0.6, 0.61, 0.1, 0.9)]
+        self.notes = uploads.store_with_checksum(
+            self.contest.new_file_name("further"), cast.upload("Notes").path
+        )
+
+    def make_draft(self, task, leaderboard):
+        plan = Plan(split=SplitSettings(task=task), extra_metrics=_EXTRAS[task], leaderboard=leaderboard)
+        return cast.draft(self.people["organiser"], plan)
+
+    def predictions(self, noise):
+        return cast.predictions(self.contest, noise)
 
     def run(self):
         """Play the script and undo it. Returns what was seen, by where it was seen."""
@@ -99,6 +111,7 @@ class Play:
         self._request("player", "put", f"/api/v1/submissions/{sent[0]}/final")
         self.clock.shift(timedelta(days=1))
         announcements.announce(contest, organiser, "Half way")
+        contest.further_files.create(name="notes.txt", file=self.notes.name, size=self.notes.size)
         rescoring.score_again(contest, organiser, Submission.objects.filter(pk=sent[1]))
         cast.work()
         self._upload("mate", self.files[4])
@@ -135,10 +148,10 @@ class Play:
 
     def _visit(self, route, values, few, *, posting):
         """Get a route as each role. One that takes only forms is posted to instead, and that is undone."""
-        for role in ("visitor", "player", "rival", "organiser", "administrator"):
+        for role in self.roles:
             for address in route.addresses(values if role == "player" else few):
                 if self._request(role, "get", address).status_code == 405:
-                    return self._post_to(route, few) if posting else None
+                    return self._post_to(route, few) if posting and self.posts_forms else None
         return None
 
     def _post_to(self, route, values):
@@ -152,13 +165,14 @@ class Play:
         values = {
             "slug": [contest.slug],
             "code": [contest.invite_code],
-            "name": [*contest.split.sizes, "test.csv"],
+            "name": [*contest.split.sizes, "test.csv", "notes.txt"],
             "submission_id": [submission_id],
             "team_id": [cast.team_of(contest, player).pk],
             "invitation_id": [Invitation.objects.get().pk],
             "request_id": [contest.join_requests.get().pk],
             "prize_id": [contest.progress_prizes.get().pk],
             "announcement_id": [contest.announcements.get().pk],
+            "file_id": [contest.further_files.get().pk],
             "user_id": [player.pk],
             "token_id": [player.tokens.get().pk],
             "uidb36": ["0"],

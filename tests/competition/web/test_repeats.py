@@ -16,11 +16,12 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
-from competition.models import Announcement, Competition, SentForm, Submission, Team, Token, User
+from competition.models import Announcement, Competition, Draft, SentForm, Submission, Team, Token, User
 from competition.services.accounts import users
 from competition.services.entrants import eligibility
 from competition.services.setup import rules
 from competition.services.workers import sweep
+from scoring.folder.importing.preview import preview_answers
 from tests import cast
 from tests.competition.test_access import TABLE, World
 from tests.competition.web.organiser.paper import fields, words
@@ -97,6 +98,12 @@ def with_address(contest, values):
     User.objects.filter(username="rival").update(email="rival@example.org")
 
 
+def as_import(contest, values):
+    Draft.objects.filter(competition=contest).update(
+        import_settings={}, preview=preview_answers(cast.ratings_file())
+    )
+
+
 def manage(name, data=None, **options):
     return {f"organiser:{name}": Form("organiser", data or {}, **options)}
 
@@ -128,6 +135,10 @@ FORMS = {
     "team_invitation": Form("rival", {"action": "accept"}),
     "dismiss_notices": Form("mate", {"up_to": 10**9}),
     **manage("new", {"title": "Another", "file": None}),
+    **manage("new_import", {"title": "Another", "file": None}),
+    **manage("columns", prepare=as_import, state="draft", start_from="task"),
+    **manage("further_files", {"file": None}),
+    **manage("remove_further_file"),
     **manage("ratings", {"skip_bad_rows": "on"}, state="draft", start_from="decimal"),
     **manage("split", state="draft", start_from="task"),
     **manage("replace_file", {"file": None}, state="draft"),

@@ -82,7 +82,7 @@ def test_the_unchanged_starter_predicts_exactly_what_the_reference_does(
 ):
     folder, metric = public(task, keep_ids), TASKS[task].default_metric
     script = {"__name__": "starter"}
-    exec(starter_script(task=task, metric=metric, slug="cup", url="http://127.0.0.1:1"), script)
+    exec(starter_script(task=TASKS[task], metric=metric, slug="cup", url="http://127.0.0.1:1"), script)
     script |= {"FOLDER": folder.path("public"), "manifest": folder.manifest.to_json}
     training, probe, qualifying = (
         script["read"](f"{name}.csv") for name in ("training", "probe", "qualifying")
@@ -101,5 +101,5 @@ def test_the_unchanged_starter_predicts_exactly_what_the_reference_does(
 def test_text_stays_text_in_the_starter():
     script = {"__name__": "starter"}
     slug = '"""\n$url \\'
-    exec(starter_script(task="topn", metric="map@5", slug=slug, url="http://127.0.0.1:1/"), script)
+    exec(starter_script(task=TASKS["topn"], metric="map@5", slug=slug, url="http://127.0.0.1:1/"), script)
     assert (script["SLUG"], script["URL"]) == (slug, "http://127.0.0.1:1")

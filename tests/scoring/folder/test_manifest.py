@@ -27,8 +27,8 @@ def test_a_manifest_survives_its_file(tmp_path):
 
 
 def test_a_newer_format_is_refused_whatever_else_it_holds(tmp_path):
-    with pytest.raises(InputError, match=r"format version 2.*Upgrade"):
-        load(tmp_path, '{"format_version": 2}')
+    with pytest.raises(InputError, match=r"format version 3.*Upgrade"):
+        load(tmp_path, '{"format_version": 3}')
 
 
 @pytest.mark.parametrize(

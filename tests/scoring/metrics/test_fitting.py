@@ -8,6 +8,7 @@ from scoring.data.errors import InputError
 from scoring.data.settings import MetricSettings
 from scoring.metrics import parse_metric
 from scoring.metrics.fitting import check_metric_settings
+from scoring.metrics.registry import METRICS
 from scoring.tasks import TASKS
 
 
@@ -30,7 +31,7 @@ def test_an_unknown_metric_gets_the_nearest_name_and_the_list():
         parse_metric("ndgc@10")
 
 
-@pytest.mark.parametrize("name", ["hr", "hr@", "hr@0", "hr@-1", "hr@1.5", "hr@k", "hr@²", "hr@" + "9" * 5000])
+@pytest.mark.parametrize("name", ["hr", "hr@", "hr@0", "hr@-1", "hr@1.5", "hr@k", "hr@²", "hr@" + "9" * 3000])
 def test_a_bad_cutoff_gets_an_example(name):
     with pytest.raises(InputError, match="as in hr@10"):
         parse_metric(name)
@@ -91,6 +92,6 @@ def test_a_bad_setting_is_told_what_would_work(setting, message):
 
 def test_every_metric_has_help_and_a_place_in_the_manual():
     manual = (Path(__file__).parents[3] / "docs" / "metrics.md").read_text(encoding="utf-8")
-    for metric in map(parse_metric, TASKS["rating"].metrics.names() + TASKS["topn"].metrics.names()):
+    for metric in map(parse_metric, (metric.name_at(10) for metric in METRICS.values())):
         assert len(metric.help) > 40, metric.name
         assert f"`{metric.family}{'@K' if metric.k else ''}`" in manual

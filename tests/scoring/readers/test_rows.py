@@ -93,7 +93,7 @@ def test_given_columns_outrank_the_header(tmp_path):
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
-        ({"columns": "user,item,colour"}, "Choose from: user, item, rating, time, _"),
+        ({"columns": "user,item,colour"}, "Choose from: user, item, rating, time, event, _"),
         ({"columns": "user,user"}, "twice"),
         ({"columns": "user,rating"}, "must name the item"),
         ({"columns": "user,item,_,_,_"}, "names 5 columns, but the file has 4"),

@@ -315,7 +315,7 @@ def test_a_damaged_bundle_verifies_unharmed_or_is_refused(bundle, tmp_path):
         ({"counts": {"training": 10**12, "probe": 4, "qualifying": 6}}, "training.csv is damaged"),
         ({"metric_settings": {"half_life": "long"}}, "manifest.json is damaged"),
         ({"task": "chess"}, "unknown task"),
-        ({"format_version": 2}, "format version 2"),
+        ({"format_version": 3}, "format version 3"),
     ],
 )
 def test_nonsense_in_a_committed_manifest_is_refused(tmp_path, change, message):

@@ -1,0 +1,1 @@
+"""From an organiser's own answer file to a split folder."""

@@ -1,0 +1,167 @@
+"""Collectors that turn a column's pieces into one narrow array: of ids, of numbers, or of lists of ids."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from scoring.data.arrays import Floats, Integers
+from scoring.data.errors import InputError
+from scoring.data.growing import GrowingArray
+from scoring.data.id_lookup import Codes, Ids
+from scoring.data.ids import IdEncoder
+from scoring.data.numbers import NumberReader, plain_integers
+from scoring.data.phrases import shown
+from scoring.readers.ratings_builder import id_cells
+from scoring.readers.submissions.lists import PRINTED_SET
+from scoring.tables import limits
+from scoring.tables.cells import Origin, Table
+from scoring.tables.printed import PLAIN_LISTS, listed_items
+
+# Anything but ids with single spaces between them.
+_NOT_PLAIN = r"[\[({,;|…]|\.\.\.|:[-0-9.]+( |$)|  |[^\S ]"
+
+
+class Coded(NamedTuple):
+    """A column of ids: the distinct ones as text, and the place of each cell's among them."""
+
+    ids: pl.Series
+    codes: Codes
+
+    @classmethod
+    def of(cls, column: pl.Series) -> "Coded":
+        ids = Ids(column)
+        return cls(ids.text, ids.find(column))
+
+    def at(self, row: int) -> str:
+        return self.ids[int(self.codes[row])]
+
+    def take(self, rows: Integers) -> "Coded":
+        return Coded(self.ids, self.codes[rows])
+
+    def cells(self, rows: slice | Integers = slice(None)) -> pl.Series:
+        return self.ids.gather(self.codes[rows])
+
+    def among(self, known: Ids) -> tuple[Codes, bool]:
+        """Find the distinct ids among known ones, as `Ids.match` does."""
+        integers = plain_integers(self.ids)
+        return known.match(self.ids if integers is None else integers)
+
+
+class IdColumn:
+    """Collects ids. An empty cell is refused, unless it is `optional`: then it is the id ""."""
+
+    def __init__(self, column: int, *, optional: bool = False) -> None:
+        self._column, self._optional, self._encoder = column, optional, IdEncoder()
+
+    def add(self, table: Table) -> None:
+        cells, name = id_cells(table.columns[self._column]), table.label(self._column)
+        if cells.null_count():
+            if not self._optional:
+                cause = "Was the file cut off?" if _ends_in(table, cells.is_null()) else "Every row needs one"
+                raise table.fault(cells.is_null().arg_true().to_numpy(), f"the {name} is empty", cause)
+            cells = cells.cast(pl.String).fill_null("")
+        self._encoder.add(cells)
+        self._origin, self._name = table.origin, name
+
+    def finish(self) -> Coded:
+        return _finished(self._encoder, self._origin, self._name)
+
+
+class NumberColumn:
+    """Collects finite numbers. A cell may be empty, and is then NaN, only beside an empty one of `beside`."""
+
+    def __init__(self, column: int, what: str, *, beside: int | None = None, infinite: bool = False) -> None:
+        self._column, self._what, self._beside, self._infinite = column, what, beside, infinite
+        self._values = GrowingArray(np.float64)
+        self._reader: NumberReader | None = None
+
+    def add(self, table: Table) -> None:
+        self._reader = self._reader or table.number_reader()
+        cells = table.columns[self._column]
+        values = self._reader.read(cells, table.where).to_numpy()
+        bad = np.isnan(values) if self._infinite else ~np.isfinite(values)
+        if self._beside is not None:
+            bad &= table.columns[self._beside].is_not_null().to_numpy()
+        if len(rows := np.flatnonzero(bad)):
+            cell = cells[int(rows[0])]
+            problem = "is empty" if cell is None else f"is {shown(cell)}, which is not a finite number"
+            cause = (
+                "Was the file cut off?"
+                if _ends_in(table, pl.Series(bad))
+                else "Write a plain number, such as 0.5"
+            )
+            raise table.fault(rows, f"the {self._what} {problem}", cause)
+        self._values.extend(values + 0.0)
+
+    def finish(self) -> Floats:
+        return self._values.finish()
+
+
+class ListColumn:
+    """Collects a list of ids for each row: from one cell if it is to be `split`, or else one from each column.
+
+    Only predictions have `known` ids, which are never taken apart.
+    """
+
+    def __init__(
+        self,
+        columns: Sequence[int],
+        *,
+        split: bool,
+        known: pl.Series | None = None,
+        max_items: int = limits.MAX_ROWS,
+    ) -> None:
+        self._columns, self._split, self._known, self._max_items = columns, split, known, max_items
+        self._has_odd_ids = known is not None and known.str.contains(" ").any()
+        self._lengths, self._encoder, self._count = GrowingArray(np.int32), IdEncoder(), 0
+
+    def add(self, table: Table) -> None:
+        for name in {table.name(column) for column in self._columns} & table.origin.nested:
+            raise InputError(f"the column {shown(name)} holds objects or pairs. {PLAIN_LISTS}")
+        cells = table.columns[self._columns[0]]
+        if len(self._columns) == 1 and (not self._split or cells.dtype != pl.String):
+            cells = id_cells(cells)
+            lengths, items = cells.is_not_null(), cells.drop_nulls()
+        else:
+            lists = self._from_cells(table) if self._split else self._from_columns(table)
+            lengths, items = (
+                lists.list.len().fill_null(0),
+                lists.explode(empty_as_null=False, keep_nulls=False),
+            )
+        self._count += len(items)
+        if self._count > self._max_items:
+            raise InputError(f"the lists hold more than the limit of {self._max_items:,} items in all")
+        self._lengths.extend(lengths.cast(pl.Int32).to_numpy())
+        self._encoder.add(items)
+        self._origin = table.origin
+
+    def finish(self) -> tuple[Integers, Coded]:
+        """Return the length of each row's list, and all their items."""
+        return self._lengths.finish(), _finished(self._encoder, self._origin, "item")
+
+    def _from_cells(self, table: Table) -> pl.Series:
+        column = self._columns[0]
+        cells = table.columns[column]
+        if column not in table.lists and not self._has_odd_ids and not cells.str.contains(_NOT_PLAIN).any():
+            return cells.str.split(" ")
+        if self._known is not None:
+            no_order = f"this is a set, which has no order. {PLAIN_LISTS}, best first"
+            table.refuse_rows(cells.str.contains(PRINTED_SET).fill_null(False), no_order)
+        return listed_items(table, column, self._known)
+
+    def _from_columns(self, table: Table) -> pl.Series:
+        places = {str(at): id_cells(table.columns[at]).cast(pl.String) for at in self._columns}
+        return pl.DataFrame(places).select(pl.concat_list(pl.all()).list.drop_nulls()).to_series()
+
+
+def _ends_in(table: Table, faulty: pl.Series) -> bool:
+    return table.ends_mid_line and faulty.arg_true()[0] == len(table) - 1
+
+
+def _finished(encoder: IdEncoder, origin: Origin, name: str) -> Coded:
+    codes, ids = encoder.finish()
+    if example := encoder.respelt_example:
+        origin.note(f"{name} ids such as {shown(example)} were read as integers")
+    return Coded(ids, codes)

@@ -1,0 +1,67 @@
+"""Opening a table that has a header, and handing its pieces to whatever collects its columns."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+from typing import Protocol
+
+from scoring.data.errors import InputError
+from scoring.data.phrases import shown, shown_names
+from scoring.data.progress import Progress, silent
+from scoring.tables import limits
+from scoring.tables.cells import Origin, Table, join_pieces
+from scoring.tables.names import plain_name
+from scoring.tables.opening import stream_table
+
+
+class Collector(Protocol):
+    def add(self, table: Table) -> None: ...
+
+
+class NamedTable:
+    """A table of which only the first piece has been read."""
+
+    def __init__(self, pieces: Iterator[Table], max_rows: int) -> None:
+        self.first, self._rest, self._max_rows = next(pieces), pieces, max_rows
+        self.header = self.first.header or [""] * self.first.width
+
+    def find(self, name: str) -> int | None:
+        """Return the column of a name: as it is written, or else but for case and punctuation."""
+        same = [at for at, each in enumerate(self.header) if each == name]
+        alike = [at for at, each in enumerate(self.header) if plain_name(each) == plain_name(name) != ""]
+        if len(found := same or alike) > 1:
+            raise InputError(f"the header has {len(found)} columns named {shown(name)}. Keep one of them")
+        return next(iter(found), None)
+
+    def unclear(self, problem: str, advice: str) -> InputError:
+        """Return an error about the header."""
+        return InputError(f"the header is {shown_names(self.header)}: ", problem, ". ", advice)
+
+    def pieces(self, progress: Progress = silent, stage: str = "") -> Iterator[Table]:
+        rows = 0
+        for table in chain([self.first], self._rest):
+            table.refuse_faults()
+            rows += len(table)
+            limits.check_rows(rows, self._max_rows)
+            yield table
+            progress(stage, min(table.origin.share_read, 1.0))
+
+    def read(self, collectors: Sequence[Collector], progress: Progress = silent, stage: str = "") -> Table:
+        """Give every piece to the collectors. Return the table without its cells, to point at its lines."""
+        lines = []
+        for table in self.pieces(progress, stage):
+            for collector in collectors:
+                collector.add(table)
+            lines.append(replace(table, columns=[], lists={}, block=None))
+        return join_pieces(lines)
+
+
+@contextmanager
+def open_named(
+    path: Path, *, max_bytes: int = limits.MAX_BYTES, max_rows: int = limits.MAX_ROWS, headed: bool = True
+) -> Iterator[NamedTable]:
+    """Open a table in any form. Unless it is `headed`, whether it has a header is guessed."""
+    with closing(stream_table(path, Origin(headed=headed), (), max_bytes)) as pieces:
+        yield NamedTable(pieces, max_rows)

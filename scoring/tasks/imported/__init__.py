@@ -1,0 +1,1 @@
+"""The tasks whose answers an organiser brings, in columns of their own."""
