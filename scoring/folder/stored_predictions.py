@@ -1,7 +1,8 @@
 """Parsed predictions as a file, so that a scored upload never depends on the readers again.
 
 Version 1 is Parquet. Its metadata gives the version and the set that was predicted, and `Predictions.columns` the
-rest. Users and items are given as places among the sorted published ids.
+rest. Users, items and queries are given as places among the sorted published ids; an imported contest's lists
+bring their own ids of items.
 """
 
 from pathlib import Path
