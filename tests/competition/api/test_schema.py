@@ -45,11 +45,7 @@ def application():
 @pytest.mark.parametrize("mode", list(schemathesis.GenerationMode))
 def test_no_request_meets_a_server_error_or_an_answer_outside_the_schema(application, mode):
     player = cast.user("player")
-    known = {
-        "slug": ["open", "over"],
-        "name": ["probe.csv", "notes.txt", "probe.csv.gz"],
-        "submission_id": [],
-    }
+    known = {"slug": ["open", "over"], "submission_id": []}
     for slug in known["slug"]:
         contest = cast.competition(slug)
         further_files.add(contest, "organiser", cast.upload("Notes", "notes.txt"))
@@ -66,6 +62,7 @@ def test_no_request_meets_a_server_error_or_an_answer_outside_the_schema(applica
         breakable = any(name in operation.label for name in ("submission_id", "leaderboard", "POST"))
         if mode == schemathesis.GenerationMode.NEGATIVE and (not breakable or "join" in operation.label):
             continue
+        known["name"] = ["notes.txt"] if "added-files" in operation.label else ["probe.csv", "probe.csv.gz"]
 
         @settings(
             max_examples=15,
