@@ -101,7 +101,7 @@ def make_split(
         entries, reading = _read(Path(source), read, settings, extras, part(progress, 0, 0.35))
         _check_ids(entries, settings, extras)
         progress("Sorting", 0.35)
-        arrange(entries, settings, keep_ids=settings.keep_ids)
+        arrange(entries, settings, keep_ids=settings.keep_ids, is_log=extras.catalogue is not None)
         progress("Choosing the hold-out", 0.45)
         names = _folder_names(settings)
         results = []
@@ -136,7 +136,7 @@ def _read(
 
 
 def _divide(entries: Entries, settings: SplitSettings, extras: _Extras) -> Iterator[Division]:
-    if settings.takes_events or extras.catalogue is not None:
+    if entries.are_events:
         catalogue = None if extras.catalogue is None else extras.catalogue["item"]
         yield event_logs.divide_log(entries, settings, catalogue, extras.metric_settings.relevant)
     else:

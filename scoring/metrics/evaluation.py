@@ -122,7 +122,7 @@ class Evaluation:
                 self._latest = metric.name, self._sum(metric) if metric.summands else self._compute(metric)
             except UnavailableError as error:
                 remedy = _CHOOSE_ANOTHER if error.settings and self._case.context.is_fixed else error.remedy
-                raise UnavailableError(Message(metric.short_name, " ", error.cause), remedy) from None
+                raise UnavailableError(Message(metric.short_name, " ", error.cause), remedy) from error
         return self._latest[1]
 
     @property

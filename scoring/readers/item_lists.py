@@ -18,7 +18,7 @@ from scoring.tables.printed import BRACKETED, listed_items
 _PRINTED = r"""^\[\s*(\]$|(b?['"]|[(\[{]|np\.|tensor\(|-?\d[\d.\s]*[,:\]])[\s\S]*)"""
 _SEVERAL = r"^\[(.*,.*|\s*\d+\s+\d[\d\s]*)\]$"
 # Words that each hold a digit, as ids do and titles do not.
-_CODES = r"^\S*\d\S*(\s+\S*\d\S*)*$"
+CODES = r"^\S*\d\S*(\s+\S*\d\S*)*$"
 _WORD = r"""[^\s,;"'\[\]]+"""
 
 
@@ -44,7 +44,7 @@ def holds_lists(table: Table, roles: Roles, *, one_id_a_cell: str | None) -> boo
     bare = cells.filter(~bracketed)
     spaced = bare.filter(bare.str.contains(r"\s"))
     if names_lists(name):
-        if spaced.str.contains(_CODES).all():
+        if spaced.str.contains(CODES).all():
             return True
         doubt = f"each cell of the column {shown(name)}, such as {shown(spaced[0])}, was read as one id"
         table.origin.warn(doubt, ". If they are lists, write one row for each item; if not, ", one_id_a_cell)

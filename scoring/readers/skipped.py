@@ -5,9 +5,10 @@ from collections.abc import Mapping
 
 import polars as pl
 
+from scoring.data.messages import Message, Setting
 from scoring.data.numbers import plain_integers
 from scoring.data.phrases import shown, shown_names
-from scoring.tables.names import measure_of, names_a_response, names_row_numbers, plain_name
+from scoring.tables.names import measure_of, names_a_response, names_events, names_row_numbers, plain_name
 
 _YES, _NO = ("1", "1.0", "true", "yes", "t", "y"), ("0", "0.0", "false", "no", "f", "n")
 _MEANINGS = dict.fromkeys(_YES, 1) | dict.fromkeys(_NO, 0)
@@ -63,9 +64,15 @@ def account_for(skipped: Mapping[str, pl.Series]) -> tuple[list[str], list[str]]
             binary.append(shown(name))
         elif _could_select_rows(name, cells):
             values = shown_names(cells.unique().sort().head(3).to_list())
+            advice = Message("remove the others first")
+            if names_events(name):
+                advice = Message(advice, " or, for a Top-N list, name those events with ", Setting("target"))
             warnings.append(
-                f"the column {shown(name)}, with values such as {values}, was skipped, so every row counts "
-                "whatever it says. If only some rows should, remove the others first"
+                Message(
+                    f"the column {shown(name)}, with values such as {values}, was skipped, so every row counts "
+                    "whatever it says. If only some rows should, ",
+                    advice,
+                )
             )
         else:
             others.append(name)

@@ -106,10 +106,10 @@ class Division:
         return {label: tally(codes, size, self.labels == label) for label in (TRAINING, PROBE, QUALIFYING)}
 
 
-def arrange(entries: Entries, settings: SplitSettings, *, keep_ids: bool) -> Integers:
+def arrange(entries: Entries, settings: SplitSettings, *, keep_ids: bool, is_log: bool = False) -> Integers:
     """Arrange entries for the protocol of resolved settings, and return their rows in the source."""
     find_cuts = PROTOCOLS[str(settings.protocol)].cut_finder(settings)
-    return entries.arrange(keep_ids=keep_ids, find_cuts=find_cuts, events=settings.takes_events)
+    return entries.arrange(keep_ids=keep_ids, find_cuts=find_cuts, events=is_log or settings.takes_events)
 
 
 def divisions(entries: Entries, settings: SplitSettings, *, by_user: bool) -> Iterator[Division]:

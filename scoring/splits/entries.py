@@ -42,6 +42,7 @@ class Entries:
         self.n_users = len(ratings.user_ids)
         self.n_items = len(ratings.item_ids)
         self.repeats = 0
+        self.are_events = False
         self.cuts: list[int] = []
         self._seed = seed
         self._occurrence: NDArray[np.int32] | None = None  # how many events of its pair come before each
@@ -54,6 +55,7 @@ class Entries:
 
         With `find_cuts`, a row gives way only to a later one of its own period, so a pair may keep several.
         """
+        self.are_events = events
         if not keep_ids:
             self.user, self.user_ids = _recode(self.user, self.user_ids, self.user_draws("ids")[0])
             self.item, self.item_ids = _recode(self.item, self.item_ids, self.item_draws("ids"))

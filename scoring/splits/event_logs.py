@@ -86,7 +86,7 @@ def divide_log(
     if relevant is not None:
         wanted &= (1 if entries.rating is None else entries.rating) >= relevant
     answers = _answers(entries, labels, wanted, new_only=not settings.keep_repeats)
-    if settings.target and not settings.keep_repeats:
+    if not settings.keep_repeats:
         _drop_repeated_events(entries, labels)
     division = LogDivision(
         entries, labels, settings, True, returned, 0, later_repeats, listable=listable, answers=answers
@@ -106,6 +106,12 @@ def _are_targets(entries: Entries, target: tuple[str, ...]) -> Flags:
             raise InputError(
                 f"no row has the event {shown(name)}, which ", Setting("target"), " names", choices
             )
+    alike = known.filter(
+        known.str.to_lowercase().is_in([name.lower() for name in target]) & ~known.is_in(target)
+    )
+    if len(alike):
+        problem = f"the event {shown(alike[0])} differs only in case from one that "
+        raise InputError(problem, Setting("target"), " names. Name both, or mend the file")
     return gather(known.is_in(target).to_numpy(), entries.event)
 
 
@@ -126,12 +132,12 @@ def _answers(entries: Entries, labels: Labels, wanted: Flags, *, new_only: bool)
 
 def _drop_repeated_events(entries: Entries, labels: Labels) -> None:
     """Keep in each public set only the latest event of each kind that a user has with an item."""
-    assert entries.event is not None
     for block in entries.blocks():
+        event = np.zeros_like(entries.user[block]) if entries.event is None else entries.event[block]
         pair = np.cumsum(run_starts(entries.user[block], entries.item[block]), dtype=np.int64)
         for label in (TRAINING, PROBE):
             rows = np.flatnonzero(labels[block] == label)
-            is_latest = pl.Series(pack(pair[rows], entries.event[block][rows])).is_last_distinct().to_numpy()
+            is_latest = pl.Series(pack(pair[rows], event[rows])).is_last_distinct().to_numpy()
             labels[block.start + rows[~is_latest]] = REPEATED
 
 

@@ -14,6 +14,8 @@ from scoring.data.errors import InputError
 if TYPE_CHECKING:
     from scoring.folder.split_folder import SplitFolder
 
+_JUDGES = {"all": "Quiz and test together"}
+
 
 def score(options: Namespace) -> None:
     folder = open_folder(options.folder)
@@ -117,7 +119,8 @@ def compare(options: Namespace) -> None:
         )
     else:
         print(
-            f"\n{options.on.capitalize()} cannot tell them apart: other {owners} could put them in either order."
+            f"\n{_JUDGES.get(options.on, options.on.capitalize())} cannot tell them apart: "
+            f"other {owners} could put them in either order."
         )
 
 

@@ -14,12 +14,16 @@ from scoring.data.phrases import shown
 from scoring.folder.importing.audit_findings import Finding, Hidden
 from scoring.folder.importing.audit_statistics import correlated, foretells, order_bins, stands_out
 from scoring.folder.importing.public_tables import column_like, item_column
+from scoring.folder.importing.sides import QUIZ
 from scoring.readers.named.columns import IdColumn
 from scoring.readers.named.table import NamedTable, open_named
 
 _COMPARED_ROWS = 100_000
 # A column of another name is taken for the answer from this correlation on.
 _SAME_COLUMN = 0.9
+_WORDS = dict.fromkeys(("true", "yes", "y", "public"), "1") | dict.fromkeys(
+    ("false", "no", "n", "private"), "0"
+)
 
 
 class _Matches(NamedTuple):
@@ -28,6 +32,7 @@ class _Matches(NamedTuple):
     query: Integers  # of each such row. Empty if the table names only users
     rows: Integers  # those that are about an entry of the answers
     entry: Integers
+    query_rows: Integers  # where the rows of `query` stand in the table
     ids: list[int]  # the columns by which they were found
 
 
@@ -36,7 +41,13 @@ def audit_table(hidden: Hidden, name: str, path: Path) -> list[Finding]:
     try:
         with open_named(path) as table:
             matches = _match(hidden, table)
-        return [*_answers(hidden, name, path, matches), *_order(hidden, name, matches)] if matches else []
+        if matches is None:
+            return []
+        return [
+            *_answers(hidden, name, path, matches),
+            *_usage(hidden, name, path, matches),
+            *_order(hidden, name, matches),
+        ]
     except InputError:
         return []
 
@@ -66,11 +77,12 @@ def _match(hidden: Hidden, table: NamedTable) -> _Matches | None:
         positions(coded[0].ids, user.ids)[coded[0].codes] if by_user and user else answers.queries.find(coded)
     )
     rows = np.flatnonzero(np.isin(owner, owner_of_query[hidden.is_scored]))
-    query = rows[:0] if by_user else owner[rows]
+    rows = rows[:0] if by_user else rows
+    query = owner[rows]
     if answers.item is None:
-        return _Matches(query, rows, query, columns)
+        return _Matches(query, rows, query, rows, columns)
     if items is None:
-        return _Matches(query, rows[:0], rows[:0], columns)
+        return _Matches(query, rows[:0], rows[:0], rows, columns)
     lengths, listed = items.finish()
     row, item = (
         np.repeat(np.arange(len(owner), dtype=np.int32), lengths),
@@ -80,7 +92,7 @@ def _match(hidden: Hidden, table: NamedTable) -> _Matches | None:
     scored = np.flatnonzero(hidden.is_scored[answers.query])
     keys = pack(owner_of_query[answers.query[scored]], answers.item.codes[scored])
     entry = find(keys, pack(owner[row[known]], item[known]))
-    return _Matches(query, row[known][entry >= 0], scored[entry[entry >= 0]], columns)
+    return _Matches(query, row[known][entry >= 0], scored[entry[entry >= 0]], rows, columns)
 
 
 def _answers(hidden: Hidden, name: str, path: Path, matches: _Matches) -> Iterator[Finding]:
@@ -125,11 +137,29 @@ def _column_of_answers(hidden: Hidden, path: Path, matches: _Matches) -> str | N
             if at in matches.ids or not (filled := np.isfinite(values)).any():
                 continue
             for true in answers[filled].T:
-                if correlated(values[filled], true, least=_SAME_COLUMN) or (
-                    at in named and _agree(values[filled], true)
-                ):
+                if _mirrors(values[filled], true) or (at in named and _agree(values[filled], true)):
                     return table.header[at]
     return None
+
+
+def _mirrors(values: Floats, secret: Floats) -> bool:
+    """Say whether a column goes with a secret: by its size, or by being above 0, as time spent after a click is."""
+    return any(correlated(each, secret, least=_SAME_COLUMN) for each in (values, (values > 0).astype(np.float64)))
+
+
+def _usage(hidden: Hidden, name: str, path: Path, matches: _Matches) -> Iterator[Finding]:
+    if not hidden.answers.columns.usage or not len(rows := matches.query_rows[:_COMPARED_ROWS]):
+        return
+    is_quiz = (hidden.sides[matches.query[: len(rows)]] == QUIZ) * 1.0
+    with open_named(path) as table:
+        for at, values in enumerate(_numbers(table, rows).T):
+            filled = np.isfinite(values)
+            if at not in matches.ids and correlated(values[filled], is_quiz[filled], least=_SAME_COLUMN):
+                column = shown(table.header[at])
+                yield Finding(
+                    "answers", f"{name} holds the Usage, in its column {column}. Take it out of it."
+                )
+                return
 
 
 def _agree(values: Floats, true: Floats) -> bool:
@@ -139,15 +169,15 @@ def _agree(values: Floats, true: Floats) -> bool:
 
 
 def _numbers(table: NamedTable, rows: Integers) -> Floats:
-    """Return some rows, given in order, as numbers. A cell that is none gives NaN."""
+    """Return some rows, given in order, as numbers. A cell that is none, nor one of `_WORDS`, gives NaN."""
     pieces, start = [], 0
     for piece in table.pieces():
         wanted = rows[np.searchsorted(rows, start) : np.searchsorted(rows, start + len(piece))] - start
         cells = (
-            piece.text(at).gather(wanted).str.replace(",", ".").cast(pl.Float64, strict=False)
+            piece.text(at).gather(wanted).str.to_lowercase().replace(_WORDS).str.replace(",", ".")
             for at in range(piece.width)
         )
-        pieces.append(np.column_stack([column.to_numpy() for column in cells]))
+        pieces.append(np.column_stack([column.cast(pl.Float64, strict=False).to_numpy() for column in cells]))
         if (start := start + len(piece)) > rows[-1]:
             break
     return np.concatenate(pieces)

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 
 from scoring.data.errors import InputError, as_typed, require_choice
+from scoring.data.id_lookup import Ids
 from scoring.data.messages import Message, Setting
 from scoring.data.progress import Progress, part, silent
 from scoring.data.schema import Schema
@@ -14,6 +16,7 @@ from scoring.data.settings import ImportSettings, MetricSettings, SplitSettings
 from scoring.folder.importing.answer_files import asked_rows, key_rows
 from scoring.folder.importing.audit import audit
 from scoring.folder.importing.audit_findings import Finding, Hidden
+from scoring.folder.importing.cautions import cautions
 from scoring.folder.importing.public_tables import named_items
 from scoring.folder.importing.sample import SAMPLE_FILE, write_given_sample
 from scoring.folder.importing.sides import IGNORED, SIDES, find_sides
@@ -26,6 +29,7 @@ from scoring.folder.writing import further_files
 from scoring.folder.writing.files import FolderWriter
 from scoring.folder.writing.staging import staged_folder
 from scoring.metrics.fitting import check_metric_settings
+from scoring.metrics.unavailable import UnavailableError
 from scoring.readers.named.answer_columns import AnswerColumns, find_answer_columns, same_columns
 from scoring.readers.named.answers import Answers, read_answers
 from scoring.readers.named.table import open_named
@@ -34,7 +38,8 @@ from scoring.splits.draws import check_seed
 from scoring.tables.names import plain_name
 from scoring.tasks import find_imported_task
 from scoring.tasks.imported.base import ImportedTask
-from scoring.tasks.imported.list_judges import KNOWN_ITEMS
+from scoring.tasks.imported.list_judges import KNOWN_ITEMS, known_items
+from scoring.tasks.predictions import ListPredictions
 from scoring.tasks.split_settings import EMPTY_RULES, resolve_scale
 
 AUDIT_FILE = "secret/audit.json"
@@ -96,13 +101,15 @@ def import_split(
             folder.write_seed(seed)
         progress("Trying the metrics", 0.75)
         opened = SplitFolder(draft)
-        opened.try_metrics(metrics, with_test=True)
+        _try_metrics(opened, metrics)
         progress("Looking for leaks", 0.85)
         searched = [
             name for name in ("training.csv", "probe.csv", *files.public) if name in manifest.checksums
         ]
+        hidden = Hidden(task, answers, sides)
+        doubts = cautions(hidden, opened.public)
         findings = audit(
-            Hidden(task, answers, sides),
+            hidden,
             opened,
             {name: draft / "public" / name for name in searched},
             given_sample=files.sample is not None,
@@ -114,9 +121,18 @@ def import_split(
         name: int(np.count_nonzero(sides == side)) for name, side in (SIDES | {"ignored": IGNORED}).items()
     }
     origin = answers.table.origin
-    warnings = [*origin.warnings, *([] if columns.usage else seed_cautions(seed))]
+    warnings = [*origin.warnings, *doubts, *([] if columns.usage else seed_cautions(seed))]
     checksums = dict(sorted(folder.checksums.items()))
     return ImportResult(manifest, columns, sizes, findings, [*origin.notes, *notes], warnings, checksums)
+
+
+def _try_metrics(folder: SplitFolder, metrics: Sequence[str]) -> None:
+    """Refuse a metric that lacks something, and name the setting for it, which is not fixed yet."""
+    try:
+        folder.try_metrics(metrics, with_test=True)
+    except UnavailableError as error:
+        first = error.__cause__ if isinstance(error.__cause__, UnavailableError) else error
+        raise InputError(error.cause, ". ", first.remedy) from None
 
 
 def check_settings(
@@ -196,6 +212,10 @@ def _publish(
                 part(progress, 0, 0.6),
                 lists=not kind.case.graded,
             )
+        if kind.fixed_scale and (
+            training.lowest < kind.fixed_scale[0] or training.highest > kind.fixed_scale[1]
+        ):
+            del training.roles["rating"]  # such as stars, in a contest about clicks
     schema = _schema(columns, settings, training, lists=not kind.case.graded)
     if files.probe:
         with blaming(_in_file("probe")):
@@ -228,7 +248,7 @@ def _publish(
     _write_sample_and_items(folder, files.sample, manifest, answers)
     manifest = replace(manifest, checksums=folder.public_checksums())
     folder.write_json("public/manifest.json", manifest.to_json())
-    notes: list[str] = [Message(_in_file("training"), ": ", note) for note in training.notes]
+    notes: list[str] = [Message(_in_file("training"), ": ", note) for note in training.remarks()]
     return manifest, notes + [
         Message(_in_file("probe"), ": ", note) for note in (probe.table.notes if probe else ())
     ]
@@ -287,14 +307,20 @@ def _write_sample_and_items(
     def so_far() -> PublicFiles:
         return public_files(replace(manifest, checksums=folder.public_checksums()), folder.root.joinpath)
 
-    if given:
-        with blaming(_in_file("sample")):
-            write_given_sample(folder, given, task, so_far())
+    def write_items(items: pl.Series) -> None:
+        if len(items):
+            (folder.root / "public" / KNOWN_ITEMS).unlink(missing_ok=True)
+            folder.write_csv(f"public/{KNOWN_ITEMS}", [items.to_frame("item")])
+
     if task.free_lists:
         tables = (folder.root / "public" / name for name in so_far().names if name != "qualifying.csv")
-        if len(items := named_items(tables, task.schema)):
-            folder.write_csv(f"public/{KNOWN_ITEMS}", [items.to_frame()])
-    if not given:
+        write_items(named_items(tables, task.schema))
+    if given:
+        with blaming(_in_file("sample")):
+            sent = write_given_sample(folder, given, task, so_far())
+        if task.free_lists and isinstance(sent, ListPredictions):
+            write_items(Ids(pl.concat([known_items(so_far(), task.schema), sent.lists.ids])).text)
+    else:
         sample = task.sample(so_far())
         with_items = len(task.asked_columns) > len(task.query)
         folder.write_csv(

@@ -25,9 +25,13 @@ def preview_answers(path: Path) -> dict[str, Any]:
         require_header(table)
         columns, likely = {}, []
         for name, kind in IMPORTED_TASKS.items():
+            labels = _label_columns(table) if kind.case.labels else ()
             with suppress(InputError):
                 columns[name] = find_answer_columns(
-                    table, ImportSettings(), lists=not kind.case.graded, graded=not kind.case.free_lists
+                    table,
+                    ImportSettings(value=labels if len(labels) > 1 else ()),
+                    lists=not kind.case.graded,
+                    graded=not kind.case.free_lists,
                 )
                 likely += [kind] if _holds_answers(table, columns[name], kind) else []
         top = table.first.rows_from(0, _ROWS)
@@ -42,6 +46,12 @@ def preview_answers(path: Path) -> dict[str, Any]:
         "columns": {name: asdict(found) for name, found in columns.items()},
         "task": likely[0].name if likely else USUAL_FOR_RANKING,
     }
+
+
+def _label_columns(table: NamedTable) -> tuple[str, ...]:
+    """Name the columns after the first that hold only 0 and 1."""
+    named = list(enumerate(table.header))[1:]
+    return tuple(name for at, name in named if name and set(table.first.text(at).unique()) == {"0", "1"})
 
 
 def _holds_answers(table: NamedTable, columns: AnswerColumns, kind: type[ImportedTask]) -> bool:

@@ -9,6 +9,7 @@ import polars as pl
 from scoring.data.errors import InputError
 from scoring.data.id_lookup import Ids
 from scoring.data.schema import Schema
+from scoring.readers.item_lists import CODES
 from scoring.readers.named.columns import ListColumn
 from scoring.readers.named.table import NamedTable, open_named
 from scoring.tables import names
@@ -26,14 +27,15 @@ def column_like(table: NamedTable, name: str | None, role: str | None, schema: S
 
 
 def item_column(table: NamedTable, schema: Schema) -> ListColumn | None:
-    """Return a collector for a table's items. Only under the answers' own name may a cell hold a list."""
+    """Return a collector for a table's items. A cell is a list if the header says so, or each word is a code."""
+    lists = [
+        at for at, name in enumerate(table.header) if names.names_lists(name) or name.lower() == "candidates"
+    ]
     if (column := column_like(table, schema.item, "item", schema)) is None:
-        return None
-    cells = table.first.text(column).drop_nulls()
-    # Ids in a list hold digits. Words with spaces between them are a title.
-    return ListColumn(
-        [column], split=column == table.find(str(schema.item)) and cells.str.contains("[0-9]").all()
-    )
+        if not lists:
+            return None
+        column = lists[0]
+    return ListColumn([column], split=column in lists or table.first.text(column).str.contains(CODES).all())
 
 
 def named_items(tables: Iterable[Path], schema: Schema) -> pl.Series:

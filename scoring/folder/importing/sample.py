@@ -17,15 +17,18 @@ from scoring.tables import limits
 from scoring.tables.cells import join_pieces
 from scoring.tasks.imported.base import ImportedTask
 from scoring.tasks.imported.query_judge import QueryJudge
+from scoring.tasks.predictions import Predictions
 
 SAMPLE_FILE = "public/sample_submission.csv"
 
 
-def write_given_sample(folder: FolderWriter, path: Path, task: ImportedTask, public: PublicFiles) -> None:
-    """Check a sample as any submission is, and write only the columns that count, in the form that it has."""
+def write_given_sample(
+    folder: FolderWriter, path: Path, task: ImportedTask, public: PublicFiles
+) -> Predictions:
+    """Check a sample as any submission is, write the columns that count in the form that it has, and return it."""
     judge = task.judge(public, "qualifying")
     assert isinstance(judge, QueryJudge)
-    judge.read(path, max_bytes=limits.MAX_BYTES, accepted=False, metrics=())
+    sample = judge.read(path, max_bytes=limits.MAX_BYTES, accepted=False, metrics=())
     with open_named(path) as source:
         form = (values_form if task.predicts_values else lists_form)(source, task.schema)
         table = join_pieces(list(source.pieces()))
@@ -43,3 +46,4 @@ def write_given_sample(folder: FolderWriter, path: Path, task: ImportedTask, pub
         for rows in chunks(len(order), times=8)
     )
     folder.write_csv(SAMPLE_FILE, frames)
+    return sample

@@ -33,6 +33,12 @@ class Training:
     highest: float = -math.inf
     notes: list[str] = field(default_factory=list)
 
+    def remarks(self) -> list[str]:
+        """Return the notes, and what the reference models take from the file, if there is one."""
+        told = ", ".join(f"{shown(name)} as the {role}" for role, name in self.roles.items()) or "no column"
+        used = Message(f"reference models use {told} (", TRAINING_COLUMNS, " changes that)")
+        return [*self.notes, used] if self.rows else []
+
 
 def write_training(
     folder: FolderWriter,
@@ -61,11 +67,7 @@ def write_training(
                 cells[at] = _ratings(table, at, found) if role == "rating" else _ids(table, at, role)
             append(pl.DataFrame(dict(zip(header, cells, strict=True))))
             found.rows += len(table)
-    told = ", ".join(f"{shown(name)} as the {role}" for role, name in found.roles.items()) or "no column"
-    found.notes = [
-        *table.notes,
-        Message(f"reference models use {told} (", TRAINING_COLUMNS, " changes that)"),
-    ]
+    found.notes = table.notes
     return found
 
 

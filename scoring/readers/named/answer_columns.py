@@ -1,5 +1,6 @@
 """Which column of an organiser's answer file holds what."""
 
+import re
 from dataclasses import dataclass, replace
 
 from scoring.data.errors import InputError
@@ -10,6 +11,8 @@ from scoring.data.settings import ImportSettings
 from scoring.readers.named.table import NamedTable
 from scoring.tables import names
 from scoring.tables.layout import has_value
+
+_LIST = r"^[0-9]+( [0-9]+)+$"
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,10 @@ def find_answer_columns(
         query = tuple([name for name in free if not lists or name != item][:1])
     left = [name for name in free if name not in (*query, item, group, part)]
     if lists and item is None:
-        item = _the_one_left(table, "item", left, unlikely=("user", "time", "rating"))
+        listing = [
+            name for name in left if table.first.text(table.header.index(name)).str.contains(_LIST).any()
+        ]
+        item = _the_one_left(table, "item", listing or left, unlikely=("user", "time", "rating"))
     if graded and not values:
         left = [name for name in left if name != item]
         values = (_the_one_left(table, "value", left, unlikely=("user", "item", "time")),)
@@ -70,7 +76,10 @@ def find_answer_columns(
 
 def require_header(table: NamedTable) -> None:
     """Refuse a table whose first row is data."""
-    if has_value(table.header):
+    first = table.first.text(0).head(1).to_list()
+    shapes = {re.sub("[0-9]+", "0", cell or "") for cell in (table.header[0], *first)}
+    # As u1 is above u2.
+    if has_value(table.header) or (first and len(shapes) == 1 and "0" in shapes.pop()):
         raise InputError(
             f"the first row, {shown_names(table.header)}, looks like data. Add a header that names the columns"
         )
@@ -103,7 +112,7 @@ def _by_role(role: str, header: list[str]) -> str | None:
 
 def _the_one_left(table: NamedTable, setting: str, left: list[str], unlikely: tuple[str, ...]) -> str:
     likely = [name for name in left if names.role_of(name) not in unlikely]
-    if len(found := likely or left) == 1:
+    if len(found := likely or [name for name in left if names.role_of(name) != "time"]) == 1:
         return found[0]
     problem = (
         f"the {setting} could be {' or '.join(map(shown, found[:4]))}"

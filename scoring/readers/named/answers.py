@@ -16,10 +16,11 @@ from scoring.data.pair_keys import pair_keys, sort_keys
 from scoring.data.phrases import counted, id_text, shown
 from scoring.data.progress import Progress, silent
 from scoring.readers.named.answer_columns import AnswerColumns
-from scoring.readers.named.columns import Coded, IdColumn, ListColumn, NumberColumn
+from scoring.readers.named.columns import AnswerColumn, Coded, IdColumn, ListColumn
 from scoring.readers.named.queries import Queries
 from scoring.readers.named.table import NamedTable, open_named
 from scoring.tables.cells import Table
+from scoring.tables.names import names_lists
 
 WHOLE_CELLS = "queries repeat, so each cell was read as one item, spaces and all"
 
@@ -76,8 +77,9 @@ def _read(
             for name in (*columns.query, *others)
         }
         item = _at(source, str(columns.item)) if lists else None
+        usage = _at(source, columns.usage) if columns.usage else None
         listed = [] if item is None else [ListColumn([item], split=split)]
-        numbers = [NumberColumn(_at(source, name), what, beside=item) for name in columns.values]
+        numbers = [AnswerColumn(_at(source, name), what, item, usage) for name in columns.values]
         table = source.read([*ids.values(), *listed, *numbers], progress, "Reading the answers")
     coded = {name: column.finish() for name, column in ids.items()}
     queries = Queries(columns.query, [coded[name] for name in columns.query])
@@ -94,12 +96,29 @@ def _read(
         row = np.repeat(row, lengths)
         items = _in_order_of_ids(items)
         table.origin.warnings += id_warnings("item", items.ids)
-    for name, known in zip(queries.names, queries.ids, strict=True):
-        table.origin.warnings += [] if known.are_integers else id_warnings(name, known.text)
+        if split:
+            _doubt_the_lists(table, str(columns.item), lengths, items)
+    for known in queries.ids:
+        table.origin.warnings += [] if known.are_integers else id_warnings("query", known.text)
     values = (
         np.column_stack([column.finish()[row] for column in numbers]) if numbers else np.ones((len(row), 1))
     )
     return Answers(columns, table, queries, row, queries.of_row[row], items, values, of_query)
+
+
+def _doubt_the_lists(table: Table, name: str, lengths: Integers, items: Coded) -> None:
+    """Warn of titles that were cut into words, and of lists that were not cut at their commas."""
+    words = items.ids.filter(items.ids.str.contains(r"^\p{L}+$"))
+    if lengths.max() > 1 and len(words) > 1 and not names_lists(name) and not name.endswith("s"):
+        table.origin.warn(
+            f"no query repeats, so each cell of {shown(name)} was read as a list, and {shown(words[0])} as an item. "
+            "If a cell is one id with spaces in it, add a column of 1s and name it with ",
+            Setting("value"),
+        )
+    if len(joined := items.ids.filter(items.ids.str.contains("[,;|]"))):
+        table.origin.warn(
+            f"{shown(joined[0])} was read as one item. In a list, only spaces separate the items"
+        )
 
 
 def _at(source: NamedTable, name: str) -> int:

@@ -1,6 +1,7 @@
 """Collectors that turn a column's pieces into one narrow array: of ids, of numbers, or of lists of ids."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,11 @@ from scoring.tables.printed import PLAIN_LISTS, listed_items
 
 # Anything but ids with single spaces between them.
 _NOT_PLAIN = r"[\[({,;|…]|\.\.\.|:[-0-9.]+( |$)|  |[^\S ]"
+_TRUTH_VALUES = {
+    spelt: digit
+    for word, digit in (("true", "1"), ("false", "0"))
+    for spelt in (word, word.title(), word.upper())
+}
 
 
 class Coded(NamedTuple):
@@ -87,16 +93,31 @@ class NumberColumn:
         if len(rows := np.flatnonzero(bad)):
             cell = cells[int(rows[0])]
             problem = "is empty" if cell is None else f"is {shown(cell)}, which is not a finite number"
-            cause = (
-                "Was the file cut off?"
-                if _ends_in(table, pl.Series(bad))
-                else "Write a plain number, such as 0.5"
-            )
+            cause = "Was the file cut off?" if _ends_in(table, pl.Series(bad)) else "Write a plain number"
             raise table.fault(rows, f"the {self._what} {problem}", cause)
         self._values.extend(values + 0.0)
 
     def finish(self) -> Floats:
         return self._values.finish()
+
+
+class AnswerColumn(NumberColumn):
+    """Collects an answer file's numbers. True and False are 1 and 0, and a row that is never scored needs none."""
+
+    def __init__(self, column: int, what: str, item: int | None, usage: int | None) -> None:
+        super().__init__(column, what, beside=item)
+        self._usage = usage
+
+    def add(self, table: Table) -> None:
+        cells = table.columns[self._column]
+        if not cells.dtype.is_numeric():
+            cells = table.text(self._column)
+            cells = cells.replace(_TRUTH_VALUES) if cells.is_in(list(_TRUTH_VALUES)).any() else cells
+        if self._usage is not None:
+            ignored = (table.text(self._usage).str.to_lowercase() == "ignored").fill_null(False)
+            cells = cells.set(ignored, 0 if cells.dtype.is_numeric() else "0") if ignored.any() else cells
+        columns = [cells if at == self._column else column for at, column in enumerate(table.columns)]
+        super().add(replace(table, columns=columns))
 
 
 class ListColumn:
@@ -163,5 +184,5 @@ def _ends_in(table: Table, faulty: pl.Series) -> bool:
 def _finished(encoder: IdEncoder, origin: Origin, name: str) -> Coded:
     codes, ids = encoder.finish()
     if example := encoder.respelt_example:
-        origin.note(f"{name} ids such as {shown(example)} were read as integers")
+        origin.note(f"ids such as {shown(example)} in {shown(name)} were read as integers")
     return Coded(ids, codes)

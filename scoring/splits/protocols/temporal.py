@@ -76,7 +76,7 @@ def _label(entries: Entries, settings: SplitSettings) -> Iterator[Labels]:
     labels = all_training(entries)
     for label, tick in zip((PROBE, QUALIFYING), entries.cuts, strict=True):
         labels[entries.time >= tick] = label
-    if not settings.takes_events:
+    if not entries.are_events:
         # A pair belongs to the period in which it first occurs, or the future could delete the past.
         labels[1:][same_as_next(entries.user, entries.item)[:-1]] = SET_ASIDE
     yield labels

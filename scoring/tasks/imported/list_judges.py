@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from scoring.data.arrays import Flags, Integers, pack
+from scoring.data.arrays import Flags, Integers, pack, run_starts
 from scoring.data.chunks import chunks
 from scoring.data.errors import InputError
 from scoring.data.id_lookup import Codes, Ids, positions
@@ -18,7 +18,7 @@ from scoring.data.pair_keys import search
 from scoring.data.phrases import counted, id_text, shown
 from scoring.data.schema import Schema
 from scoring.data.settings import MetricSettings
-from scoring.metrics import Evaluation, Truth, parse_metric
+from scoring.metrics import Evaluation, Metric, Truth, parse_metric
 from scoring.metrics.case import Case
 from scoring.metrics.inputs import Groups
 from scoring.metrics.ordered_lists import Block, NumberedLists, OrderedLists
@@ -43,7 +43,7 @@ from scoring.tasks.questions.question import SPARE_ROWS
 KNOWN_ITEMS = "known_items.csv"
 # No cell can hold either, since cells are trimmed: what an empty answer names, and any item that no file names.
 _NO_ITEM, _ANY_OTHER = " ", "  "
-_HARDLY_ANY = 0.05
+HARDLY_ANY = 0.05
 
 
 def known_items(public: PublicFiles, schema: Schema) -> pl.Series:
@@ -122,6 +122,10 @@ class _ListJudge(QueryJudge):
             )
         sent.rename(numbers, self._known.text)
 
+    def _as_listed(self, right: pl.Series) -> pl.Series:
+        """Spell a key's items as they are once a list that names them has been read."""
+        return right
+
     def restore(self, columns: pl.DataFrame) -> Predictions:
         return ListPredictions.of_columns(self._on, columns)
 
@@ -129,7 +133,7 @@ class _ListJudge(QueryJudge):
         rows, schema = self._key_rows(files), self._schema
         if schema.from_log:  # whose split has left out the events with too low a rating
             settings = replace(settings, relevant=None)
-        right = rows.frame[str(schema.item)].fill_null(_NO_ITEM)
+        right = self._as_listed(rows.frame[str(schema.item)].fill_null(_NO_ITEM))
         item_ids = pl.concat([right, self._known.text, pl.Series([_ANY_OTHER])]).unique(maintain_order=True)
         item = positions(right, item_ids)
         grades = rows.frame[schema.values[0]].fill_null(0).to_numpy() if schema.values else right != _NO_ITEM
@@ -137,6 +141,7 @@ class _ListJudge(QueryJudge):
         group = np.zeros(len(self.queries), np.int32)
         group[rows.query] = rows.group
         groups, order = Groups(group, int(rows.group.max()) + 1), np.argsort(pack(rows.query, item))
+        order = order[run_starts(rows.query[order], item[order])]  # two spellings may now be one item
         context = self._context(len(self.queries), item_ids)
 
         @cache
@@ -247,19 +252,32 @@ class FreeListJudge(_ListJudge):
             sent.table.origin.note(
                 f"dropped {what} that the user already has in the public files; those below moved up"
             )
-        deepest = max((parse_metric(name).k or 0 for name in metrics if name != ALL), default=0)
+        deepest = max((_depth(parse_metric(name)) for name in metrics if name != ALL), default=0)
         if short := int(np.count_nonzero(lists.lengths < deepest)):
             sent.table.origin.note(
                 f"{short:,} of {len(lengths):,} lists have fewer than the {deepest:,} items that the metric looks at"
             )
         return lists
 
-    def _mend_ids(self, sent: SentLists) -> None:
-        """Spell ids as public files do, and note lists whose ids look like no item's."""
-        written, numbers = sent.lists.ids, self._find_items(sent)
+    def _mended(self, written: pl.Series, numbers: Codes) -> pl.Series:
+        """Spell ids as the known ones at their `numbers`, and the others as whole numbers where they are such."""
         mended = whole_numbers(written)
         if (found := numbers >= 0).any():
             mended = mended.scatter(np.flatnonzero(found), self._known.text.gather(numbers[found]))
+        return mended
+
+    def _as_listed(self, right: pl.Series) -> pl.Series:
+        if self._schema.from_log:
+            return right
+        written = right.unique()
+        mended = self._mended(written, self._known.match(written)[0])
+        changed = written != mended
+        return right.replace(written.filter(changed), mended.filter(changed)) if changed.any() else right
+
+    def _mend_ids(self, sent: SentLists) -> None:
+        """Spell ids as public files do, and note lists whose ids look like no item's."""
+        written, numbers = sent.lists.ids, self._find_items(sent)
+        mended, found = self._mended(written, numbers), numbers >= 0
         ids = Coded.of(mended)
         sent.rename(ids.codes, ids.ids)
         odd = mended.filter(
@@ -269,7 +287,7 @@ class FreeListJudge(_ListJudge):
             sent.table.origin.note(
                 f"{counted(len(odd), 'listed id')}, such as {shown(odd[0])}, may be no item at all"
             )
-        if len(self._known) and len(written) and found.mean() < _HARDLY_ANY:
+        if len(self._known) and len(written) and found.mean() < HARDLY_ANY:
             sent.table.origin.note(
                 f"hardly any listed item is in the public files: these lists have ids such as "
                 f"{shown(written.filter(~found)[0])}, and the files have {shown(self._known.text[0])}"
@@ -294,6 +312,11 @@ class FreeListJudge(_ListJudge):
                 user, item = users[ratings.user[rows]], items[ratings.item[rows]]
                 pairs.append(pack(user, item)[(user >= 0) & (item >= 0)])
         return np.sort(np.concatenate(pairs))
+
+
+def _depth(metric: Metric) -> int:
+    """Return how far a metric looks down every list. The parts of a sum may each need another length."""
+    return min((_depth(summand) for _, summand in metric.summands), default=metric.k or 0)
 
 
 def _note_repeats(sent: SentLists) -> None:

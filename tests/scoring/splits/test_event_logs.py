@@ -206,3 +206,14 @@ def test_events_are_guessed_only_for_a_log_but_can_always_be_named(tmp_path):
 def test_settings_that_cannot_work_are_refused(desk, flags, words):
     assert words in split(desk, *flags.split(), status=1).err
     assert not desk.out.exists()
+
+
+def test_with_a_catalogue_alone_a_user_who_only_repeats_is_still_asked(desk):
+    split(desk, "--catalogue", desk.file("stock.csv", "item_id\n1\n2\n3\n9\n"))
+    assert answers(desk) == [("a", ""), ("b", "1"), ("c", "2"), ("d", "2"), ("d", "9")]
+    assert len(desk.rows("public/training.csv")) == 5
+
+
+def test_a_target_that_is_spelt_in_two_cases_is_refused(desk):
+    log = LOG.replace("d,9,buy", "d,9,Buy")
+    assert "'Buy' differs only in case" in split(desk, "--target", "buy", log=log, status=1).err

@@ -159,3 +159,25 @@ def test_it_is_silent_on_clean_movielens_splits(desk, shared_data, task, protoco
     files = ["--training", made / "public/training.csv", "--probe", made / "public/probe.csv"]
     files += ["--sample", made / "sample.csv", "--public", lens / "movies.csv"]
     assert desk.imported(answers.to_csv(index=False), task, *files).json["audit"] == []
+
+
+@pytest.mark.parametrize(
+    ("cell", "words"),
+    [
+        (lambda row: bool(row[3]), "hidden answers"),
+        (lambda row: ("no", "Yes")[row[3]], "hidden answers"),
+        (lambda row: row[3] * (1 + row[0] % 1000) ** 2, "hidden answers"),
+        (lambda row: row[4], "holds the Usage"),
+    ],
+)
+def test_a_secret_is_found_in_words_and_in_a_column_that_is_zero_without_it(desk, clicks, cell, words):
+    flags = clicks.public(desk, "id,extra", ([row[0], cell(row)] for row in sorted(clicks.rows)))
+    assert words in only(clicks.found(desk, *flags))
+
+
+@pytest.mark.parametrize("header", ["items", "candidates"])
+def test_lists_in_cells_that_put_the_right_ones_first_are_found(desk, clicks, header):
+    best_first = sorted(clicks.rows, key=lambda row: -row[3])
+    lists = [[user, [row[2] for row in best_first if row[1] == user]] for user in range(200)]
+    found = clicks.found(desk, *clicks.public(desk, f"user,{header}", lists), task="rerank", query="user")
+    assert "foretells which candidate is right" in only(found)

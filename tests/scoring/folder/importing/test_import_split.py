@@ -34,7 +34,7 @@ def test_a_kaggle_solution_file_works_as_it_is(desk):
         (RATINGS.replace("Private", "Public"), "rating", "the test set would be empty"),
         (RATINGS + "3,4,Private\n", "rating", "line 6: id 3 has the Usage 'Private', but 'Public' on line 2"),
         (RATINGS + "3,4,Public\n", "rating", "line 6: id 3 is on line 2 too"),
-        (RATINGS.replace("10,5", "10,five"), "rating", "line 4: the rating is 'five'"),
+        (RATINGS.replace("1,2", "1,five"), "rating", "line 3: the rating is 'five'"),
         (RATINGS.partition("\n")[2], "rating", "looks like data"),
         (RATINGS, "rating --value stars", "there is no column 'stars'"),
         (RATINGS, "rating --query id,rating --value rating", "'rating' is given two jobs"),
