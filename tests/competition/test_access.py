@@ -110,7 +110,7 @@ TABLE = {
     **manage("GET", "dashboard", "report", "invite", "submissions", "teams", "results", "log"),
     **manage("GET", "ratings", "split", "answers", "columns", "further_files"),
     **manage("POST", "further_files", "remove_further_file", data=FILE),
-    **manage("POST", "ratings", "split", "columns", when={"draft"}),
+    **manage("POST", "ratings", "split", "columns", "switch_kind", when={"draft"}),
     **manage("GET POST", "settings", "prizes", "people", "announcements"),
     **manage("GET POST", "extend", "delete", "disqualify"),
     **manage("GET", "reveal"),

@@ -9,7 +9,7 @@ from competition import storage
 from competition.models import Competition, Draft, Job, User
 from competition.services.files import uploads
 from competition.services.files.uploads import Upload
-from competition.services.guards import audit
+from competition.services.guards import audit, consequences
 from competition.services.guards.errors import Forbidden, Refusal, WrongState
 from competition.services.guards.locking import locked
 from competition.services.guards.storable import storable
@@ -120,6 +120,29 @@ def replace_file(competition: Competition, which: str, upload: Upload | None) ->
             _read_again(competition, draft)
         draft.save()
         forget_split(competition)
+
+
+def set_kind(competition: Competition, *, is_import: bool) -> None:
+    """Read a draft's source as the answers of a split, or as ratings to split. Its optional files are dropped."""
+    with locked(competition.pk) as competition:
+        draft = _draft_of(competition)
+        if draft.is_import == is_import:
+            return
+        for which in optional_files(draft):
+            if name := getattr(draft, which):
+                consequences.warn(f"The {which} file is removed.")
+                storage.discard_on_commit(name)
+                setattr(draft, which, "")
+        if jobs.latest(competition, Job.Kind.SPLIT):
+            consequences.warn("The split is deleted, with its settings.")
+        draft.import_settings = {} if is_import else None
+        draft.read_settings, draft.split_settings, draft.metric_settings, draft.references = {}, {}, {}, []
+        _read_again(competition, draft)
+        draft.save()
+        forget_split(competition)
+        for name in ("task", "schema", "metric", "extra_metrics"):
+            setattr(competition, name, getattr(Competition(), name))
+        competition.save()
 
 
 def correct_reading(competition: Competition, read: ReadSettings) -> None:

@@ -3,6 +3,7 @@
 The database keeps only a message's text, so whatever is stored for a page is spelt first.
 """
 
+import re
 from typing import Any
 
 from scoring.data.messages import Setting, spell, value_text
@@ -81,7 +82,8 @@ def for_page(message: str) -> str:
     text = spell(message, as_label, examples=False)
     if text and not text.endswith((".", "?")):
         text += "."
-    return text[:1].upper() + text[1:]
+    starts_with_a_name = re.match(r"[\w-]+[.\[]\w", text)  # such as notes.txt
+    return text if starts_with_a_name else text[:1].upper() + text[1:]
 
 
 def findings_for_page(findings: dict[str, Any]) -> dict[str, Any]:

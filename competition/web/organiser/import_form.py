@@ -56,7 +56,7 @@ class ImportForm(JudgingForm):
             list(IMPORTED_TASKS), (initial if data is None else data).get("task"), preview["task"]
         )
         self.chosen_task = kind = IMPORTED_TASKS[name]
-        guess = preview["columns"].get(name, {})
+        guess = preview["columns"].get(name) or {"query": preview["header"][:1]}
         usual = guess | {"value": guess.get("values")} | _metric_values(kind.default_metric)
         super().__init__(data, initial=usual | initial | {"task": name})
         for name, field in self.fields.items():
@@ -161,3 +161,12 @@ def values_of(plan: Plan, header: list[str]) -> dict[str, Any]:
         "extra_metrics": "\n".join(plan.extra_metrics),
         "leaderboard": plan.leaderboard,
     }
+
+
+def values_kept(typed: QueryDict) -> dict[str, Any]:
+    """Return what stays on the form when the task changes. The tasks of lists share their metrics."""
+    names = ["task", "leaderboard"]
+    kinds = [IMPORTED_TASKS.get(typed.get(name, "")) for name in ("task", "shown_task")]
+    if all(kind and not kind.case.graded for kind in kinds):
+        names += ["metric", "cutoff", "formula", "extra_metrics"]
+    return {name: typed.get(name) for name in names}

@@ -5,7 +5,7 @@ from django.http import HttpResponse
 from competition.models import Job
 from competition.services.queue import jobs
 from competition.services.setup import drafts
-from competition.web.organiser.import_form import ImportForm, values_of
+from competition.web.organiser.import_form import ImportForm, values_kept, values_of
 from competition.web.organiser.ratings_step import draft_of, files_of
 from competition.web.organiser.tabs import OrganiserRequest, for_organisers, go_to_tab, render_tab
 from competition.web.responses.form_handling import errors_shown_on, posted
@@ -32,10 +32,7 @@ def choose_columns(request: OrganiserRequest) -> HttpResponse:
     if not draft.preview:
         return go_to_tab(request, "answers")
     plan = drafts.plan_of(competition)
-    if "task" in request.GET:
-        initial = {"task": request.GET["task"], "leaderboard": request.GET.get("leaderboard")}
-    else:
-        initial = values_of(plan, draft.preview["header"])
+    initial = values_kept(request.GET) if "task" in request.GET else values_of(plan, draft.preview["header"])
     form = ImportForm(draft.preview, initial, posted(request))
     if form.is_valid():
         with errors_shown_on(form):

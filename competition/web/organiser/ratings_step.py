@@ -23,7 +23,7 @@ from competition.web.organiser import tabs
 from competition.web.organiser.read_form import ReadForm
 from competition.web.organiser.tabs import OrganiserRequest, for_organisers, go_to_tab
 from competition.web.organiser.wall_clock import zone_names
-from competition.web.responses.form_handling import errors_shown_on, posted
+from competition.web.responses.form_handling import confirming, errors_shown_on, posted
 from competition.web.responses.pages import signed_in
 from competition.web.responses.repeats import sent_once
 
@@ -171,7 +171,7 @@ def changing_files(request: OrganiserRequest, *, with_corrections: bool = True) 
     yield
     if corrections:
         drafts.correct_reading(competition, corrections)
-    if had_split and not jobs.latest(competition, Job.Kind.SPLIT):
+    if had_split and not had_split.error and not jobs.latest(competition, Job.Kind.SPLIT):
         messages.warning(request, _SPLIT_IS_GONE)
 
 
@@ -191,3 +191,11 @@ def remove_file(request: OrganiserRequest, name: str) -> HttpResponse:
     with changing_files(request):
         drafts.replace_file(request.competition, name, None)
     return go_to_tab(request, first_step(request.competition))
+
+
+@for_organisers("POST")
+def switch_kind(request: OrganiserRequest) -> HttpResponse:
+    is_import = request.POST.get("kind") == "import"
+    with confirming(request):
+        drafts.set_kind(request.competition, is_import=is_import)
+    return go_to_tab(request, "answers" if is_import else "ratings")

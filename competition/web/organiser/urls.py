@@ -23,6 +23,7 @@ _manage = [
     path("ratings/", ratings_step.check_ratings, name="ratings"),
     path("files/<str:name>/", ratings_step.replace_file, name="replace_file"),
     path("files/<str:name>/remove/", ratings_step.remove_file, name="remove_file"),
+    path("kind/", ratings_step.switch_kind, name="switch_kind"),
     path("split/", split_step.choose_split, name="split"),
     path("answers/", import_steps.gather_files, name="answers"),
     path("columns/", import_steps.choose_columns, name="columns"),

@@ -142,6 +142,7 @@ FORMS = {
     **manage("ratings", {"skip_bad_rows": "on"}, state="draft", start_from="decimal"),
     **manage("split", state="draft", start_from="task"),
     **manage("replace_file", {"file": None}, state="draft"),
+    **manage("switch_kind", {"kind": "import"}, state="draft"),
     **manage("remove_file", state="draft"),
     **manage("settings", {"open": ""}, state="draft", start_from="title"),
     **manage("prizes", {"name": "Half-way", "at": "2041-07-01T12:00"}),

@@ -6,7 +6,7 @@ from competition import storage
 from competition.models import Competition, Draft, Job
 from competition.services.setup import lifecycle
 from tests import brought, cast
-from tests.competition.web.organiser.paper import address, fields, words
+from tests.competition.web.organiser.paper import address, confirm, fields, words
 from tests.competition.web.organiser.steps import bring, correct, file, split
 
 LEAKY = "user,rating\n" + "".join(f"{user},{user % 5 + 1}\n" for user in range(40))
@@ -40,6 +40,8 @@ def add(site, contest, name, text="Notes"):
         ),
         (brought.answers("topn"), {"task": "topn", "query": "user", "item": "items"}),
         ("session_id,item_id\n1,7\n2,9\n", {"task": "topn", "item": "item_id", "usage": ""}),
+        ("id,click,buy\n1,0,1\n2,1,0\n", {"task": "probability", "query": "id", "value": "click,buy"}),
+        ("session,type,labels\n1,cart,7 8\n2,cart,9\n", {"task": "topn", "item": "labels"}),
     ],
 )
 def test_the_task_and_the_columns_are_offered_ready_to_confirm(site, text, guess):
@@ -151,3 +153,24 @@ def test_lists_are_read_on_the_pages(site):
     draft = bring(site, "".join(f"{user} {' '.join(map(str, range(user + 3)))}\n" for user in range(9)))
     assert "“Layout: lists”" in words(site.get(address("ratings", draft)))
     assert "63In the order of time" in words(correct(site, draft, layout="lists", time_from_order="on"))
+
+
+def test_another_task_of_lists_keeps_the_metrics_and_the_report_names_the_unused_grade(site):
+    draft = bring_answers(site, brought.answers("rerank"))
+    typed = "?task=topn&metric=map&cutoff=3&extra_metrics=mrr@5&leaderboard=plain&shown_task="
+    for earlier, kept in (("rating", ["ndcg"]), ("rerank", ["map"])):
+        assert fields(site.get(address("columns", draft) + typed + earlier), "task")["metric"] == kept
+    assert "'grade' are not used" in words(choose(site, draft, typed + "rerank"))
+    assert Competition.objects.values_list("metric", "extra_metrics").get() == ("map@3", ["mrr@5"])
+
+
+def test_a_file_that_was_brought_as_ratings_can_be_read_as_answers_and_back(site):
+    site.post("/new/", {"title": "Own", "file": file(LEAKY)})
+    draft = Competition.objects.get()
+    site.post(address("switch_kind", draft), {"kind": "import"})
+    cast.work()
+    assert "Split report" in words(choose(site, draft))
+    question = site.post(address("switch_kind", draft), {"kind": "split"})
+    assert "The split is deleted" in words(question)
+    confirm(site, question)
+    assert (Draft.objects.get().is_import, cast.fresh(draft).schema, draft.teams.count()) == (False, None, 0)
