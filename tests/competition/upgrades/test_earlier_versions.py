@@ -8,6 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from packaging.version import Version
 from sklearn.metrics import root_mean_squared_error
 
 from harness import ROOT
@@ -23,12 +24,13 @@ from competition.models import Competition, Standing, Submission
 from competition.services.entrants import grading
 from competition.services.results import prizes
 
-for slug in ("rating", "topn", "sampled"):
+brought = Submission.objects.filter(competition__slug__startswith="own-", user__username="ann")
+for slug in ("rating", "topn", "sampled", *brought.values_list("competition__slug", flat=True)):
     for command in ("close_competition", "reveal_competition"):
         call_command(command, slug, stdout=io.StringIO())
 bob = Submission.objects.get(competition__slug="rating", user__username="bob")
 names = [bob.file, *(f"{bob.competition.split.folder}/secret/{part}.csv" for part in ("quiz", "test"))]
-ranked = Standing.objects.exclude(rank=None).exclude(competition__slug="course")
+ranked = Standing.objects.exclude(rank=None).filter(competition__slug__in=("rating", "topn", "sampled"))
 print(json.dumps({
     "ranked": sorted(ranked.values_list("competition__slug", "team__name")),
     "course": [
@@ -37,10 +39,24 @@ print(json.dumps({
          list(course.join_requests.filter(removed=True).values_list("user__username", flat=True))]
         for course in Competition.objects.filter(slug="course")
     ],
+    "brought": {
+        row.competition.slug: [
+            row.quiz_score, row.test_score, storage.local_path(row.competition.further_files.get().file).read_text()
+        ]
+        for row in brought.all()
+    },
     "scores": [bob.quiz_score, bob.test_score],
     "files": [str(storage.local_path(name)) for name in names],
 }))
 """
+# Worked out by hand from the files in make_data_directory.py: the quiz score and the test score.
+BROUGHT = {
+    "rating": (1, 2),
+    "probability": (0.25, 0.75),
+    "rerank": (0.75, 0.5),
+    "topn": (1, 0.25),
+    "log": (1, 1),
+}
 
 pytestmark = pytest.mark.parametrize("archive", ARCHIVES, ids=lambda path: path.name)
 
@@ -83,6 +99,10 @@ def test_it_opens_scores_what_was_queued_and_reveals(archive, tmp_path):
     ]
     course = [[["cat", ""], ["dan", "(erased)"]], ["cat"], ["eve"]]
     assert outcome["course"] == ([] if archive.name == "0.1.0.tar.gz" else [course])
+    brought = {f"own-{name}": [*scores, "Added later\n"] for name, scores in BROUGHT.items()}
+    assert outcome["brought"] == (
+        brought if Version(archive.name.removesuffix(".tar.gz")) >= Version("0.4") else {}
+    )
     predictions = column(outcome["files"][0], "prediction")
     for score, key in zip(outcome["scores"], outcome["files"][1:], strict=True):
         truth = column(key, "rating")
