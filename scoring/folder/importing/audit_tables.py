@@ -144,7 +144,9 @@ def _column_of_answers(hidden: Hidden, path: Path, matches: _Matches) -> str | N
 
 def _mirrors(values: Floats, secret: Floats) -> bool:
     """Say whether a column goes with a secret: by its size, or by being above 0, as time spent after a click is."""
-    return any(correlated(each, secret, least=_SAME_COLUMN) for each in (values, (values > 0).astype(np.float64)))
+    return any(
+        correlated(each, secret, least=_SAME_COLUMN) for each in (values, (values > 0).astype(np.float64))
+    )
 
 
 def _usage(hidden: Hidden, name: str, path: Path, matches: _Matches) -> Iterator[Finding]:

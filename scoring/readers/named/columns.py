@@ -37,6 +37,10 @@ class Coded(NamedTuple):
 
     @classmethod
     def of(cls, column: pl.Series) -> "Coded":
+        if (
+            integers := plain_integers(column)
+        ) is not None:  # which are looked up many times faster than text
+            column = integers
         ids = Ids(column)
         return cls(ids.text, ids.find(column))
 

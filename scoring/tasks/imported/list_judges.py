@@ -14,6 +14,7 @@ from scoring.data.chunks import chunks
 from scoring.data.errors import InputError
 from scoring.data.id_lookup import Codes, Ids, positions
 from scoring.data.ids import whole_numbers
+from scoring.data.numbers import plain_integers
 from scoring.data.pair_keys import search
 from scoring.data.phrases import counted, id_text, shown
 from scoring.data.schema import Schema
@@ -133,7 +134,7 @@ class _ListJudge(QueryJudge):
         rows, schema = self._key_rows(files), self._schema
         if schema.from_log:  # whose split has left out the events with too low a rating
             settings = replace(settings, relevant=None)
-        right = self._as_listed(rows.frame[str(schema.item)].fill_null(_NO_ITEM))
+        right = self._as_listed(rows.frame[str(schema.item)]).fill_null(_NO_ITEM)
         item_ids = pl.concat([right, self._known.text, pl.Series([_ANY_OTHER])]).unique(maintain_order=True)
         item = positions(right, item_ids)
         grades = rows.frame[schema.values[0]].fill_null(0).to_numpy() if schema.values else right != _NO_ITEM
@@ -267,9 +268,11 @@ class FreeListJudge(_ListJudge):
         return mended
 
     def _as_listed(self, right: pl.Series) -> pl.Series:
-        if self._schema.from_log:
+        written = right.drop_nulls()
+        are_plain = (self._known.are_integers or not len(self._known)) and plain_integers(written) is not None
+        if self._schema.from_log or are_plain or written.is_empty():
             return right
-        written = right.unique()
+        written = written.unique()
         mended = self._mended(written, self._known.match(written)[0])
         changed = written != mended
         return right.replace(written.filter(changed), mended.filter(changed)) if changed.any() else right
