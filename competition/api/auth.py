@@ -7,7 +7,7 @@ from django.http import HttpRequest
 from ninja.errors import AuthenticationError
 from ninja.security import HttpBearer
 
-from competition.models import User
+from competition.models import Competition, User
 from competition.services.accounts import tokens
 from competition.services.guards import access
 
@@ -32,3 +32,17 @@ def caller(request: HttpRequest) -> User:
 def visitor(request: HttpRequest) -> access.Visitor:
     """Return the caller, if a token came. A wrong one is refused even here, so that its owner finds out."""
     return caller(request) if "Authorization" in request.headers else AnonymousUser()
+
+
+def with_board(request: HttpRequest, slug: str) -> access.Visit:
+    """Find a competition whose results the caller may see, or refuse."""
+    visit = access.visit(slug, visitor(request))
+    visit.require_board()
+    return visit
+
+
+def organised(request: HttpRequest, slug: str) -> Competition:
+    """Find a competition that the caller organises, or refuse."""
+    visit = access.visit(slug, caller(request))
+    visit.require_organiser()
+    return visit.competition

@@ -1,42 +1,37 @@
 """Finding and joining competitions, and reading what they publish."""
 
 from collections.abc import Iterable
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from ninja import Query, Router, Status
 
-from competition.api.auth import TOKEN_OPTIONAL, caller, visitor
-from competition.api.schemas import BoardOut, CompetitionOut, EventOut, FileOut, Joined, Me, TeamOut, answers
+from competition.api.auth import TOKEN_OPTIONAL, caller, visitor, with_board
+from competition.api.schemas import (
+    DOWNLOAD,
+    BoardOut,
+    CompetitionOut,
+    EventOut,
+    FileOut,
+    Joined,
+    Me,
+    TeamOut,
+    answers,
+)
 from competition.http.sending import send_file
 from competition.models import Event
 from competition.services.entrants import admission
 from competition.services.files import stored_splits
-from competition.services.guards import access, audit, notices
+from competition.services.guards import access, audit, deadlines, notices
 from competition.services.results import bundles
 from competition.services.submissions import boards, quota
 
 router = Router()
 
-_BYTES = {"*/*": {"schema": {"type": "string", "format": "binary"}}}
-_DOWNLOAD: dict[str, Any] = {
-    "responses": {
-        200: {"description": "The file", "content": _BYTES},
-        206: {"description": "The part named in the Range header", "content": _BYTES},
-        416: {"description": "The range lies beyond the end of the file"},
-    }
-}
-
 
 def _with_data(request: HttpRequest, slug: str) -> access.Visit:
     visit = access.visit(slug, caller(request))
     visit.require_data()
-    return visit
-
-
-def _with_board(request: HttpRequest, slug: str) -> access.Visit:
-    visit = access.visit(slug, visitor(request))
-    visit.require_board()
     return visit
 
 
@@ -58,10 +53,10 @@ def get_competition(request: HttpRequest, slug: str, code: str = "") -> Competit
     return CompetitionOut.of(access.visit(slug, visitor(request), code=code).competition)
 
 
-@router.post("/competitions/{slug}/join", response=answers(Joined, 403, 409) | {202: Joined})
+@router.post("/competitions/{slug}/join", response=answers(Joined, 400, 403, 409) | {202: Joined})
 def join(request: HttpRequest, slug: str, code: str = "") -> Status[Joined]:
-    """Accept the rules and get a team of one. It can be repeated. `code` is the last part of an invitation link."""
-    team = admission.join(access.visit(slug, caller(request), code=code))
+    """Accept the rules and get a team of one. It can be repeated. `code` ends an invitation or personal link."""
+    team = admission.join(access.visit(slug, caller(request), code=code), code=code)
     if team is None:
         return Status(202, Joined(status="awaiting approval", team=None))
     return Status(200, Joined(status="joined", team=team.name))
@@ -72,7 +67,13 @@ def get_team(request: HttpRequest, slug: str) -> TeamOut:
     """Your team, and the quota it has left."""
     visit = access.visit(slug, caller(request))
     team = visit.require_team()
+    competition, best = visit.competition, team.best.quiz_score if team.best else None
     derived = {
+        "baselines_beaten": boards.beaten(
+            competition, best, boards.baseline_scores(competition, boards.QUIZ)
+        ),
+        "closes_at": deadlines.close_for(competition, team),
+        "hand_ins_due_at": deadlines.hand_ins_for(competition, team),
         "members": [member.username for member in access.members(team)],
         "quota": quota.remaining(visit.competition, team),
         "notices": [notice.text for notice in notices.unread(visit.competition, caller(request))],
@@ -86,7 +87,7 @@ def list_files(request: HttpRequest, slug: str) -> list[FileOut]:
     return [FileOut.of(file) for file in stored_splits.public_files(_with_data(request, slug).competition)]
 
 
-@router.get("/competitions/{slug}/files/{name}", response=answers(None, 403, 409), openapi_extra=_DOWNLOAD)
+@router.get("/competitions/{slug}/files/{name}", response=answers(None, 403, 409), openapi_extra=DOWNLOAD)
 def get_file(request: HttpRequest, slug: str, name: str) -> HttpResponseBase:
     """A public file, or its compressed copy. Range and Accept-Encoding: gzip are honoured."""
     return send_file(request, stored_splits.public_file(_with_data(request, slug).competition, name))
@@ -99,7 +100,7 @@ def list_added_files(request: HttpRequest, slug: str) -> list[FileOut]:
 
 
 @router.get(
-    "/competitions/{slug}/added-files/{name}", response=answers(None, 403, 409), openapi_extra=_DOWNLOAD
+    "/competitions/{slug}/added-files/{name}", response=answers(None, 403, 409), openapi_extra=DOWNLOAD
 )
 def get_added_file(request: HttpRequest, slug: str, name: str) -> HttpResponseBase:
     """A file that was added after the opening. Range is honoured."""
@@ -115,7 +116,7 @@ def get_leaderboard(
     limit: Annotated[int, Query(ge=1, le=10_000)] = 500,
 ) -> HttpResponse:
     """Each team's best quiz score or, after the reveal, the test score of its better final."""
-    competition = _with_board(request, slug).competition
+    competition = with_board(request, slug).competition
     page = boards.page(competition, board=board, offset=offset, limit=limit)
     # Hundreds of readers poll this, and Pydantic's own encoder is several times faster than the default.
     answer = BoardOut.from_row(page, {"metric": competition.metric}).model_dump_json()
@@ -125,7 +126,7 @@ def get_leaderboard(
 @router.get("/competitions/{slug}/events", response=answers(list[EventOut], 403), **TOKEN_OPTIONAL)
 def list_events(request: HttpRequest, slug: str) -> Iterable[Event]:
     """The audit log, latest first: the lines that affect entrants, or all of them for an organiser."""
-    visit = _with_board(request, slug)
+    visit = with_board(request, slug)
     return audit.events(visit.competition, for_organiser=visit.is_organiser)
 
 
@@ -133,8 +134,8 @@ def list_events(request: HttpRequest, slug: str) -> Iterable[Event]:
     "/competitions/{slug}/bundle",
     response=answers(None, 403),
     auth=None,
-    openapi_extra=_DOWNLOAD | TOKEN_OPTIONAL["openapi_extra"],
+    openapi_extra=DOWNLOAD | TOKEN_OPTIONAL["openapi_extra"],
 )
 def get_bundle(request: HttpRequest, slug: str) -> HttpResponseBase:
     """The results bundle, once the organisers have published it after the reveal."""
-    return send_file(request, bundles.download(_with_board(request, slug).competition))
+    return send_file(request, bundles.download(with_board(request, slug).competition))

@@ -1,15 +1,31 @@
 """What the API's answers look like."""
 
 from datetime import datetime
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from competition.models import Competition, Submission
 from competition.services.files.stored_splits import Download
 
+_BYTES = {"*/*": {"schema": {"type": "string", "format": "binary"}}}
+DOWNLOAD: dict[str, Any] = {
+    "responses": {
+        200: {"description": "The file", "content": _BYTES},
+        206: {"description": "The part named in the Range header", "content": _BYTES},
+        416: {"description": "The range lies beyond the end of the file"},
+    }
+}
 
-class _Answer(BaseModel):
+
+def upload(**fields: Any) -> dict[str, Any]:
+    """Describe a form with a file by hand: in a signature, it would be read before the sender's limit is known."""
+    properties = {"file": {"type": "string", "format": "binary"}, **fields}
+    form = {"type": "object", "required": ["file"], "properties": properties}
+    return {"requestBody": {"required": True, "content": {"multipart/form-data": {"schema": form}}}}
+
+
+class Answer(BaseModel):
     model_config = ConfigDict(from_attributes=True)
 
     @classmethod
@@ -19,7 +35,19 @@ class _Answer(BaseModel):
         return cls.model_validate(stored | derived)
 
 
-class Error(_Answer):
+class Asked(BaseModel):
+    """A JSON body. A field that it does not have is a mistake, and is not ignored."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+# Text that a database can store.
+Text = Annotated[str, Field(pattern=r"^[^\x00]*$")]
+# What a route that changes something can refuse with.
+REFUSALS = (400, 403, 409)
+
+
+class Error(Answer):
     detail: str
 
 
@@ -28,7 +56,7 @@ def answers(success: object, *refusals: int, status: int = 200) -> dict[int, Any
     return {status: success} | dict.fromkeys((401, 404, 422, 503, *refusals), Error)
 
 
-class CompetitionOut(_Answer):
+class CompetitionOut(Answer):
     slug: str
     title: str
     state: Literal["draft", "open", "closed", "revealed"] = Field(
@@ -52,6 +80,11 @@ class CompetitionOut(_Answer):
     target_improvement: float | None
     last_call_at: datetime | None
     commitment: str | None
+    forum_url: str
+    requires_details: bool = Field(description="To join, an account needs a full name and a student id")
+    hand_in_megabytes: int = Field(description="For a team's files together; 0 means that none are taken")
+    hand_ins_due_at: datetime | None = Field(description="null means at the close")
+    archived_at: datetime | None
 
     @classmethod
     def of(cls, competition: Competition) -> Self:
@@ -63,16 +96,16 @@ class CompetitionOut(_Answer):
         return cls.from_row(competition, derived)
 
 
-class Me(_Answer):
+class Me(Answer):
     username: str
 
 
-class Joined(_Answer):
+class Joined(Answer):
     status: Literal["joined", "awaiting approval"]
     team: str | None
 
 
-class FileOut(_Answer):
+class FileOut(Answer):
     name: str
     size: int
     sha256: str
@@ -87,7 +120,7 @@ class FileOut(_Answer):
         )
 
 
-class QuotaOut(_Answer):
+class QuotaOut(Answer):
     """A null count means no limit."""
 
     left: int | None
@@ -96,17 +129,20 @@ class QuotaOut(_Answer):
     resets_at: datetime
 
 
-class TeamOut(_Answer):
+class TeamOut(Answer):
     name: str
     standing: str
     members: list[str]
     quota: QuotaOut
+    baselines_beaten: list[str] = Field(description="The named baselines that its shown quiz score beats")
+    closes_at: datetime | None = Field(description="With any extension")
+    hand_ins_due_at: datetime | None = Field(description="With any extension")
     notices: list[str] = Field(
         default=[], description="What others' acts did to the team, until dismissed on the site"
     )
 
 
-class SubmissionOut(_Answer):
+class SubmissionOut(Answer):
     """`id`, `sha256`, `size` and `received_at` are the upload's receipt."""
 
     id: int
@@ -142,7 +178,7 @@ class SubmissionOut(_Answer):
         return cls.from_row(row, derived)
 
 
-class RowOut(_Answer):
+class RowOut(Answer):
     """The fields from `quiz_rank` on are filled on the test board only."""
 
     rank: int | None = Field(description="null for a reference model or an organiser's team")
@@ -160,7 +196,7 @@ class RowOut(_Answer):
     tied_with_winner: bool
 
 
-class BoardOut(_Answer):
+class BoardOut(Answer):
     board: Literal["quiz", "test"]
     metric: str
     total: int = Field(description="Rows on the whole board; page through them with offset and limit")
@@ -170,7 +206,7 @@ class BoardOut(_Answer):
     rows: list[RowOut]
 
 
-class EventOut(_Answer):
+class EventOut(Answer):
     at: datetime
     actor: str
     action: str

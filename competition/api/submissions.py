@@ -4,7 +4,7 @@ from django.http import HttpRequest
 from ninja import Router, Status
 
 from competition.api.auth import caller
-from competition.api.schemas import SubmissionOut, answers
+from competition.api.schemas import SubmissionOut, answers, upload
 from competition.http import receiving
 from competition.services.guards import access
 from competition.services.guards.errors import Refusal
@@ -12,17 +12,10 @@ from competition.services.submissions import accepting
 
 router = Router()
 
-# Described by hand: were the form in the signature, it would be read before the sender's limit is known.
-_FORM = {
-    "type": "object",
-    "required": ["file"],
-    "properties": {
-        "file": {"type": "string", "format": "binary"},
-        "message": {"type": "string", "maxLength": accepting.MAX_MESSAGE_LENGTH},
-        "late": {"type": "boolean", "description": "After the reveal: score it, unranked"},
-    },
-}
-_UPLOAD = {"requestBody": {"required": True, "content": {"multipart/form-data": {"schema": _FORM}}}}
+_UPLOAD = upload(
+    message={"type": "string", "maxLength": accepting.MAX_MESSAGE_LENGTH},
+    late={"type": "boolean", "description": "After the reveal: score it, unranked"},
+)
 _BOOLEANS = {"true": True, "1": True, "on": True, "false": False, "0": False, "": False}
 
 
@@ -37,12 +30,12 @@ def submit(request: HttpRequest, slug: str, late: bool = False) -> Status[Submis
     visit = access.visit(slug, user)
     visit.require_team()
     receiving.read_body(request, accepting.size_limit(visit.competition))
-    upload = receiving.uploaded_file(request)
+    file = receiving.uploaded_file(request)
     late_in_form = _BOOLEANS.get(request.POST.get("late", "").lower())
     if late_in_form is None:
         raise Refusal("The field `late` is true or false.")
     message = request.POST.get("message", "")
-    accepted = accepting.accept(visit.competition, user, upload, message=message, late=late or late_in_form)
+    accepted = accepting.accept(visit.competition, user, file, message=message, late=late or late_in_form)
     return Status(202, SubmissionOut.of(accepted.submission, duplicate=accepted.duplicate))
 
 

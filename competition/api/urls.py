@@ -11,7 +11,7 @@ from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, ValidationError
 
-from competition.api import competitions, submissions
+from competition.api import baselines, competitions, hand_ins, milestones, organising, rosters, submissions
 from competition.api.auth import Bearer
 from competition.http import View
 from competition.services.guards.errors import Refusal
@@ -22,8 +22,8 @@ log = logging.getLogger(__name__)
 api = NinjaAPI(
     title="Holdout", version="1", auth=Bearer(), docs_url=None, openapi_url=None, urls_namespace="api"
 )
-api.add_router("", competitions.router)
-api.add_router("", submissions.router)
+for module in (competitions, submissions, organising, rosters, baselines, milestones, hand_ins):
+    api.add_router("", module.router)
 _openapi_schema = cache(api.get_openapi_schema)  # Ninja's own route would build it for every request
 
 

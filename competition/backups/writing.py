@@ -21,7 +21,7 @@ from django.utils import timezone
 from competition import storage
 from competition.backups import tables
 from competition.backups.contents import FILES, Contents, table_member
-from competition.models import Competition, Draft, FurtherFile, Split, Submission
+from competition.models import Competition, Draft, FurtherFile, HandIn, Split, Submission
 from competition.services.guards import audit
 from competition.services.guards.errors import NotFound, Refusal, Unavailable
 from competition.services.guards.locking import locked
@@ -85,6 +85,7 @@ def _named_files() -> set[str]:
     names = {
         *chain(*Draft.objects.values_list(*Draft.FILES)),
         *FurtherFile.objects.values_list("file", flat=True),
+        *HandIn.objects.values_list("file", flat=True),
         *Competition.objects.values_list("bundle", flat=True),
     }
     for row in Submission.objects.only("file", "parsed_in_claim").iterator():

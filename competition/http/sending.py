@@ -3,6 +3,7 @@
 import hashlib
 import mimetypes
 import re
+from collections.abc import Iterator
 from itertools import chain
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
@@ -11,7 +12,10 @@ from django.utils.http import content_disposition_header
 from competition import storage
 from competition.services.files.stored_splits import Download
 from competition.services.guards.errors import Unavailable
+from scoring.data.spreadsheet import Sheet
 
+_ANY_BYTES = "application/octet-stream"
+_WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _RANGE = re.compile(r"bytes=(\d{0,18})-(\d{0,18})", re.ASCII)
 _TAKES_GZIP = re.compile(r"\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))")
 
@@ -31,10 +35,12 @@ def _requested_range(request: HttpRequest, size: int, etag: str) -> range | None
     return range(int(first), min(int(last) + 1, size))
 
 
-def _content_type(name: str) -> str:
-    if name.endswith(".gz"):
+def _content_type(file: Download) -> str:
+    if file.is_untrusted:
+        return _ANY_BYTES
+    if file.name.endswith(".gz"):
         return "application/gzip"
-    return mimetypes.guess_type(name)[0] or "application/octet-stream"
+    return mimetypes.guess_type(file.name)[0] or _ANY_BYTES
 
 
 def send_file(request: HttpRequest, file: Download) -> HttpResponseBase:
@@ -43,7 +49,7 @@ def send_file(request: HttpRequest, file: Download) -> HttpResponseBase:
         "Accept-Ranges": "bytes",
         "Cache-Control": "private",
         "Vary": "Accept-Encoding",
-        "Content-Type": _content_type(file.name),
+        "Content-Type": _content_type(file),
         "Content-Disposition": content_disposition_header(True, file.name) or "",
     }
     takes_gzip = _TAKES_GZIP.search(request.headers.get("Accept-Encoding", ""))
@@ -59,7 +65,10 @@ def send_file(request: HttpRequest, file: Download) -> HttpResponseBase:
     else:
         return HttpResponse(status=416, headers={"Content-Range": f"bytes */{file.size}"})
     headers["Content-Length"] = str(len(span))
-    chunks = storage.read_range(file.stored_as, span.start, len(span))
+    return _streamed(storage.read_range(file.stored_as, span.start, len(span)), headers, status)
+
+
+def _streamed(chunks: Iterator[bytes], headers: dict[str, str], status: int = 200) -> StreamingHttpResponse:
     try:
         first = next(chunks, b"")  # before the headers go out, while a failure can still be told
     except OSError:
@@ -71,3 +80,17 @@ def send_text(name: str, text: str, content_type: str) -> HttpResponse:
     """Send UTF-8 text as a file to be saved under this name."""
     headers = {"Content-Disposition": content_disposition_header(True, name)}
     return HttpResponse(text, f"{content_type}; charset=utf-8", headers=headers)
+
+
+def send_sheet(name: str, sheet: Sheet) -> HttpResponse:
+    """Send a table as a workbook, or as CSV, by the ending of its name."""
+    if not name.endswith(".xlsx"):
+        return send_text(name, sheet.csv(), "text/csv")
+    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return HttpResponse(sheet.workbook(), _WORKBOOK, headers=headers)
+
+
+def send_zip(name: str, chunks: Iterator[bytes]) -> StreamingHttpResponse:
+    """Send a zip file as it is written."""
+    disposition = content_disposition_header(True, name) or ""
+    return _streamed(chunks, {"Content-Type": "application/zip", "Content-Disposition": disposition})

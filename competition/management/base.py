@@ -1,6 +1,9 @@
 """What Holdout's management commands have in common."""
 
+from datetime import datetime
+from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
@@ -10,6 +13,7 @@ from competition.models import Competition, User
 from competition.runtime import bootstrap
 from competition.services.guards.errors import Refusal
 from scoring.data.errors import InputError
+from scoring.data.spreadsheet import Sheet
 
 
 def _hint_if_empty() -> str:
@@ -27,6 +31,28 @@ def find_competition(slug: str) -> Competition:
     raise CommandError(
         f"There is no competition named {slug}. There are: {known or 'none'}.{_hint_if_empty()}"
     )
+
+
+def read_time(flag: str, text: str, zone: ZoneInfo) -> datetime:
+    """Read a flag's time. Without an offset it is in the competition's zone, where it must name one moment."""
+    try:
+        at = datetime.fromisoformat(text)
+    except ValueError:
+        raise CommandError(f"{flag} {text!r} is not an ISO time such as 2031-06-30T17:00+02:00.") from None
+    if at.tzinfo:
+        return at
+    first, second = (at.replace(tzinfo=zone, fold=fold) for fold in (0, 1))
+    if first.utcoffset() != second.utcoffset():
+        raise CommandError(f"The clocks change at {text} in {zone}. Add an offset, such as +01:00.")
+    return first
+
+
+def write_sheet(sheet: Sheet, out: Path) -> None:
+    """Write a table as a workbook, or as CSV, by the ending of the name."""
+    try:
+        out.write_bytes(sheet.workbook() if out.suffix.lower() == ".xlsx" else sheet.csv().encode())
+    except OSError as error:
+        raise CommandError(f"Cannot write {out}: {error.strerror}.") from None
 
 
 class HoldoutCommand(BaseCommand):

@@ -13,6 +13,7 @@ class User(AbstractUser):
     full_name = models.CharField(max_length=150, blank=True)
     student_id = models.CharField(max_length=50, blank=True)
     may_create = models.BooleanField("may create competitions", default=False)
+    wants_news = models.BooleanField(default=True)
     folded_username = FoldedField(source="username")
     # Version 0.1.0 let `Émile` and `émile` both sign up. Such accounts are numbered; every other has 0.
     namesake_number = models.PositiveIntegerField(default=0, editable=False)

@@ -31,6 +31,8 @@ class Entry(models.TextChoices):
     PUBLIC = "public", "Anyone can join"
     LINK = "link", "Only people with the invitation link"
     APPROVAL = "approval", "An organiser approves each person"
+    ROSTER = "roster", "Only people on the roster"
+    DOMAIN = "domain", "Only people with a confirmed address in given domains"
 
 
 class Leaderboard(models.TextChoices):
@@ -45,6 +47,7 @@ class Competition(models.Model):
     title = models.CharField(max_length=120)
     description = models.TextField(blank=True, max_length=50_000)
     rules = models.TextField(blank=True, max_length=50_000)
+    forum_url = models.URLField(blank=True, max_length=500, default="")
     organisers = models.ManyToManyField(User, related_name="organised", blank=True)
     former_organisers = models.ManyToManyField(User, related_name="+", blank=True)
     storage_key = models.CharField(max_length=24, default=random_name, unique=True)
@@ -64,6 +67,8 @@ class Competition(models.Model):
     # Who may enter, and how often. A limit of 0 is no limit.
     entry = models.CharField(max_length=10, choices=Entry, default=Entry.PUBLIC)
     invite_code = models.CharField(max_length=24, default=random_name, unique=True)
+    mail_domains = models.CharField(max_length=500, blank=True, default="")  # with ", " between them
+    requires_details = models.BooleanField(default=False)
     daily_limit = models.PositiveIntegerField(default=5)
     total_limit = models.PositiveIntegerField(default=0)
     max_team_size = models.PositiveSmallIntegerField(default=4)
@@ -74,6 +79,14 @@ class Competition(models.Model):
     merger_deadline = models.DateTimeField(null=True, blank=True)
     auto_reveal = models.BooleanField(default=False)
 
+    # What a team's reports and code may take in all; 0 if none are taken. Without a date, they are due at the close.
+    hand_in_megabytes = models.PositiveIntegerField(default=0)
+    hand_ins_due_at = models.DateTimeField(null=True, blank=True)
+
+    # The named baseline that improvements are measured against, in place of the task's reference model.
+    reference_baseline = models.ForeignKey(
+        "competition.Team", models.SET_NULL, null=True, blank=True, related_name="+"
+    )
     # The Netflix Prize's rules. The target is a fraction: 0.1 asks for 10% over the reference.
     target_improvement = models.FloatField(null=True, blank=True)
     last_call_days = models.PositiveSmallIntegerField(null=True, blank=True)
@@ -88,6 +101,7 @@ class Competition(models.Model):
     deadline_without_call = models.DateTimeField(null=True, blank=True)
     reveal_started_at = models.DateTimeField(null=True, blank=True)
     revealed_at = models.DateTimeField(null=True, blank=True)
+    archived_at = models.DateTimeField(null=True, blank=True)
     bundle = models.CharField(max_length=200, blank=True)
     bundle_size = models.BigIntegerField(default=0)
 
@@ -123,6 +137,10 @@ class Competition(models.Model):
         """Its task, with any columns of its own."""
         schema = Schema.from_json(self.schema) if self.schema else None
         return task_of(self.task, schema, [self.metric, *self.extra_metrics])
+
+    @property
+    def reference_name(self) -> str:
+        return self.reference_baseline.name if self.reference_baseline else self.posed_task.reference
 
     @property
     def headline(self) -> Metric:

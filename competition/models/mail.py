@@ -13,6 +13,8 @@ class OutgoingMail(models.Model):
     body = models.TextField(blank=True)
     # A newer message on the same topic replaces one that is still here.
     topic = models.CharField(max_length=60, blank=True)
+    # It goes to a whole class, and so waits behind mail that one person is waiting for.
+    is_bulk = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
     # Rises with every claim. A worker may record a failure only while the number is still its own.
     attempts = models.PositiveIntegerField(default=0)

@@ -5,6 +5,7 @@ from django.db import models
 from competition.models.accounts import User
 from competition.models.competitions import Competition
 from competition.models.leased import Submission
+from competition.models.rosters import RosterRow
 from competition.models.teams import Team
 
 
@@ -47,10 +48,11 @@ class Standing(models.Model):
 
 
 class Grade(models.Model):
-    """A row of the grade sheet: one entrant as they stood at the reveal. It outlives their account."""
+    """A row of the grade sheet: an entrant or absent student, as at the reveal. It outlives their account."""
 
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="grades")
     user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="grades")
+    roster_row = models.ForeignKey(RosterRow, models.SET_NULL, null=True, related_name="+")
     username = models.CharField(max_length=150)
     full_name = models.CharField(max_length=150, blank=True)
     student_id = models.CharField(max_length=50, blank=True)
@@ -62,3 +64,5 @@ class Grade(models.Model):
     quiz_score = models.FloatField(null=True)
     final_rank = models.PositiveIntegerField(null=True)
     test_score = models.FloatField(null=True)
+    # By a milestone's name: the test score and the rank of the team that they were then in.
+    milestones = models.JSONField(default=dict)

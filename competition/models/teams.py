@@ -15,6 +15,8 @@ class Team(models.Model):
         REFERENCE = "reference"
         DISQUALIFIED = "disqualified"
 
+    NAMED_BASELINE = "(named)"
+
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="teams")
     name = models.CharField(max_length=160)
     folded_name = FoldedField(source="name")
@@ -22,7 +24,7 @@ class Team(models.Model):
     disqualified_for = models.CharField(max_length=500, blank=True)
     # It is unranked only because its last member went, so it is ranked again if one comes back.
     lost_rank_when_emptied = models.BooleanField(default=False)
-    # The name of the reference model, for a team that is one.
+    # The name of the reference model, for a team that is one; NAMED_BASELINE for one that an organiser uploaded.
     model = models.CharField(max_length=20, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
     # The id of its latest submission when it last merged. On a Ladder, verdicts up to that one are final.

@@ -16,7 +16,10 @@ _NOISY = ("boto3", "botocore", "celery", "django", "filelock", "gunicorn", "komb
 _SECRETS = [
     (re.compile(r"(?<=://)[^/\s]*@"), "***@"),  # credentials in a URL
     (re.compile(r"\bholdout_[\w-]{40,}"), "holdout_***"),  # an API token
-    (re.compile(r"(/(?:join|set-?up|reset/key|reset|confirm-email)/)(?!<|key/<)[^\s'\"]+"), r"\1***"),
+    (
+        re.compile(r"(/(?:join|enrol|stop-news|set-?up|reset/key|reset|confirm-email)/)(?!<|key/<)[^\s'\"]+"),
+        r"\1***",
+    ),
     (re.compile(r"(?<=[\w/>*])\?[\w.-]+=[^\s'\"]*"), "?***"),  # a query, such as ?next=/join/…
 ]
 

@@ -43,7 +43,19 @@ def _sender() -> str:
     return sender
 
 
-INSTALLED_APPS = [*site.INSTALLED_APPS, "allauth", "allauth.account"]
+def _sign_on_provider() -> dict[str, Any]:
+    """Return allauth's settings for the OpenID provider."""
+    client_id, secret = env.text("HOLDOUT_OIDC_CLIENT_ID"), env.text("HOLDOUT_OIDC_CLIENT_SECRET")
+    if not (OIDC_ISSUER and client_id and secret):
+        raise InputError(
+            "single sign-on needs all of HOLDOUT_OIDC_ISSUER, HOLDOUT_OIDC_CLIENT_ID and HOLDOUT_OIDC_CLIENT_SECRET"
+        )
+    app = {"provider_id": OIDC_PROVIDER_ID, "name": OIDC_NAME, "client_id": client_id, "secret": secret}
+    return {"OAUTH_PKCE_ENABLED": True, "APPS": [app | {"settings": {"server_url": OIDC_ISSUER}}]}
+
+
+# The tables of single sign-on exist on every server, so that a backup restores on any.
+INSTALLED_APPS = [*site.INSTALLED_APPS, "allauth", "allauth.account", "allauth.socialaccount"]
 MIDDLEWARE = [*site.MIDDLEWARE, "allauth.account.middleware.AccountMiddleware"]
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
 AUTH_PASSWORD_VALIDATORS = [
@@ -68,6 +80,17 @@ elif _verify:
     raise InputError("HOLDOUT_VERIFY_EMAIL needs a mail server. Set HOLDOUT_EMAIL_URL.")
 else:
     EMAIL_BACKEND = "django.core.mail.backends.dummy.EmailBackend"
+
+OIDC_ISSUER = env.url("HOLDOUT_OIDC_ISSUER", ("https", "http"), "https://login.example.edu").rstrip("/")
+OIDC_NAME = env.text("HOLDOUT_OIDC_NAME") or "single sign-on"
+OIDC_PROVIDER_ID = "sso"
+if OIDC_ISSUER or env.text("HOLDOUT_OIDC_CLIENT_ID") or env.text("HOLDOUT_OIDC_CLIENT_SECRET"):
+    INSTALLED_APPS.append("allauth.socialaccount.providers.openid_connect")
+    SOCIALACCOUNT_PROVIDERS = {"openid_connect": _sign_on_provider()}
+SOCIALACCOUNT_ADAPTER = "competition.web.accounts.sign_on_adapter.SignOnAdapter"
+# A link, not a form: the content security policy lets no form lead to another site.
+SOCIALACCOUNT_LOGIN_ON_GET = True
+PASSWORD_SIGN_UP = env.switch("HOLDOUT_PASSWORD_SIGN_UP") or not env.text("HOLDOUT_PASSWORD_SIGN_UP")
 
 ACCOUNT_ADAPTER = "competition.web.accounts.adapter.Adapter"
 ACCOUNT_FORMS = {

@@ -34,6 +34,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "competition.web.accounts.sign_on_pages.ways_in",
             ],
             "builtins": [
                 "django.templatetags.static",

@@ -57,7 +57,7 @@ def read_workbook(file: Unpacked, origin: Origin) -> Iterator[Table]:
                 filled(list(row))
                 for row in pl.DataFrame(table.rows_from(0, SAMPLE_ROWS).columns).fill_null("").rows()
             ]
-            layout = headed_layout(rows) if origin.headed else find_layout(rows)
+            layout = headed_layout(rows, origin.is_header) if origin.headed else find_layout(rows)
             if layout.titles:
                 origin.note(f"skipped {layout.titles} title row(s) above the table, from {shown(rows[0][0])}")
             table = table.rows_from(layout.data_start)

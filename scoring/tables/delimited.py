@@ -49,14 +49,14 @@ def read_delimited(first: Piece, rest: Iterator[Piece], origin: Origin) -> Itera
         return iter(())
     commented = None if blocks else commented_header(texts, separator)
     if separator is None:
-        find = separator_of_header if origin.headed else find_separator
-        separator = find(texts[1:] if commented else texts)
+        lines = texts[1:] if commented else texts
+        separator = separator_of_header(lines, origin.is_header) if origin.headed else find_separator(lines)
     rows = [split_line(text, separator) or [text] for text in texts]
     rows[0] = commented or rows[0]
     if blocks:
         layout = Layout(None, find_layout(rows).width, 0)
     elif origin.headed:
-        layout = headed_layout(rows)
+        layout = headed_layout(rows, origin.is_header)
     else:
         layout = find_layout(rows, row_names=texts[-1].startswith('"'))
     start = sample[layout.titles][0] + (layout.header is not None)

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -85,8 +86,13 @@ def find_separator(lines: list[str]) -> str:
     return next(mark for mark in support if support[mark] >= 0.6 * best)
 
 
-def separator_of_header(lines: list[str]) -> str:
+def _first_header(rows: list[list[str]], is_header: Callable[[list[str]], bool] | None) -> int | None:
+    return next((top for top, row in enumerate(rows[:_TITLE_ROWS]) if is_header and is_header(row)), None)
+
+
+def separator_of_header(lines: list[str], is_header: Callable[[list[str]], bool] | None = None) -> str:
     """Return a headed table's separator: of those in most lines, the one that divides the earliest line."""
+    lines = lines[_first_header([re.split(r"[,;\t|]", line) for line in lines], is_header) :]
     usual = [mark for mark in SEPARATORS if mark and 2 * sum(mark in line for line in lines) >= len(lines)]
 
     def doubt(mark: str) -> tuple[bool, int]:
@@ -96,10 +102,11 @@ def separator_of_header(lines: list[str]) -> str:
     return min(usual, key=doubt, default=",")
 
 
-def headed_layout(rows: list[list[str]]) -> Layout:
-    """Take the first row with more than one cell for the header, and those above it for titles."""
-    width = min(2, max(map(len, rows)))
-    top = next(top for top, row in enumerate(rows) if len(row) >= width)
+def headed_layout(rows: list[list[str]], is_header: Callable[[list[str]], bool] | None) -> Layout:
+    """Take the row that `is_header` knows, or else the first with several cells, for the header. Above are titles."""
+    if (top := _first_header(rows, is_header)) is None:
+        width = min(2, max(map(len, rows)))
+        top = next(top for top, row in enumerate(rows) if len(row) >= width)
     check_columns(len(rows[top]))
     return Layout(rows[top], len(rows[top]), top)
 

@@ -133,6 +133,10 @@ def verify(options: Namespace) -> None:
         print_json(result)
     else:
         columns = ("rank", "team", "submission", "score")
+        for milestone in result.get("milestones", ()):
+            print(f"Milestone {cell(milestone['name'])}")
+            print_table(([row[name] for name in columns] for row in milestone["board"]), header=columns)
+            print()
         print_table(([row[name] for name in columns] for row in result["board"]), header=columns)
         print(
             f"\nVerified: the files and rules match the commitment {result['commitment']}, and every final "

@@ -1,5 +1,6 @@
 import argparse
-from datetime import datetime
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,11 +9,11 @@ from django.core.management.base import CommandError
 
 from competition.cli import flags
 from competition.cli.spelling import for_terminal
-from competition.management.base import HoldoutCommand
+from competition.management.base import HoldoutCommand, read_time
 from competition.models import Competition
 from competition.services.entrants import admission
 from competition.services.guards import audit, usernames
-from competition.services.setup import lifecycle, rules
+from competition.services.setup import drafts, lifecycle, rules
 from competition.services.setup.plans import Plan
 from competition.services.setup.sources import Folder, Sources
 from competition.services.workers import job_runner
@@ -22,7 +23,10 @@ from scoring.folder.writing.further_files import by_name
 from scoring.splits.draws import MIN_SEED_LENGTH
 from scoring.splits.report_words import report_text
 
-_SETTINGS = ("title", "entry", "daily_limit", "total_limit", "max_team_size", "max_finals", "auto_reveal")
+_SETTINGS = (
+    *("title", "entry", "daily_limit", "total_limit"),
+    *("max_team_size", "max_finals", "auto_reveal", "time_zone"),
+)
 
 
 class Command(HoldoutCommand):
@@ -32,16 +36,16 @@ class Command(HoldoutCommand):
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         add = parser.add_argument
-        add("slug", help="the short name used in addresses")
+        add("slug", help="the short name used in addresses; or that of a copy which has no data yet")
         add("ratings", type=Path, help="ratings to split, or a folder made by `split` or `import`")
         add("--title")
         add("--metric", action="append", default=[], help="the headline; repeat it for extra columns")
-        add("--leaderboard", default="plain", metavar="plain|ladder")
+        add("--leaderboard", metavar="plain|ladder")
         add("--reference", action="append", default=[], metavar="MODEL", help="a further model for the board")
         add("--closes", metavar="ISO", help="the deadline, such as 2031-06-30T17:00 (default: none)")
-        add("--time-zone", default="UTC", help="for the daily reset, and for --closes without an offset")
-        add("--auto-reveal", action="store_true", help="reveal as soon as it closes")
-        add("--entry", metavar="public|link|approval", help="who may join (default public)")
+        add("--time-zone", help="for the daily reset, and for --closes without an offset (default UTC)")
+        add("--auto-reveal", action="store_true", default=None, help="reveal as soon as it closes")
+        add("--entry", metavar="public|link|approval|roster", help="who may join (default public)")
         add("--daily-limit", type=int, metavar="N", help="submissions a team a day (default 5; 0: no limit)")
         add("--total-limit", type=int, metavar="N", help="submissions a team in all (default 0: no limit)")
         add("--team-size", type=int, dest="max_team_size", metavar="N", help="default 4")
@@ -60,9 +64,15 @@ class Command(HoldoutCommand):
                 "Leave out --seed for a random one, or add --insecure-seed."
             )
         organisers = [usernames.find_user(name) for name in options["organiser"]]
+        copy = lifecycle.waiting_copy(options["slug"])
+        begin = (
+            partial(lifecycle.open_copy, copy)
+            if copy
+            else partial(lifecycle.create_and_open, options["slug"])
+        )
         with progress_bar() as progress:
-            competition, warnings = lifecycle.create_and_open(
-                options["slug"], sources, _plan(options), seed=seed, progress=progress, **_settings(options)
+            competition, warnings = begin(
+                sources, _plan(options, copy), seed=seed, progress=progress, **_settings(options, copy)
             )
             progress("Scoring the reference models", 1)
             job_runner.finish_scoring(competition)
@@ -98,37 +108,34 @@ def _ratings(options: dict[str, Any]) -> Sources:
     return Sources(**files, public=by_name(options["public"]))
 
 
-def _plan(options: dict[str, Any]) -> Plan:
+def _plan(options: dict[str, Any], copy: Competition | None) -> Plan:
+    """Return the plan that the flags give. A copy keeps each part of its own that they leave alone."""
     metric, *extras = options["metric"] or [""]
-    return Plan(
+    plan = Plan(
         read=flags.read_settings(options),
         split=flags.split_settings(options),
         metric_settings=flags.metric_settings(options),
         metric=metric,
         extra_metrics=tuple(extras),
-        leaderboard=options["leaderboard"],
+        leaderboard=options["leaderboard"] or (copy or Plan).leaderboard,
         references=tuple(options["reference"]),
     )
+    if copy is None:
+        return plan
+    own = drafts.plan_of(copy)
+    unset = [
+        name
+        for name in ("split", "metric_settings", "references")
+        if getattr(plan, name) == getattr(Plan(), name)
+    ]
+    unset += [] if metric else ["metric", "extra_metrics"]
+    return replace(plan, **{name: getattr(own, name) for name in unset})
 
 
-def _settings(options: dict[str, Any]) -> dict[str, Any]:
-    given = {name: options[name] for name in (*_SETTINGS, "time_zone") if options[name] is not None}
+def _settings(options: dict[str, Any], copy: Competition | None) -> dict[str, Any]:
+    given = {name: options[name] for name in _SETTINGS if options[name] is not None}
     if options["closes"] is not None:
-        given["closes_at"] = _deadline(options["closes"], options["time_zone"])
+        zoned = Competition()
+        rules.apply(zoned, {"time_zone": given.get("time_zone", (copy or zoned).time_zone)})
+        given["closes_at"] = read_time("--closes", options["closes"], zoned.zone)
     return given
-
-
-def _deadline(text: str, time_zone: str) -> datetime:
-    """Read --closes. Without an offset it is in the competition's zone, where it must name one moment."""
-    zoned = Competition()
-    rules.apply(zoned, {"time_zone": time_zone})
-    try:
-        closes = datetime.fromisoformat(text)
-    except ValueError:
-        raise CommandError(f"--closes {text!r} is not an ISO time such as 2031-06-30T17:00+02:00.") from None
-    if closes.tzinfo:
-        return closes
-    first, second = (closes.replace(tzinfo=zoned.zone, fold=fold) for fold in (0, 1))
-    if first.utcoffset() != second.utcoffset():
-        raise CommandError(f"The clocks change at {text} in {time_zone}. Add an offset, such as +01:00.")
-    return first

@@ -37,6 +37,8 @@ def authenticate(username: str, password: str, network: str) -> User | None:
 
 def require_password(user: User, password: str) -> None:
     """Refuse unless this is the password of someone who is logged in. A borrowed session cannot guess on."""
+    if not user.has_usable_password():
+        raise Refusal("This account has no password yet. Set one on your account's page first.")
     counted = rate_limits.count_attempt({rate_limits.WRONG_PASSWORDS_BY_ACCOUNT: user.pk})
     if not user.check_password(password):
         raise Refusal("That is not your password.")

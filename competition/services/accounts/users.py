@@ -11,7 +11,7 @@ from django.db.models import F, QuerySet
 from django.urls import reverse
 from django.utils.crypto import constant_time_compare, salted_hmac
 
-from competition.models import Competition, User
+from competition.models import Competition, RosterRow, User
 from competition.models.folding import fold
 from competition.services.entrants import admission
 from competition.services.guards.errors import NotFound, Refusal, WrongState
@@ -42,7 +42,11 @@ def require_setup_code(code: str) -> None:
 
 def matches(user: User, text: str) -> bool:
     """Say whether a text is in someone's username or full name, or is their student id."""
-    return fold(text) in user.folded_username or fold(text) in fold(user.full_name) or text == user.student_id
+    return fold(text) in user.folded_username or matches_details(user, text)
+
+
+def matches_details(person: User | RosterRow, text: str) -> bool:
+    return fold(text) in fold(person.full_name) or text == person.student_id
 
 
 def search(text: str) -> QuerySet[User] | list[User]:

@@ -2,17 +2,18 @@
 
 from competition.models import Competition, Entry, JoinRequest, Membership, Team, User
 from competition.models.competitions import random_name
-from competition.services.entrants import eligibility, merging, team_names, teams
+from competition.services.entrants import eligibility, identity, merging, roster_claims, team_names, teams
 from competition.services.guards import access, audit, consequences, failures, notices, usernames
 from competition.services.guards.errors import AlreadyDone, Forbidden, Refusal, WrongState
 from competition.services.guards.locking import locked
 from competition.services.submissions import best_entries
 
 
-def join(visit: access.Visit) -> Team | None:
+def join(visit: access.Visit, *, code: str = "") -> Team | None:
     """Accept the rules and get a team of one; None while an organiser's approval is awaited.
 
     It can be repeated. It also works after the close, since the data and late submissions stay useful.
+    `code` may be that of a personal link.
     """
     user = visit.user
     if not isinstance(user, User):
@@ -20,11 +21,17 @@ def join(visit: access.Visit) -> Team | None:
     with locked(visit.competition.pk) as competition:
         if competition.is_draft:
             raise WrongState("The competition has not opened yet.")
-        if team := access.team_of(user, competition):
-            return team
+        roster_claims.claim(competition, user, code)
+        if access.team_of(user, competition):
+            roster_claims.put_in_team(competition, user)
+            return access.team_of(user, competition)
+        if competition.archived_at:
+            raise WrongState("The competition is archived, so nobody can join.")
         request = access.barring_request(user, competition)
         if request and request.declined:
             raise Forbidden(access.why_outside(request))
+        if not visit.is_organiser:
+            identity.require_entry(competition, user)
         if competition.entry == Entry.APPROVAL and not visit.is_organiser:
             JoinRequest.objects.get_or_create(competition=competition, user=user)
             return None
@@ -48,7 +55,8 @@ def _admit(competition: Competition, user: User) -> Team:
         Team.objects.filter(pk=team.pk).update(lost_rank_when_emptied=False)
         audit.record(competition, audit.AUTOMATIC, "restored a team", f"{team.name} has a member again.")
         eligibility.restore(competition, team)
-    return team
+    roster_claims.put_in_team(competition, user)
+    return access.require_team(user, competition)
 
 
 def answer_request(request: JoinRequest, actor: audit.Actor, *, approve: bool) -> None:
@@ -111,7 +119,7 @@ def withdraw(competition: Competition, team: Team, user: User, news: str) -> Non
     if team.memberships.exists():
         return
     team.invitations_sent.all().delete()
-    if not team.submissions.exists() and not team.is_disqualified:
+    if not (team.submissions.exists() or team.hand_ins.exists() or team.is_disqualified):
         team.delete()
     elif loses_rank_if_emptied(competition, team):
         consequences.warn(f"The team {team.name} is left empty, and loses its rank.")

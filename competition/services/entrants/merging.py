@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 from django.utils import timezone
 
-from competition.models import Competition, Invitation, Membership, State, Submission, Team
-from competition.services.guards import access, audit, consequences, notices
+from competition.models import Competition, Invitation, Membership, State, Submission, Team, User
+from competition.services.guards import access, audit, consequences, deadlines, notices
 from competition.services.guards.errors import Refusal, WrongState
 from competition.services.submissions import best_entries, finals, quota
 
@@ -26,11 +26,22 @@ def require_movable(competition: Competition, *teams: Team) -> None:
         raise WrongState(reason)
     if any(team.is_disqualified for team in teams):
         raise WrongState("A disqualified team cannot change.")
+    if extension := deadlines.running_extensions(competition).filter(team__in=teams).first():
+        raise WrongState(
+            f"{extension.team.name} has been given more time, and cannot change until that is over."
+        )
+
+
+def require_free_choice(competition: Competition, people: QuerySet[User]) -> None:
+    """Refuse to move anyone whose team the roster sets."""
+    if competition.roster.filter(user__in=people).exclude(team="").exists():
+        raise WrongState("The roster sets that team's members. Ask the organisers to change it.")
 
 
 def require_compatible(competition: Competition, host: Team, guest: Team) -> None:
     """Refuse a pair of teams that waiting will not help."""
     require_movable(competition, host, guest)
+    require_free_choice(competition, User.objects.filter(memberships__team__in=[host, guest]))
     if host.standing != guest.standing:
         raise WrongState("An organiser's team is unranked, and cannot merge with a ranked one.")
     size = Membership.objects.filter(team__in=[host, guest]).count()
@@ -104,14 +115,15 @@ def merge(competition: Competition, actor: audit.Actor, merger: Merger) -> Team:
     if merger.obstacle:
         raise merger.obstacle
     host, guest = merger.invitation.host, merger.invitation.guest
-    merger.invitation.delete()
     lapse_invitations_to(host, guest)
     competition.join_requests.filter(removed_from=host).update(removed_from=None)
     both = Submission.objects.filter(team__in=[host, guest])
-    Team.objects.filter(pk=host.pk).update(merged_after=both.aggregate(last=Max("pk"))["last"] or 0)
+    if guest.submissions.exists():
+        Team.objects.filter(pk=host.pk).update(merged_after=both.aggregate(last=Max("pk"))["last"])
     both.filter(pk__in=[row.pk for row in merger.dropped]).update(chosen=False)
     guest.submissions.update(team=host)
-    guest.memberships.update(team=host)
+    for rows in (guest.memberships, guest.hand_ins, guest.frozen):
+        rows.update(team=host)
     news = [f"{guest.name} has joined {host.name}."]
     news += [
         f"Submission {row.pk} is no longer chosen as a final, as no place was left for it."

@@ -1,46 +1,34 @@
 """Teams' names. A team starts under its founder's username, and that default name follows its owner."""
 
 import re
-import unicodedata
 from itertools import chain, count
 
 from competition.models import Competition, Team, User
 from competition.models.competitions import random_name
 from competition.models.folding import fold
 from competition.services.guards import access
-from competition.services.guards.errors import Refusal
-
-MAX_LENGTH = 60
-# Controls, invisible characters and the marks that turn text around would let one name pass for another.
-_UNPRINTABLE = {"Cc", "Cf", "Cs", "Zl", "Zp"}
-# Except within a name, where emoji and some scripts need these.
-_JOINERS = "\u200c\u200d"
-
-
-def clean(name: str) -> str:
-    """Tidy a typed name, or refuse it."""
-    name = " ".join(name.split()).strip(_JOINERS + " ")
-    if not 0 < len(name) <= MAX_LENGTH:
-        raise Refusal(f"A team's name has 1 to {MAX_LENGTH} characters.", field="name")
-    if any(unicodedata.category(c) in _UNPRINTABLE and c not in _JOINERS for c in name):
-        raise Refusal("A team's name cannot hold control characters or invisible ones.", field="name")
-    return name
-
-
-def is_taken(competition: Competition, name: str, *, by_other_than: Team | None = None) -> bool:
-    """Say whether a team has this name, in any case."""
-    return any(team != by_other_than for team in competition.teams.filter(folded_name=fold(name)))
+from competition.services.guards.names import is_taken
 
 
 def default_for(competition: Competition, user: User) -> str:
     """Return someone's username, numbered if a team has that name."""
-    names = chain([user.username], (f"{user.username} {number}" for number in count(2)))
+    return numbered(competition, user.username)
+
+
+def numbered(competition: Competition, stem: str) -> str:
+    """Return a name that no team has: this one, with a number if need be."""
+    names = chain([stem], (f"{stem} {number}" for number in count(2)))
     return next(name for name in names if not is_taken(competition, name))
+
+
+def possible_founders(name: str) -> set[str]:
+    """Return the folded usernames whose default this name could be."""
+    return {fold(name), re.sub(" [0-9]+$", "", fold(name))}
 
 
 def is_default_of(name: str, user: User) -> bool:
     """Say whether the name of a team that someone has been in is their username, numbered or not."""
-    return re.fullmatch(rf"{re.escape(fold(user.username))}( [0-9]+)?", fold(name)) is not None
+    return fold(user.username) in possible_founders(name)
 
 
 def set_name(team: Team, name: str) -> None:

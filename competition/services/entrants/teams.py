@@ -2,7 +2,7 @@
 
 from competition.models import Competition, Invitation, Team, User
 from competition.services.entrants import merging, team_names
-from competition.services.guards import access, audit, notices, usernames
+from competition.services.guards import access, audit, names, notices, usernames
 from competition.services.guards.errors import AlreadyDone, Gone, NotFound, Refusal, WrongState
 from competition.services.guards.locking import locked
 
@@ -14,12 +14,12 @@ def create_team(competition: Competition, user: User, standing: str) -> Team:
 
 
 def rename(competition: Competition, user: User, name: str) -> None:
-    name = team_names.clean(name)
+    name = names.clean(name)
     with locked(competition.pk) as competition:
         if competition.reveal_started_at:
             raise WrongState("Names are fixed once the reveal starts.")
         team = access.require_team(user, competition)
-        if team_names.is_taken(competition, name, by_other_than=team):
+        if names.is_taken(competition, name, by_other_than=team):
             raise Refusal("Another team has that name.", field="name")
         team_names.set_name(team, name)
 
@@ -72,6 +72,7 @@ def leave(competition: Competition, user: User) -> Team:
     with locked(competition.pk) as competition:
         old = access.require_team(user, competition)
         merging.require_movable(competition, old)
+        merging.require_free_choice(competition, User.objects.filter(pk=user.pk))
         if old.memberships.count() == 1:
             raise AlreadyDone("You are a team of one, so there is no team to leave.")
         merging.lapse_invitations_to(old)

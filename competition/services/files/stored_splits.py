@@ -22,6 +22,7 @@ class Download:
     size: int
     sha256: str = ""
     compressed: "Download | None" = None
+    is_untrusted: bool = False  # an entrant chose its name, which must not decide what a browser does with it
 
 
 def split_of(competition: Competition) -> Split:

@@ -5,12 +5,12 @@ from functools import cached_property
 from typing import TypeVar
 
 from django.contrib.auth.models import AnonymousUser
-from django.db.models import Model, Q, QuerySet
+from django.db.models import Manager, Model, Q, QuerySet
 from django.utils.crypto import constant_time_compare
 
 from competition.models import Competition, Entry, JoinRequest, Submission, Team, User
 from competition.services.guards import audit
-from competition.services.guards.errors import Forbidden, NotFound, WrongState
+from competition.services.guards.errors import Forbidden, Gone, NotFound, WrongState
 
 Visitor = User | AnonymousUser
 Row = TypeVar("Row", bound=Model)
@@ -82,6 +82,15 @@ def _only(rows: QuerySet[Row]) -> Row | None:
     return next(iter(rows), None)
 
 
+def find_row(rows: "Manager[Row] | QuerySet[Row]", pk: int, what: str) -> Row:
+    """Return one of a competition's rows. One that has been deleted means that the page was out of date."""
+    if row := rows.filter(pk=pk).first():
+        return row
+    if rows.model._default_manager.filter(pk=pk).exists():
+        raise NotFound(f"This competition has no such {what}.")
+    raise Gone(f"That {what} is no longer there.")
+
+
 def barring_request(user: User, competition: Competition) -> JoinRequest | None:
     """Return the row that keeps someone out. A request counts only while entry is by approval."""
     request = competition.join_requests.filter(user=user).first()
@@ -142,12 +151,19 @@ def visit(slug: str, user: Visitor, *, code: str = "") -> Visit:
     """Find a competition. A draft, or a link-only one without its code, looks like no competition at all."""
     if "\0" not in slug and (competition := _only(Competition.objects.filter(slug=slug))):
         found = _visit(competition, user)
-        invited = competition.entry != Entry.LINK or constant_time_compare(code, competition.invite_code)
+        invited = competition.entry != Entry.LINK or _is_invitation(competition, code)
         if found.is_organiser or (not competition.is_draft and (found.team or invited)):
             return found
         if found.join_request and found.join_request.removed:
             raise Forbidden(why_outside(found.join_request))
     raise NotFound("There is no such competition. If it is link-only, use the invitation link.")
+
+
+def _is_invitation(competition: Competition, code: str) -> bool:
+    """Say whether a code is that of the invitation link, or of a personal one."""
+    if constant_time_compare(code, competition.invite_code):
+        return True
+    return code.isalnum() and competition.roster.filter(link_code=code).exists()
 
 
 def _visit(competition: Competition, user: Visitor) -> Visit:

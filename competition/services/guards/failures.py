@@ -16,7 +16,7 @@ def results_are_fixed(competition: Competition) -> bool:
 
 def rescorable(competition: Competition) -> SubmissionQuerySet:
     """Return what can be scored again. A merged team's Ladder cannot be replayed, since it was two."""
-    rows = competition.submissions.all()
+    rows = competition.submissions.exclude(file="")
     if results_are_fixed(competition):
         return rows.filter(late=True)
     if competition.reveal_started_at:

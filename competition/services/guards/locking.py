@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from django.db import transaction
 
 from competition.models import Competition, User
-from competition.services.guards import due_prizes
+from competition.services.guards import due_milestones, due_prizes
 from competition.services.guards.errors import NotFound
 
 
@@ -15,7 +15,7 @@ def locked(competition_id: int) -> Iterator[Competition]:
     """Open a transaction in which the competition, freshly read, is ours alone. Do no file work inside.
 
     PostgreSQL locks the row. SQLite has no row locks, but its immediate transactions run one at a time.
-    A prize that has fallen due is decided first, so no act can come between its date and its record.
+    A prize or a milestone that has fallen due is decided first, so no act can come between its date and its record.
     """
     with transaction.atomic():
         try:
@@ -23,6 +23,7 @@ def locked(competition_id: int) -> Iterator[Competition]:
         except Competition.DoesNotExist:
             raise NotFound("This competition has been deleted.") from None
         due_prizes.decide_ready(competition)
+        due_milestones.advance(competition)
         yield competition
 
 

@@ -2,14 +2,18 @@
 
 from django.db.models import QuerySet
 
-from competition.models import Competition, Notice, Team, User
+from competition.models import Competition, Membership, Notice, Team, User
 
 
 def tell(team: Team, text: str) -> None:
     """Leave a notice for each present member."""
-    members = team.memberships.values_list("user", flat=True)
+    tell_members(team.competition_id, team.memberships.all(), text)
+
+
+def tell_members(competition_id: int, members: QuerySet[Membership], text: str) -> None:
     Notice.objects.bulk_create(
-        Notice(competition_id=team.competition_id, user_id=user_id, text=text) for user_id in members
+        Notice(competition_id=competition_id, user_id=user_id, text=text)
+        for user_id in members.order_by("pk").values_list("user", flat=True)
     )
 
 

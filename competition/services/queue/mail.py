@@ -13,15 +13,27 @@ def send(to: list[str], subject: str, body: str, *, topic: str = "") -> None:
     Inside a transaction, the mail goes only if that commits. Without mail settings this does nothing.
     With a `topic`, it replaces earlier mail on that topic that has not gone yet.
     """
-    addresses = [address for address in dict.fromkeys(to) if address]
-    if not settings.HAS_MAIL or not addresses:
+    _queue(dict.fromkeys(to, body), subject, topic=topic)
+
+
+def send_to_many(bodies: dict[str, str], subject: str) -> None:
+    """Queue a message of its own to each address, behind any mail that somebody is waiting for."""
+    _queue(bodies, subject, is_bulk=True)
+
+
+def _queue(bodies: dict[str, str], subject: str, *, topic: str = "", is_bulk: bool = False) -> None:
+    if not settings.HAS_MAIL or not any(bodies):
         return
     subject = " ".join(f"[Holdout] {subject}".split())
-    body = f"{body.strip()}\n\n-- \nHoldout, at {settings.PUBLIC_URL}/\n"
+    signature = f"\n\n-- \nHoldout, at {settings.PUBLIC_URL}/\n"
     with transaction.atomic():
         if topic:
             OutgoingMail.objects.filter(topic=topic).delete()
         OutgoingMail.objects.bulk_create(
-            OutgoingMail(to=address, subject=subject, body=body, topic=topic) for address in addresses
+            OutgoingMail(
+                to=address, subject=subject, body=body.strip() + signature, topic=topic, is_bulk=is_bulk
+            )
+            for address, body in bodies.items()
+            if address
         )
         celery.wake_on_commit(celery.MAIL)

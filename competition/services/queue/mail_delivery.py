@@ -34,10 +34,10 @@ log = logging.getLogger(__name__)
 
 
 def due() -> QuerySet[OutgoingMail]:
-    """Return the mail to try now. New mail goes first, so that retries do not hold up a reset link."""
+    """Return the mail to try now. Neither retries nor mail to a whole class hold up a reset link."""
     now = timezone.now()
     fresh = OutgoingMail.objects.filter(next_attempt_at__lte=now, created_at__gt=now - _GIVE_UP_AFTER)
-    return fresh.order_by("attempts", "pk")
+    return fresh.order_by("attempts", "is_bulk", "pk")
 
 
 def failed_or_overdue() -> QuerySet[OutgoingMail]:

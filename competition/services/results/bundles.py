@@ -10,6 +10,7 @@ from competition.services.guards import audit
 from competition.services.guards.errors import NotFound, WrongState
 from competition.services.guards.locking import locked
 from competition.services.queue import jobs, leases
+from competition.services.results import milestone_results
 from competition.services.setup import lifecycle
 from scoring.data.progress import Progress
 from scoring.results.bundle.write import write_bundle
@@ -68,6 +69,7 @@ def run(job: Job, progress: Progress) -> None:
     rows = list(competition.submissions.filter(late=False).order_by("pk"))
     board = competition.standings.order_by("position").values("rank", "team", "submission", "score")
     log = audit.events(competition, for_organiser=False).reverse()
+    of_milestones = milestone_results.final_ids(competition)
     with storage.scratch() as scratch:
         write_bundle(
             scratch / "bundle.zip",
@@ -78,7 +80,12 @@ def run(job: Job, progress: Progress) -> None:
             competition=_description(competition),
             teams=[dict(team) for team in competition.teams.order_by("pk").values("id", "name", "standing")],
             receipts=[_receipt(row) for row in rows],
-            finals={row.pk: partial(storage.local_path, row.file) for row in rows if row.is_final},
+            finals={
+                row.pk: partial(storage.local_path, row.file)
+                for row in rows
+                if row.is_final or row.pk in of_milestones
+            },
+            milestones=list(milestone_results.records(competition)),
             board=[dict(row) for row in board],
             events=[
                 {"at": e.at.isoformat(), "actor": e.actor, "action": e.action, "detail": e.detail}

@@ -26,6 +26,7 @@ def run(job: Job, progress: Progress) -> None:
     folder = stored_splits.open_folder(competition.split.folder)
     end = time.monotonic() + _TURN_SECONDS
     scored = competition.submissions.scored_in_time().exclude(team__standing=Team.Standing.DISQUALIFIED)
+    scored = scored.exclude(file="")
     unreported = scored.filter(result__isnull=False, result__report__isnull=True).order_by("result__position")
     unscored = scored.filter(is_final=False, test_score=None).order_by("pk")
     left = [*unreported.values_list("pk", flat=True), *unscored.values_list("pk", flat=True)]

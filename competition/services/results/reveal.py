@@ -12,10 +12,11 @@ from django.utils import timezone
 from competition.models import Competition, Job, Standing, State, Submission, Team, User
 from competition.services.entrants import grading
 from competition.services.files import parsed_predictions, stored_splits, uploads
-from competition.services.guards import audit, due_prizes, failures, notices
+from competition.services.guards import audit, deadlines, due_milestones, due_prizes, failures, notices
 from competition.services.guards.errors import WrongState
 from competition.services.guards.locking import locked
-from competition.services.queue import jobs, leases, mail
+from competition.services.queue import jobs, leases, mail, news
+from competition.services.results import milestone_results
 from competition.services.submissions import boards, finals, judging
 from scoring.data.errors import InputError
 from scoring.data.progress import Progress
@@ -45,13 +46,24 @@ def start(competition: Competition, actor: audit.Actor) -> Competition:
         if competition.state != State.CLOSED:
             raise WrongState("Close the competition first: no test score is computed before the close.")
         if not competition.reveal_started_at:
+            _require_no_extension(competition)
             competition.reveal_started_at = timezone.now()
             competition.save(update_fields=["reveal_started_at"])
+            due_milestones.end_all(competition)
             audit.record(
                 competition, actor, "reveal", "The finals are fixed, and the test set will be scored."
             )
         jobs.request(competition, Job.Kind.REVEAL)
         return competition
+
+
+def _require_no_extension(competition: Competition) -> None:
+    if last := deadlines.past_the_close(competition).order_by("until").last():
+        until = audit.named_moment(competition, last.until)
+        raise WrongState(
+            f"{last.team.name} can still submit, until {until}. Wait, or end its extension under Milestones.",
+            moment=until,
+        )
 
 
 def start_if_due(competition: Competition) -> None:
@@ -72,7 +84,7 @@ def start_if_due(competition: Competition) -> None:
 def _has_a_step_due(competition: Competition) -> bool:
     if not competition.auto_reveal or competition.state != State.CLOSED or competition.reveal_started_at:
         return False
-    if competition.submissions.pending().exists():
+    if competition.submissions.pending().exists() or deadlines.past_the_close(competition).exists():
         return False
     told = competition.events.filter(action=_WAITS, at__gte=competition.closes_at)
     return not (failures.awaited_failures(competition).exists() and told.exists())
@@ -95,6 +107,8 @@ def run(job: Job, progress: Progress) -> None:
         raise leases.NotYet
     _check_no_new_failure(job)
     _check_test_key(competition)
+    with locked(competition.pk):  # which settles any milestone that was waiting for the queue
+        of_milestones = milestone_results.final_ids(competition)
     entries: list[ranking.Entry] = []
     best_finals = {}
     by_team = _finals(competition)
@@ -105,9 +119,15 @@ def run(job: Job, progress: Progress) -> None:
         for entry in ranking.standings(tests, competition.headline.higher_is_better)[:1]:
             extras = judging.extras(competition, tests[entry])
             best_finals[entry] = _BestFinal(team, extras, tests[entry].by_user(competition.metric))
+    test_scores = {entry.submission: entry.score for entry in entries}
+    for row in competition.submissions.select_related("team").order_by("pk"):
+        if row.pk in of_milestones and row.pk not in test_scores:
+            progress("Scoring the milestones' finals on the test set", 0.9)
+            test_scores[row.pk] = _evaluate(competition, row.team, row)[0].score
     progress("Estimating intervals", 0.9)
     standings = _standings(competition, best_finals)
     with leases.finishing(job, Job.Status.DONE) as competition:
+        milestone_results.publish(competition, test_scores)
         _publish(competition, standings, entries)
 
 
@@ -123,6 +143,9 @@ def _publish(competition: Competition, standings: list[Standing], finals: list[r
     competition.save(update_fields=["revealed_at"])
     grading.store(competition)
     audit.record(competition, audit.AUTOMATIC, "published the final board")
+    news.send(
+        competition, "the results are out", "The test set has been scored, and the final board is published."
+    )
     jobs.request(competition, Job.Kind.REPORTS)
 
 

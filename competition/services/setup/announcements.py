@@ -6,6 +6,7 @@ from competition.models import Announcement, Competition
 from competition.services.guards import audit, consequences
 from competition.services.guards.errors import CHANGED_MEANWHILE, AlreadyDone, Gone, Refusal, WrongState
 from competition.services.guards.locking import locked
+from competition.services.queue import news
 
 ACTIONS = ADDED, EDITED, DELETED = ("announcement", "edited announcement", "deleted announcement")
 _LOGGED_CHARACTERS = 200
@@ -24,6 +25,7 @@ def announce(competition: Competition, actor: audit.Actor, body: str) -> Announc
         if latest and latest.body == body:
             raise AlreadyDone("That is the latest announcement already.")
         audit.record(competition, actor, ADDED, body[:_LOGGED_CHARACTERS])
+        news.send(competition, "an announcement", body)
         return Announcement.objects.create(competition=competition, body=body)
 
 

@@ -6,13 +6,14 @@ from django.db import transaction
 from django.db.models import Count, Q
 
 from competition import storage
-from competition.models import Competition, User
+from competition.models import Competition, FrozenTeam, RosterRow, User
+from competition.models.competitions import random_name
 from competition.services.accounts import users
 from competition.services.entrants import admission, eligibility, grading, team_names
 from competition.services.guards import access, audit
 from competition.services.guards.locking import lock_account, locked
 
-_ERASED_WINNER = "a team named after a deleted account"
+ERASED_WINNER = "a team named after a deleted account"
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +44,8 @@ def consequences_of_deleting(user: User) -> list[str]:
             f"The grade sheet of {grade.competition.title} keeps the row, with the username, the student id "
             "and the scores. The full name and the e-mail address are erased from it."
         )
+    for row in user.roster_rows.select_related("competition").order_by("pk"):
+        lines.append(f"The roster of {row.competition.title} is the organisers' own list, and keeps its row.")
     return lines
 
 
@@ -60,6 +63,8 @@ def delete_account(user: User) -> None:
         for competition_id in sorted(touched):
             with locked(competition_id) as competition:
                 _erase_from(competition, user)
+        for row in user.roster_rows.all():  # or the used link would work again
+            RosterRow.objects.filter(pk=row.pk).update(link_code=random_name())
         user.delete()
 
 
@@ -89,13 +94,19 @@ def _erase_from(competition: Competition, user: User) -> None:
 
 def _erase_from_names(competition: Competition, user: User) -> None:
     """Take a username off the teams that its owner has been in, and off the prizes that they won under it."""
+    frozen = FrozenTeam.objects.filter(milestone__competition=competition)
+    for record in frozen.filter(Q(members=user) | Q(team__memberships__user=user)).distinct():
+        if team_names.is_default_of(record.name, user):
+            frozen.filter(pk=record.pk).update(name=f"Team {record.pk}")
+            detail = f"Someone has deleted their account. A team of {record.milestone.name} has another name."
+            audit.record(competition, audit.AUTOMATIC, "erased a name", detail)
     theirs = Q(memberships__user=user) | Q(pk__in=user.charged_submissions.values("team"))
     for team in competition.teams.filter(theirs).distinct():
         renamed = team_names.drop_name_of(competition, team, user)
         won = competition.progress_prizes.filter(submission__team=team)
         named = [prize.pk for prize in won if team_names.is_default_of(prize.winner, user)]
         # Not the team's present name, which after a merge may be that of someone who lost the prize.
-        won.filter(pk__in=named).update(winner=_ERASED_WINNER)
+        won.filter(pk__in=named).update(winner=ERASED_WINNER)
         effects = ["A progress prize stands, without its winner's name."] if named else []
         if renamed and competition.revealed_at:
             effects.append(f"A team's results now stand under {team.name}.")

@@ -103,7 +103,8 @@ def forget_split(competition: Competition) -> None:
 def _read_again(competition: Competition, draft: Draft) -> None:
     draft.preview = draft.inspection = None
     jobs.cancel(competition, Job.Kind.PREVIEW)
-    jobs.request(competition, Job.Kind.PREVIEW)
+    if draft.source:
+        jobs.request(competition, Job.Kind.PREVIEW)
 
 
 def replace_file(competition: Competition, which: str, upload: Upload | None) -> None:

@@ -75,6 +75,37 @@ def create_and_open(
     return competition, built.made.warnings
 
 
+def waiting_copy(slug: str) -> Competition | None:
+    """Return the competition of this name if it is a copy that has no data yet."""
+    return Competition.objects.filter(slug=slug, draft__source="").first()
+
+
+def open_copy(
+    copy: Competition,
+    sources: Source,
+    plan: plans.Plan,
+    *,
+    seed: str | None = None,
+    progress: Progress = silent,
+    **settings: Any,
+) -> tuple[Competition, list[str]]:
+    """Give a copy its split here and now, then open it, as `create_and_open` does."""
+    plan = plans.complete(plan) if isinstance(sources, Sources) else plan
+    rules.apply(copy, settings)
+    seed = new_seed() if seed is None else seed
+    with (
+        splitting.build(copy, plan, sources, seed, progress, is_draft=False) as built,
+        locked(copy.pk) as competition,
+    ):
+        if waiting_copy(competition.slug) is None:
+            raise WrongState(f"{competition.slug} has been given other data meanwhile.")
+        rules.apply(competition, settings)
+        splitting.attach(competition, built)
+        drafts.record_split(competition, audit.COMMAND_LINE)
+        competition = open_competition(competition, audit.COMMAND_LINE)
+    return competition, built.made.warnings
+
+
 def close(competition: Competition, actor: audit.Actor) -> Competition:
     """End submissions now. Moving the closing time later reopens it, until a reveal starts."""
     with locked(competition.pk) as competition:

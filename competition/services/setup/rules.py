@@ -1,26 +1,33 @@
 """Changing a competition's texts, dates and limits."""
 
 import math
+import re
 from datetime import datetime
 from functools import cache
 from typing import Any
 from zoneinfo import available_timezones
 
+from django.conf import settings
 from django.core.exceptions import ValidationError
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.text import capfirst
 
-from competition.models import Competition, Draft, State
-from competition.services.guards import audit, consequences, failures
+from competition.models import Competition, Draft, Entry, State
+from competition.services.guards import audit, consequences, failures, notices
 from competition.services.guards.errors import Refusal, WrongState
 from competition.services.guards.locking import locked
+from competition.services.queue import news
 from competition.services.submissions import last_call
 
 LABELS = {
     "title": "title",
     "description": "description",
     "rules": "rules",
+    "forum_url": "forum",
     "entry": "entry",
+    "mail_domains": "mail domains",
+    "requires_details": "need for a name and an id",
     "daily_limit": "daily limit",
     "total_limit": "total limit",
     "max_team_size": "team size",
@@ -29,6 +36,8 @@ LABELS = {
     "opens_at": "opening time",
     "closes_at": "deadline",
     "merger_deadline": "merger deadline",
+    "hand_in_megabytes": "size of hand-ins",
+    "hand_ins_due_at": "deadline for hand-ins",
     "auto_reveal": "automatic reveal",
     "target_improvement": "target improvement",
     "last_call_days": "last call",
@@ -41,8 +50,10 @@ UPPER_LIMITS = {
     "max_team_size": 1000,
     "max_finals": 100,
     "last_call_days": 3650,
+    "hand_in_megabytes": 10_000,
 }
 _TEXTS = ("title", "description", "rules")
+_DEADLINES = ("closes_at", "merger_deadline", "hand_ins_due_at")
 _NEED_A_TARGET = ("last_call_days", "winner_needs_target")
 _AT_LEAST_ONE = ("max_team_size", "max_finals", "last_call_days")
 _DECIDE_THE_RESULT = ("closes_at", "auto_reveal", "target_improvement", *_NEED_A_TARGET)
@@ -85,6 +96,8 @@ def apply(competition: Competition, changes: dict[str, Any]) -> dict[str, Any]:
 def _checked(name: str, value: Any) -> Any:
     """Return one setting's value as its column holds it, or refuse it."""
     label = LABELS[name]
+    if name == "mail_domains":
+        value = _domains(value)
     try:
         value = Competition._meta.get_field(name).clean(value, None)  # type: ignore[union-attr]
     except ValidationError as error:
@@ -101,13 +114,32 @@ def _checked(name: str, value: Any) -> Any:
         raise Refusal(f"The {label} is in the year {value.year}. Check the date.", field=name)
     if name == "closes_at" and value and value <= timezone.now():
         raise Refusal("The deadline is in the past. Choose a later time.", field=name)
+    if name == "forum_url" and value and not value.lower().startswith(("https://", "http://")):
+        raise Refusal("The forum's address begins with https:// or http://.", field=name)
     return value
+
+
+def _domains(text: str) -> str:
+    """Return typed mail domains in small letters, with a comma between them, or refuse one."""
+    domains = [word.removeprefix("@") for word in re.findall(r"[^\s,;]+", text.lower())]
+    for domain in domains:
+        if not re.fullmatch(r"([a-z0-9-]+\.)+[a-z0-9-]+", domain):
+            raise Refusal(f"{domain} is not a domain such as example.edu.", field="mail_domains")
+    return ", ".join(dict.fromkeys(domains))
 
 
 def _check_together(competition: Competition, changed: set[str]) -> None:
     opens, closes = competition.opens_at, competition.closes_at
     if changed & {"opens_at", "closes_at"} and opens and closes and closes <= opens:
         raise Refusal("The deadline must come after the opening time.", field="closes_at")
+    if competition.entry == Entry.DOMAIN and changed & {"entry", "mail_domains"}:
+        if not settings.HAS_MAIL and not settings.OIDC_ISSUER:
+            raise Refusal(
+                "Nobody could prove an address: this server has no mail and no single sign-on. Use a roster.",
+                field="entry",
+            )
+        if not competition.mail_domains:
+            raise Refusal("Name at least one domain, such as example.edu.", field="mail_domains")
     if competition.target_improvement is None:
         for name in _NEED_A_TARGET:
             if getattr(competition, name):
@@ -115,7 +147,7 @@ def _check_together(competition: Competition, changed: set[str]) -> None:
 
 
 def _check_nothing_follows_the_close(competition: Competition, old: dict[str, Any]) -> None:
-    """Refuse to put a merger deadline or a prize after the close. A last call or a close by hand may do so."""
+    """Refuse to put a merger deadline, prize or milestone after the close. A last call or a close by hand may."""
     closes, merger = competition.closes_at, competition.merger_deadline
     if closes is None:
         return
@@ -128,12 +160,13 @@ def _check_nothing_follows_the_close(competition: Competition, old: dict[str, An
         )
     if not brought_forward or not competition.pk:
         return
-    if prize := competition.progress_prizes.filter(at__gt=closes).order_by("at").first():
-        raise Refusal(
-            f"{prize.name} is judged at {audit.format_time(competition, prize.at)}, which would come after "
-            "the close. Remove it under Prizes first.",
-            field="closes_at",
-        )
+    for tab, rows in (("Prizes", competition.progress_prizes), ("Milestones", competition.milestones)):
+        if later := rows.filter(at__gt=closes).order_by("at").first():
+            raise Refusal(
+                f"{later.name} is judged at {audit.format_time(competition, later.at)}, which would come after "
+                f"the close. Remove it under {tab} first.",
+                field="closes_at",
+            )
 
 
 def change(competition: Competition, actor: audit.Actor, **changes: Any) -> Competition:
@@ -148,10 +181,30 @@ def change(competition: Competition, actor: audit.Actor, **changes: Any) -> Comp
             return competition
         for name, before in old.items():
             _record_change(competition, actor, name, before)
+        _tell_entrants(competition, old)
         last_call.begin(competition)
         if "auto_reveal" in old and competition.auto_reveal and competition.state == State.CLOSED:
             warn_of_the_reveal(competition)
         return competition
+
+
+def _tell_entrants(competition: Competition, old: dict[str, Any]) -> None:
+    moved = [
+        f"The {LABELS[name]} has changed from {_spell(competition, old[name])} to "
+        f"{_spell(competition, getattr(competition, name))}."
+        for name in _DEADLINES
+        if name in old
+    ]
+    if moved:
+        news.send(competition, "a deadline has moved", "\n".join(moved))
+    if "requires_details" in old and competition.requires_details:
+        members = competition.memberships.exclude(user__roster_rows__competition=competition)
+        lacking = members.filter(Q(user__full_name="") | Q(user__student_id=""))
+        notices.tell_members(
+            competition.pk,
+            lacking,
+            "The organisers need your full name and student id. Add them to your account.",
+        )
 
 
 def warn_of_the_reveal(competition: Competition) -> None:

@@ -158,7 +158,9 @@ def attach(competition: Competition, built: Built) -> None:
 
 def detach(competition: Competition) -> None:
     """Drop a draft's split, and the reference scores that belong to it."""
+    storage.discard_on_commit(f"{competition.folder}/submissions")  # a draft has only its named baselines'
     competition.teams.all().delete()
+    competition.reference_baseline = None
     for split in Split.objects.filter(competition=competition):
         storage.discard_on_commit(split.folder)
         split.delete()

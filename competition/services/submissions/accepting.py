@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
+from django.utils import timezone
+
 from competition import celery, storage
 from competition.models import Competition, State, Submission, Team, User
 from competition.services.files import stored_splits, uploads
 from competition.services.files.uploads import Upload
-from competition.services.guards import access, audit
+from competition.services.guards import access, audit, deadlines
 from competition.services.guards.errors import Forbidden, Refusal, TooLarge, WrongState
 from competition.services.guards.locking import locked
 from competition.services.submissions import quota
@@ -29,22 +31,35 @@ def require_open(competition: Competition, team: Team, *, late: bool) -> None:
     if state == State.DRAFT:
         raise WrongState("The competition has not opened yet.")
     if state == State.CLOSED:
-        if competition.closes_at is None:
-            raise WrongState(f"The competition closed. {_LATE}")
-        closed = audit.named_moment(competition, competition.closes_at)
-        raise WrongState(f"The competition closed at {closed}. {_LATE}", moment=closed)
+        _require_more_time(competition, team)
+    if competition.archived_at:
+        raise WrongState("The competition is archived, and takes no more submissions.")
     if state == State.REVEALED and not late:
         raise WrongState(
             "The competition is over. Send the file as a late submission to have it scored unranked."
         )
-    if state == State.OPEN and late:
+    if state != State.REVEALED and late:
         raise WrongState(f"The competition is still open. {_LATE}")
     if team.is_disqualified:
         raise Forbidden(f"Your team has been disqualified: {team.disqualified_for}")
 
 
+def _require_more_time(competition: Competition, team: Team) -> None:
+    closes_at = deadlines.close_for(competition, team)
+    if closes_at is None:
+        raise WrongState(f"The competition closed. {_LATE}")
+    if competition.reveal_started_at or closes_at <= timezone.now():
+        closed = audit.named_moment(competition, closes_at)
+        raise WrongState(f"The competition closed at {closed}. {_LATE}", moment=closed)
+
+
 def size_limit(competition: Competition) -> int:
     return stored_splits.split_of(competition).submission_limit
+
+
+def require_size(competition: Competition, upload: Upload) -> None:
+    if upload.path.stat().st_size > (limit := size_limit(competition)):
+        raise TooLarge(f"The file is larger than this competition's limit of {limit:,} bytes.")
 
 
 def _admit(competition: Competition, user: User, sha256: str, late: bool) -> tuple[Team, Submission | None]:
@@ -71,8 +86,7 @@ def accept(
     """Store the file, then commit its row, then wake a worker. Once this returns it will be scored."""
     if len(message) > MAX_MESSAGE_LENGTH or "\0" in message:
         raise Refusal(f"A message is text of at most {MAX_MESSAGE_LENGTH} characters.", field="message")
-    if upload.path.stat().st_size > (limit := size_limit(competition)):
-        raise TooLarge(f"The file is larger than this competition's limit of {limit:,} bytes.")
+    require_size(competition, upload)
     sha256 = file_sha256(upload.path)
     # Asked first without the lock, so that a refused or repeated file is never stored.
     _, earlier = _admit(competition, user, sha256, late)

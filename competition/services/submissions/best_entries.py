@@ -3,6 +3,7 @@
 from django.db.models import Q, QuerySet
 
 from competition.models import Competition, Submission, Team
+from competition.services.guards import due_milestones
 
 
 def _on_board(rows: QuerySet[Submission]) -> QuerySet[Submission]:
@@ -58,7 +59,11 @@ def refresh_records(competition: Competition) -> None:
 
 
 def set_standing(competition: Competition, team: Team, standing: str, *, reason: str = "") -> None:
-    """Change a team's standing, and with it the board and the records."""
+    """Change a team's standing, and with it the board, the records and its standing at the milestones."""
     Team.objects.filter(pk=team.pk).update(standing=standing, disqualified_for=reason)
+    # Losing its last member takes nothing from those who were in a team at the time.
+    if team.memberships.exists() or standing == Team.Standing.DISQUALIFIED:
+        team.frozen.update(standing=standing)
+        due_milestones.unsettle(competition)
     refresh_team(competition, team.pk)
     refresh_records(competition)

@@ -14,6 +14,7 @@ from scoring.results import ranking
 QUIZ = "quiz"
 TEST = "test"
 
+_SCORE_OF_A_TEAM = {QUIZ: "best__quiz_score", TEST: "result__score"}
 # Where each field of a Row is read from: a Team for the quiz board, and a Standing for the final one.
 _QUIZ_COLUMNS = {
     "team_id": "pk",
@@ -87,8 +88,21 @@ def quiz_order(competition: Competition) -> QuerySet[Team]:
 
 def reference_score(competition: Competition, board: str) -> float | None:
     team = competition.teams.filter(model=competition.posed_task.reference)
-    column = "result__score" if board == TEST else "best__quiz_score"
-    return team.values_list(column, flat=True).first()
+    if competition.reference_baseline_id:
+        team = competition.teams.filter(pk=competition.reference_baseline_id)
+    return team.values_list(_SCORE_OF_A_TEAM[board], flat=True).first()
+
+
+def baseline_scores(competition: Competition, board: str) -> dict[str, float]:
+    """Return the score of each named baseline that is on a board, the easiest to beat first."""
+    named = competition.teams.filter(model=Team.NAMED_BASELINE).order_by("pk")
+    scores = [row for row in named.values_list("name", _SCORE_OF_A_TEAM[board]) if row[1] is not None]
+    return dict(sorted(scores, key=lambda row: -competition.loss(row[1])))
+
+
+def beaten(competition: Competition, score: float | None, baselines: dict[str, float]) -> list[str]:
+    """Name the baselines that a score beats. To equal one, in the published digits, is not to beat it."""
+    return [name for name, bar in baselines.items() if competition.loss(score) < competition.loss(bar)]
 
 
 def _target(competition: Competition, reference: float | None) -> float | None:
@@ -160,3 +174,11 @@ def records(competition: Competition) -> list[tuple[datetime, float, str]]:
     rows = competition.submissions.filter(is_record=True).order_by("pk")
     found = rows.values_list("created_at", "quiz_score", "team__name")
     return [(at, score, team) for at, score, team in found if score is not None]
+
+
+def progress(
+    competition: Competition, score: float | None, baselines: dict[str, float]
+) -> list[tuple[str, float, bool]]:
+    """Return each baseline's name and score, and whether a team's score beats it."""
+    passed = beaten(competition, score, baselines)
+    return [(name, bar, name in passed) for name, bar in baselines.items()]

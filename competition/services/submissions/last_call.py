@@ -9,6 +9,7 @@ from competition.models import Competition, State, Submission
 from competition.services.guards import audit, consequences
 from competition.services.guards.errors import AlreadyDone, WrongState
 from competition.services.guards.locking import locked
+from competition.services.queue import news
 from competition.services.submissions import boards
 
 
@@ -43,6 +44,7 @@ def begin(competition: Competition) -> None:
     consequences.warn(f"{leader.team.name} has reached the target, so a last call begins at once. {effect}")
     detail = f"{leader.team.name} reached the target on quiz. Submissions end at {closes}."
     audit.record(competition, audit.AUTOMATIC, "last call", detail)
+    news.send(competition, "last call", detail)
 
 
 def withdraw(competition: Competition, actor: audit.Actor) -> None:
@@ -69,4 +71,5 @@ def withdraw(competition: Competition, actor: audit.Actor) -> None:
         competition.save()
         consequences.warn(" ".join(["The last call ends.", *effects]))
         audit.record(competition, actor, "withdrew the last call", " ".join(effects))
+        news.send(competition, "the last call is withdrawn", " ".join(effects))
         begin(competition)

@@ -12,7 +12,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from competition.models import Competition, Membership, Submission, Team
-from competition.services.guards import audit
+from competition.services.guards import audit, deadlines
 from competition.services.guards.errors import OverLimit, WrongState
 
 _INVALID_WINDOW_MINUTES = 10
@@ -70,6 +70,10 @@ def remaining(competition: Competition, team: Team, *others: Team) -> Quota:
     left_today = max(daily - used.count(today), 0) if daily else None
     left_in_total = max(total - len(used), 0) if total and not late else None
     is_last_day = not late and competition.closes_at is not None and competition.closes_at <= resets_at
+    if is_last_day:
+        is_last_day = (
+            not deadlines.past_the_close(competition).filter(team=team, until__gt=resets_at).exists()
+        )
     return Quota(left_today, left_in_total, resets_at, is_last_day, used)
 
 

@@ -5,7 +5,7 @@ from django.template.defaultfilters import pluralize
 
 from competition import celery
 from competition.models import Competition, Submission
-from competition.services.guards import audit, failures
+from competition.services.guards import audit, due_milestones, failures
 from competition.services.guards.errors import WrongState
 from competition.services.guards.locking import locked
 from competition.services.queue import leases
@@ -33,6 +33,7 @@ def score_again(competition: Competition, actor: audit.Actor, rows: QuerySet[Sub
         for team_id in {row.team_id for row in found}:
             best_entries.refresh_team(competition, team_id)
         best_entries.refresh_records(competition)
+        due_milestones.unsettle(competition)
         named = ", ".join(str(row.pk) for row in found[:20])
         if count > 20:
             named += " and others"

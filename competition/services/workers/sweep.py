@@ -7,7 +7,7 @@ from django.utils import timezone
 from competition import celery
 from competition.models import Competition, Job, Submission
 from competition.services.accounts import sent_forms
-from competition.services.guards import due_prizes
+from competition.services.guards import due_milestones, due_prizes
 from competition.services.guards.errors import Refusal
 from competition.services.guards.locking import locked
 from competition.services.queue import leases
@@ -19,12 +19,18 @@ INTERVAL_SECONDS = 2
 
 
 def sweep() -> None:
-    """Take back lapsed leases, decide prizes and start reveals that are due, and wake workers for whatever waits."""
+    """Take back lapsed leases, do what is due for prizes, milestones and reveals, and wake the workers."""
     leases.recover(Submission)
     leases.recover(Job)
-    for prize in filter(due_prizes.is_ready, due_prizes.undecided().select_related("competition")):
-        with suppress(Refusal), locked(prize.competition_id):
-            pass  # taking the lock decides it
+    prizes = filter(due_prizes.is_ready, due_prizes.undecided().select_related("competition"))
+    milestones = due_milestones.due().filter(competition__published_at__isnull=False)
+    steps = filter(due_milestones.has_a_step_due, milestones.select_related("competition"))
+    for competition_id in {
+        *(prize.competition_id for prize in prizes),
+        *(step.competition_id for step in steps),
+    }:
+        with suppress(Refusal), locked(competition_id):
+            pass  # taking the lock decides them
     due = Competition.objects.filter(
         auto_reveal=True, closes_at__lte=timezone.now(), published_at__isnull=False, reveal_started_at=None
     )

@@ -4,6 +4,7 @@ from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.account.models import EmailAddress
+from django.conf import settings
 from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest
@@ -11,6 +12,7 @@ from django.urls import reverse
 
 from competition.models import User
 from competition.services.accounts import addresses, passwords, users
+from competition.services.entrants import roster_claims
 from competition.web.accounts.client_network import network_of
 from competition.web.responses.form_handling import refusals_as_invalid
 
@@ -21,6 +23,9 @@ _UNSAID = {
 
 
 class Adapter(DefaultAccountAdapter):
+    def is_open_for_signup(self, request: HttpRequest) -> bool:
+        return settings.PASSWORD_SIGN_UP
+
     def add_message(
         self, request: Any, level: int, message_template: str | None = None, *args: Any, **kw: Any
     ) -> None:
@@ -61,4 +66,5 @@ class Adapter(DefaultAccountAdapter):
         confirmed = super().confirm_email(request, email_address)
         if confirmed:
             addresses.tell_former_address(email_address.user, former)
+            roster_claims.claim_everywhere(email_address.user)
         return confirmed

@@ -7,6 +7,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
+from competition.http.site_address import url_for_others
 from competition.models import User
 from competition.services.accounts import tokens, users
 from competition.services.guards.errors import Forbidden, Gone, Refusal
@@ -15,7 +16,6 @@ from competition.web.accounts.profile import DeleteForm
 from competition.web.responses.form_handling import confirming
 from competition.web.responses.pages import SignedInRequest, paginate, search_text
 from competition.web.responses.repeats import mark_done
-from competition.web.responses.site_address import url_for_others
 
 _ROLES = {
     users.PARTICIPANT: "Can enter competitions.",

@@ -28,7 +28,13 @@ class ConfirmationStage(EmailVerificationStage):
 
     def handle(self) -> tuple[HttpResponse | None, bool]:
         user = self.login.user
-        if settings.ACCOUNT_EMAIL_VERIFICATION != "mandatory" or addresses.is_confirmed(user):
+        # The provider vouches for whoever comes by single sign-on, and they may have no password to go on with.
+        is_required = settings.ACCOUNT_EMAIL_VERIFICATION == "mandatory"
+        if (
+            not is_required
+            or "sociallogin" in (self.login.signal_kwargs or ())
+            or addresses.is_confirmed(user)
+        ):
             return None, True
         addresses.resend_confirmation(user)
         return redirect("account_email_verification_sent"), True

@@ -1,23 +1,34 @@
 """One's own account: details, API tokens and deletion."""
 
+from copy import copy
+
 from django import forms
 from django.conf import settings
 from django.contrib import auth, messages
 from django.contrib.auth.decorators import login_required
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
+from competition.http.site_address import site_url
 from competition.models import User
 from competition.services.accounts import addresses, tokens
+from competition.services.entrants import identity
 from competition.services.guards.errors import Refusal
+from competition.services.queue import news
 from competition.services.setup import deletion
 from competition.web.accounts.details_forms import ProfileForm
 from competition.web.accounts.password_forms import PasswordCheckForm
+from competition.web.responses.form_handling import errors_shown_on
 from competition.web.responses.pages import SignedInRequest
 from competition.web.responses.repeats import mark_done
-from competition.web.responses.site_address import site_url
+
+
+class _ProfileForm(ProfileForm):
+    class Meta(ProfileForm.Meta):
+        fields = [*ProfileForm.Meta.fields, "wants_news"]
+        labels = {"wants_news": "Mail me announcements, moved deadlines and results"}
 
 
 class _TokenForm(forms.Form):
@@ -45,8 +56,8 @@ class DeleteForm(PasswordCheckForm):
             if self.cleaned_data["confirm"] != name:
                 raise Refusal(f"Type {name} exactly.")
             deletion.delete_account(self.user)
-            news = f"The account {name} was deleted by {self.actor.username}."
-            addresses.send_to_account(self.user, "Your account was deleted", news)
+            text = f"The account {name} was deleted by {self.actor.username}."
+            addresses.send_to_account(self.user, "Your account was deleted", text)
         except Refusal as refusal:
             self.add_error("confirm", str(refusal))
         return not self.errors
@@ -55,12 +66,29 @@ class DeleteForm(PasswordCheckForm):
 @login_required
 @require_http_methods(["GET", "POST"])
 def edit_profile(request: SignedInRequest) -> HttpResponse:
-    form = ProfileForm(request.POST or None, instance=request.user)
+    user = request.user
+    form, rows = _ProfileForm(request.POST or None, instance=copy(user)), identity.roster_rows(user)
+    if not settings.HAS_MAIL:
+        del form.fields["wants_news"]
     if form.is_valid():
-        form.instance.save(update_fields=ProfileForm.Meta.fields)
-        messages.success(request, "Your details are saved.")
-        return redirect("profile")
-    return render(request, "account/profile.html", {"form": form, "has_mail": settings.HAS_MAIL})
+        with errors_shown_on(form):
+            identity.set_details(user, form.instance.full_name, form.instance.student_id)
+            news.set_wanted(user, wanted=form.instance.wants_news)
+            messages.success(request, "Your details are saved.")
+            return redirect("profile")
+    return render(
+        request, "account/profile.html", {"form": form, "has_mail": settings.HAS_MAIL, "roster": rows}
+    )
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def stop_news(request: HttpRequest, key: str) -> HttpResponse:
+    """Stop someone's news by mail, from the link in it. Only the button does so, since mail filters open links."""
+    reader = news.reader_of(key)
+    if request.method == "POST":
+        news.set_wanted(reader, wanted=False)
+        return redirect(request.path)
+    return render(request, "account/stop_news.html", {"reader": reader})
 
 
 @login_required

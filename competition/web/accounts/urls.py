@@ -3,7 +3,14 @@
 from allauth.account import urls as allauth_urls
 from django.urls import include, path, re_path
 
-from competition.web.accounts import administration, email_address, entrance, profile
+from competition.web.accounts import (
+    administration,
+    email_address,
+    entrance,
+    personal_link,
+    profile,
+    sign_on_pages,
+)
 
 # Sign-in by code or by phone, and reauthentication, are not used, so their pages are not served.
 _FROM_ALLAUTH = {
@@ -16,6 +23,7 @@ _FROM_ALLAUTH = {
     "account_reset_password_done",
     "account_reset_password_from_key_done",
 }
+_SIGN_ON = "accounts/oidc/<slug:provider_id>/login/"
 
 urlpatterns = [
     path("setup/<str:code>/", entrance.set_up, name="setup"),
@@ -32,6 +40,10 @@ urlpatterns = [
         entrance.reset_password,
         name="account_reset_password_from_key",
     ),
+    path("accounts/stop-news/<str:key>/", profile.stop_news, name="stop_news"),
+    path(_SIGN_ON, sign_on_pages.sign_on, {"step": "login"}, name="openid_connect_login"),
+    path(f"{_SIGN_ON}callback/", sign_on_pages.sign_on, {"step": "callback"}, name="openid_connect_callback"),
+    path("enrol/<slug:link_code>/", personal_link.enrol, name="personal_link"),
     path("accounts/", include([route for route in allauth_urls.urlpatterns if route.name in _FROM_ALLAUTH])),
     path("people/", administration.list_accounts, name="people"),
     path("people/<int:user_id>/", administration.show_or_set_role, name="person"),

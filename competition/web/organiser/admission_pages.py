@@ -6,15 +6,16 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
+from competition.http.site_address import is_local, site_url, url_for_others
 from competition.models import User
 from competition.services.entrants import admission
 from competition.services.guards import access
+from competition.services.guards.access import find_row
 from competition.services.guards.errors import Gone, Refusal
 from competition.services.guards.usernames import find_user
-from competition.web.organiser.tabs import OrganiserRequest, find_row, for_organisers, go_to_tab, render_tab
+from competition.web.organiser.tabs import OrganiserRequest, for_organisers, go_to_tab, render_tab
 from competition.web.responses.form_handling import confirming, errors_shown_on, posted
 from competition.web.responses.pages import paginate
-from competition.web.responses.site_address import is_local, site_url, url_for_others
 
 
 class _OrganiserForm(forms.Form):

@@ -4,9 +4,10 @@ from django import forms
 from django.http import HttpResponse
 
 from competition.models import Announcement
+from competition.services.guards.access import find_row
 from competition.services.guards.consequences import key_of
 from competition.services.setup import announcements
-from competition.web.organiser.tabs import OrganiserRequest, find_row, for_organisers, go_to_tab, render_tab
+from competition.web.organiser.tabs import OrganiserRequest, for_organisers, go_to_tab, render_tab
 from competition.web.responses.form_handling import confirming, errors_shown_on, posted
 from competition.web.responses.markdown_preview import MarkdownField
 from competition.web.responses.pages import paginate

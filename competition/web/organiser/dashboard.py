@@ -5,7 +5,8 @@ from django.db.models import Count, QuerySet
 from django.http import HttpResponse
 
 from competition.models import Entry, Job, Submission, Team
-from competition.services.guards import audit, failures
+from competition.services.entrants import roster_claims
+from competition.services.guards import audit, deadlines, failures
 from competition.services.queue import jobs
 from competition.services.results import flagging, prizes
 from competition.services.submissions import boards
@@ -38,6 +39,8 @@ def dashboard(request: OrganiserRequest) -> HttpResponse:
         queue=_first_few(competition.submissions.pending()),
         failures=_first_few(failures.rescorable_failures(competition)),
         reveal_waits=competition.auto_reveal and failures.awaited_failures(competition).exists(),
+        extension=deadlines.past_the_close(competition).order_by("until").last(),
+        absent=roster_claims.not_joined(competition).count(),
         awards=prizes.progress_awards(competition),
         audience=audience,
         flags=flagging.find_flags(competition),

@@ -1,4 +1,4 @@
-"""Everyone's submissions and teams, and the grade sheet."""
+"""Everyone's submissions and teams."""
 
 from django import forms
 from django.contrib import messages
@@ -8,14 +8,14 @@ from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
-from competition.http.sending import send_text
 from competition.models import Competition, Submission, Team, User
 from competition.models.folding import fold
 from competition.services.accounts import users
-from competition.services.entrants import eligibility, grading
+from competition.services.entrants import eligibility
 from competition.services.guards import access, failures
+from competition.services.guards.access import find_row
 from competition.services.submissions import rescoring
-from competition.web.organiser.tabs import OrganiserRequest, find_row, for_organisers, go_to_tab, render_tab
+from competition.web.organiser.tabs import OrganiserRequest, for_organisers, go_to_tab, render_tab
 from competition.web.responses.form_handling import confirming, errors_shown_on, posted
 from competition.web.responses.pages import paginate, search_text
 
@@ -36,6 +36,8 @@ def _teams_matching(competition: Competition, text: str) -> QuerySet[Team]:
         return competition.teams.all()
     members = competition.memberships.select_related("user")
     with_a_match = {member.team_id for member in members if users.matches(member.user, text)}
+    on_roster = {row.user_id for row in competition.roster.all() if users.matches_details(row, text)}
+    with_a_match |= {member.team_id for member in members if member.user_id in on_roster}
     return competition.teams.filter(Q(folded_name__contains=fold(text)) | Q(pk__in=with_a_match))
 
 
@@ -92,6 +94,7 @@ def list_teams(request: OrganiserRequest) -> HttpResponse:
         pager=paginate(request, rows),
         search=search,
         organisers=set(organisers),
+        roster_names=dict(competition.roster.exclude(user=None).values_list("user", "full_name")),
         with_organiser=set(with_organiser),
     )
 
@@ -124,18 +127,3 @@ def rank_again(request: OrganiserRequest, team_id: int) -> HttpResponse:
     with confirming(request):
         eligibility.rank_again(team, request.user)
     return go_to_tab(request, "teams", f"{team.name} is ranked again.")
-
-
-@for_organisers("POST")
-def update_grade_details(request: OrganiserRequest) -> HttpResponse:
-    with confirming(request):
-        grading.update_details(request.competition, request.user)
-    return go_to_tab(
-        request, "dashboard", "The grade sheet has everyone's present name, student id and address."
-    )
-
-
-@for_organisers("GET")
-def grade_sheet(request: OrganiserRequest) -> HttpResponse:
-    competition = request.competition
-    return send_text(f"{competition.slug}-results.csv", grading.results_csv(competition), "text/csv")

@@ -6,11 +6,11 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
 from competition.http.receiving import receives_files, uploaded_file
+from competition.services.guards.access import find_row
 from competition.services.setup import further_files
 from competition.web.organiser.ratings_step import changing_files, first_step
 from competition.web.organiser.tabs import (
     OrganiserRequest,
-    find_row,
     for_organisers,
     go_to_tab,
     organiser_visit,

@@ -155,7 +155,7 @@ def values_of(plan: Plan, header: list[str]) -> dict[str, Any]:
     if not named <= {*header, None, ""}:
         return {}
     return {
-        **asdict(settings),
+        **{name: value for name, value in asdict(settings).items() if value is not None},
         **asdict(plan.metric_settings),
         **_metric_values(plan.metric),
         "extra_metrics": "\n".join(plan.extra_metrics),

@@ -14,7 +14,7 @@ from competition.services.setup import rules
 from competition.web.organiser.wall_clock import WallClockField, ZonedForm, zone_names
 from competition.web.responses.markdown_preview import MarkdownField
 
-TIMES = ("opens_at", "closes_at", "merger_deadline")
+TIMES = ("opens_at", "closes_at", "merger_deadline", "hand_ins_due_at")
 
 
 def _as_typed(value: object) -> str:
@@ -120,6 +120,20 @@ class SettingsForm(ChangeForm, forms.ModelForm):
         help_text="A reveal cannot be undone, and leaves no chance to extend the deadline or disqualify.",
     )
     entry = forms.ChoiceField(label="Who can enter", choices=Entry.choices, widget=forms.RadioSelect)
+    hand_ins_due_at = WallClockField(
+        label="Deadline for hand-ins",
+        required=False,
+        help_text="Leave it empty for the close. It can be later.",
+    )
+    hand_in_megabytes = _count(
+        "hand_in_megabytes",
+        "Size of hand-ins (MB)",
+        "For a team's reports and code together. 0 takes none.",
+        least=0,
+    )
+    forum_url = forms.CharField(
+        label="Forum", max_length=500, required=False, help_text="An address where entrants ask questions."
+    )
     daily_limit = _count("daily_limit", "Submissions a day", "For each team. 0 is no limit.", least=0)
     total_limit = _count("total_limit", "Submissions in total", "For each team. 0 is no limit.", least=0)
     max_team_size = _count("max_team_size", "Largest team", "1 makes everyone work alone.")
@@ -140,23 +154,33 @@ class SettingsForm(ChangeForm, forms.ModelForm):
 
     class Meta:
         model = Competition
-        fields = ["title", "description", "rules"]
+        fields = ["title", "description", "rules", "mail_domains", "requires_details"]
         field_classes = {"description": MarkdownField, "rules": MarkdownField}
+        labels = {"requires_details": "Require a full name and a student id"}
         help_texts = {
+            "mail_domains": "For entry by domain, such as example.edu. Its subdomains count too.",
+            "requires_details": "No two entrants can then have the same id. A roster gives both by itself.",
             "description": "The first thing that entrants read. Markdown.",
             "rules": "Entrants accept these before they download. Markdown.",
         }
 
 
-class PrizeForm(ZonedForm):
-    name = forms.CharField(max_length=120, help_text="Such as “Half-way prize”.")
-    at = WallClockField(label="Judged at")
+class MomentForm(ZonedForm):
+    """A form with one time, `at`, in the competition's zone. Once valid, it has the `moment`."""
 
-    def __init__(self, competition: Competition, data: QueryDict | None = None) -> None:
+    at = WallClockField(label="Time")
+
+    def __init__(self, competition: Competition, data: QueryDict | None, at: datetime | None = None) -> None:
         super().__init__(data)
         self.zone = competition.zone
         self.fields["at"].help_text = f"In {self.zone}."
-        self.show_times(self.zone, {"at": None})
+        self.fields["at"] = self.fields.pop("at")  # last on the page
+        self.show_times(self.zone, {"at": at})
 
     def clean(self) -> None:
         self.cleaned_data["moment"] = self.instant("at")
+
+
+class PrizeForm(MomentForm):
+    name = forms.CharField(max_length=120, help_text="Such as “Half-way prize”.")
+    at = WallClockField(label="Judged at")

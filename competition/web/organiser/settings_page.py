@@ -7,12 +7,13 @@ from django.http import HttpResponse
 
 from competition.models import Competition, Split
 from competition.services.guards import audit
+from competition.services.guards.access import find_row
 from competition.services.guards.consequences import Unconfirmed, key_of
 from competition.services.guards.errors import WrongState
 from competition.services.results import prizes
 from competition.services.setup import lifecycle, rules
 from competition.web.organiser.rule_forms import TIMES, PrizeForm, SettingsForm
-from competition.web.organiser.tabs import OrganiserRequest, find_row, for_organisers, go_to_tab, render_tab
+from competition.web.organiser.tabs import OrganiserRequest, for_organisers, go_to_tab, render_tab
 from competition.web.responses.form_handling import confirming, errors_shown_on, posted
 
 

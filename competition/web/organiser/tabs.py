@@ -1,30 +1,41 @@
 """What every organiser's view begins and ends with."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
-from django.db.models import Manager, Model
 from django.http import HttpResponse
 
 from competition.http import View
 from competition.services.guards import access
-from competition.services.guards.errors import Forbidden, Gone, NotFound
+from competition.services.guards.errors import Forbidden
 from competition.web.responses import pages
 
-_Row = TypeVar("_Row", bound=Model)
-_TABS_OF_A_DRAFT = {"people": "Organisers", "prizes": "Prizes", "delete": "Delete"}
+_TABS_OF_A_DRAFT = {
+    "people": "Organisers",
+    "roster": "Roster",
+    "baselines": "Baselines",
+    "milestones": "Milestones",
+    "prizes": "Prizes",
+    "delete": "Delete",
+}
 _TABS = {
     "dashboard": "Dashboard",
     "submissions": "Submissions",
     "teams": "Teams",
     "invite": "Invite",
     "people": "People",
+    "roster": "Roster",
+    "baselines": "Baselines",
+    "milestones": "Milestones",
+    "hand_ins": "Hand-ins",
+    "grades": "Grades",
     "announcements": "Announcements",
     "further_files": "Files",
     "prizes": "Prizes",
     "settings": "Settings",
     "report": "Split report",
     "log": "Audit log",
+    "next_year": "Copy or archive",
 }
 
 
@@ -47,20 +58,11 @@ def for_organisers(*methods: str) -> Callable[[View], View]:
     return pages.competition_view(*methods, find_visit=organiser_visit)
 
 
-def find_row(rows: Manager[_Row], pk: int, what: str) -> _Row:
-    """Return one of a competition's rows. One that has been deleted means that the page was out of date."""
-    if row := rows.filter(pk=pk).first():
-        return row
-    if rows.model._default_manager.filter(pk=pk).exists():
-        raise NotFound(f"This competition has no such {what}.")
-    raise Gone(f"That {what} is no longer there.")
-
-
 def render_tab(request: OrganiserRequest, name: str, **context: Any) -> HttpResponse:
     """Render one of the organiser's pages, under the tabs that lead to the others."""
     waiting = request.competition.join_requests.filter(declined=False).count()
     tabs = _TABS_OF_A_DRAFT if request.competition.is_draft else _TABS
-    context.update(tabs=tabs, here=name, waiting_to_join=waiting, notices=())
+    context = {"here": name, **context, "tabs": tabs, "waiting_to_join": waiting, "notices": ()}
     return pages.render_page(request, f"organiser/{name}", **context)
 
 

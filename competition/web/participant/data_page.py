@@ -6,9 +6,9 @@ from typing import Any
 from django.http import HttpResponse, HttpResponseBase
 
 from competition.http.sending import send_file, send_text
+from competition.http.site_address import site_url
 from competition.services.files import stored_splits
 from competition.web.responses.pages import CompetitionRequest, competition_view, render_page
-from competition.web.responses.site_address import site_url
 from scoring.baselines.starter import starter_script
 from scoring.splits import PROTOCOLS
 

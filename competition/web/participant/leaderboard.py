@@ -50,6 +50,9 @@ def leaderboard(request: CompetitionRequest) -> HttpResponse:
         pager=pager,
         search=search,
         mine=mine,
+        baselines=boards.progress(competition, mine.score, boards.baseline_scores(competition, board))
+        if mine
+        else [],
         my_page=my_position // PAGE_SIZE + 1,
         leader=leader,
         winner=winner,

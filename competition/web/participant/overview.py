@@ -2,11 +2,12 @@
 
 from typing import Any
 
+from django.forms import modelform_factory
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_http_methods
 
-from competition.models import Competition
-from competition.services.entrants import admission
+from competition.models import Competition, User
+from competition.services.entrants import admission, identity
 from competition.services.guards import access, audit
 from competition.services.guards.errors import NotFound
 from competition.services.results import prizes
@@ -16,6 +17,7 @@ from competition.web.responses import pages
 from competition.web.responses.pages import CompetitionRequest, competition_view, redirect_to
 
 _LATEST_EVENTS = 4
+_DetailsForm = modelform_factory(User, fields=["full_name", "student_id"])
 
 
 @competition_view("GET")
@@ -54,6 +56,8 @@ def invitation(request: HttpRequest, code: str) -> HttpResponse:
 
 
 def _join(request: CompetitionRequest) -> HttpResponse:
+    if "student_id" in request.POST and (details := _DetailsForm(request.POST)).is_valid():
+        identity.set_details(pages.signed_in(request), **details.cleaned_data)
     if admission.join(request.visit) is None:
         return redirect_to(request, "overview")
     return _welcome(request)
@@ -69,6 +73,7 @@ def _front_page(request: CompetitionRequest, *, invited: bool = False) -> HttpRe
         "invited": invited,
         "opening": max(filter(None, (competition.opens_at, competition.published_at)), default=None),
         "organisers": competition.organisers.order_by("username"),
+        "milestones": competition.milestones.order_by("at", "pk"),
         "awards": prizes.progress_awards(competition),
     }
     if request.visit.sees_board:

@@ -6,7 +6,7 @@ from django.shortcuts import redirect
 
 from competition.models import User
 from competition.services.entrants import merging, team_names, teams
-from competition.services.guards import access, notices
+from competition.services.guards import access, names, notices
 from competition.services.guards.errors import Refusal, WrongState
 from competition.web.responses import pages
 from competition.web.responses.form_handling import errors_shown_on
@@ -16,7 +16,7 @@ from competition.web.responses.refusals import previous_page
 
 class _RenameForm(forms.Form):
     name = forms.CharField(
-        label="Team name", max_length=team_names.MAX_LENGTH, help_text="As it appears on the leaderboard."
+        label="Team name", max_length=names.MAX_LENGTH, help_text="As it appears on the leaderboard."
     )
 
 
@@ -96,6 +96,12 @@ def _team_page(
     why_fixed = merging.why_fixed(competition)
     if request.visit.is_disqualified:
         why_fixed = "A disqualified team cannot change."
+    elif not why_fixed:
+        try:
+            merging.require_movable(competition, own)
+            merging.require_free_choice(competition, User.objects.filter(pk=_member(request).pk))
+        except WrongState as fixed:
+            why_fixed = str(fixed)
     received = [] if why_fixed else own.invitations_received.select_related("host", "guest").order_by("pk")
     status = refusal.status if refusal else 200
     return pages.render_page(

@@ -3,6 +3,7 @@
 from django.urls import include, path
 
 from competition.web.participant import (
+    course_pages,
     data_page,
     final_results,
     home,
@@ -22,6 +23,10 @@ _competition = [
     path("starter.py", data_page.starter, name="starter"),
     path("leaderboard/", leaderboard.leaderboard, name="leaderboard"),
     path("leaderboard/<int:team_id>/", final_results.team_report, name="report"),
+    path("milestones/<int:milestone_id>/", course_pages.milestone_board, name="milestone"),
+    path("hand-ins/", course_pages.hand_in, name="hand_ins"),
+    path("hand-ins/<int:hand_in_id>/", course_pages.download_hand_in, name="hand_in"),
+    path("hand-ins/<int:hand_in_id>/remove/", course_pages.remove_hand_in, name="remove_hand_in"),
     path("verify/", final_results.verify, name="verify"),
     path("bundle.zip", final_results.bundle, name="bundle"),
     path("submit/", submitting.submit, name="submit"),

@@ -1,7 +1,7 @@
 """What a view begins and ends with: the competition that its address names, and a page or a redirect."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, cast
 
 from django.contrib import messages
@@ -12,7 +12,8 @@ from django.views.decorators.http import require_http_methods
 
 from competition.http import View
 from competition.models import Competition, User
-from competition.services.guards import access, notices
+from competition.services.entrants import identity
+from competition.services.guards import access, deadlines, notices
 from competition.services.guards.errors import Forbidden
 
 PAGE_SIZE = 50
@@ -68,6 +69,14 @@ def render_page(
     context.update(task=competition.posed_task, metric=competition.headline)
     if visit.team:
         context.setdefault("notices", notices.unread(competition, signed_in(request)))
+        # No query is made unless the template uses it.
+        context["more_time"] = (
+            deadlines.running_extensions(competition).filter(team=visit.team).order_by("until")
+        )
+    elif isinstance(user := request.user, User) and not visit.is_organiser:
+        # A template calls these only if it shows the way in.
+        context["why_barred"] = partial(identity.why_barred, competition, user)
+        context["needs_details"] = partial(identity.needs_details, competition, user)
     return render(request, f"{template}.html", context, status=http_status)
 
 

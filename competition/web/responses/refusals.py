@@ -18,7 +18,13 @@ from competition.services.setup.setting_labels import for_page
 from competition.web.responses.pages import render_page, with_visit
 from scoring.data.errors import InputError
 
-_FORMS_THAT_LOG_IN = ("account_login", "account_signup", "account_reset_password_from_key", "setup")
+_FORMS_THAT_LOG_IN = (
+    "account_login",
+    "account_signup",
+    "account_reset_password_from_key",
+    "setup",
+    "personal_link",
+)
 # A message with this tag has typed.js put the typed text back when the form is next shown.
 NOT_TAKEN = "not-taken"
 _HEADINGS = {

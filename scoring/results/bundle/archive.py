@@ -16,6 +16,8 @@ from scoring.results.commitment import ANSWER_KEYS
 
 FORMAT_VERSION = 1
 HEAD = "bundle.json"
+# Beside the files of version 1, so that a verifier which knows no milestones still checks the final board.
+MILESTONES, MILESTONE_FINALS = "milestones.json", "milestone-finals"
 ALWAYS_HELD = ("public/manifest.json", *ANSWER_KEYS)
 JsonObject = dict[str, Any]
 

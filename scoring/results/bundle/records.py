@@ -63,6 +63,26 @@ class Event(Record):
     action: str
 
 
+class MilestoneFinal(Record):
+    submission: int
+    test_score: float | None
+
+
+class FrozenTeam(Team):
+    deadline: str
+    quiz_rank: int | None
+    sent: list[int]
+    chosen: list[int]
+    finals: list[MilestoneFinal]
+
+
+class Milestone(Record):
+    name: str
+    at: str
+    teams: list[FrozenTeam]
+    board: list[BoardRow]
+
+
 R = TypeVar("R", bound=Record)
 
 

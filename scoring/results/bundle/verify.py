@@ -12,8 +12,16 @@ from scoring.data.errors import InputError
 from scoring.data.progress import Progress, part, silent
 from scoring.folder.split_folder import SplitFolder
 from scoring.metrics import parse_metric
-from scoring.results.bundle import records
-from scoring.results.bundle.archive import ALWAYS_HELD, HEAD, Archive, JsonObject, open_archive
+from scoring.results.bundle import milestone_boards, records
+from scoring.results.bundle.archive import (
+    ALWAYS_HELD,
+    HEAD,
+    MILESTONE_FINALS,
+    MILESTONES,
+    Archive,
+    JsonObject,
+    open_archive,
+)
 from scoring.results.bundle.final_board import FinalBoard, number_text
 from scoring.results.commitment import ANSWER_KEYS, Rules, committed_files, compute_commitment
 from scoring.results.ranking import DECIMALS, published_score
@@ -44,10 +52,14 @@ def verify_bundle(
         board = FinalBoard(teams, receipts, rows)
         held = _check_files(archive, head.checksums, part(progress, 0, 0.2))
         folder = _unpacked_folder(archive, Path(scratch))
-        _check_scores(archive, folder, board, rules, Path(scratch) / "final", part(progress, 0.2, 1))
-        higher_is_better = parse_metric(rules.metric).higher_is_better
-        board.check_finals(rules, higher_is_better)
-        board.check_rows(higher_is_better)
+        finals = _Finals(archive, folder, rules, Path(scratch) / "final", board)
+        has_milestones = MILESTONES in archive.sizes
+        finals.check(board, part(progress, 0.2, 0.6 if has_milestones else 1))
+        milestones = (
+            {"milestones": _check_milestones(finals, receipts, part(progress, 0.6, 1))}
+            if has_milestones
+            else {}
+        )
         return {
             "verified": True,
             "competition": head.competition,
@@ -61,8 +73,26 @@ def verify_bundle(
             "receipts": len(receipts),
             "finals": len(board.finals),
             "events": len(events),
-            "board": [dict(iter(row), team=board.teams[row.team].name) for row in rows],
+            "board": _named_rows(board),
+            **milestones,
         }
+
+
+def _named_rows(board: FinalBoard) -> list[JsonObject]:
+    return [dict(iter(row), team=board.teams[row.team].name) for row in board.rows]
+
+
+def _check_milestones(
+    finals: "_Finals", receipts: list[records.Receipt], progress: Progress
+) -> list[JsonObject]:
+    milestones, found = records.read_list(finals.archive, MILESTONES, records.Milestone), []
+    for step, milestone in enumerate(milestones):
+        with milestone_boards.naming(milestone):
+            board = milestone_boards.board_of(milestone, receipts)
+            finals.check(board, part(progress, step / len(milestones), (step + 1) / len(milestones)))
+            milestone_boards.check_quiz_ranks(milestone, board, finals.higher_is_better)
+        found.append({"name": milestone.name, "at": milestone.at, "board": _named_rows(board)})
+    return found
 
 
 def _check_rules(record: records.StatedRules) -> Rules:
@@ -124,30 +154,54 @@ def _unpacked_folder(archive: Archive, scratch: Path) -> SplitFolder:
     return SplitFolder(cache(lambda name: archive.extract(name, scratch / str(next(numbers)))))
 
 
-def _check_scores(
-    archive: Archive, folder: SplitFolder, board: FinalBoard, rules: Rules, scratch: Path, progress: Progress
-) -> None:
-    members = _final_members(archive, board.finals)
-    for step, receipt in enumerate(board.finals):
-        progress("Scoring final submissions", step / len(board.finals))
-        who = f"submission {receipt.submission} of {board.team_name(receipt.team)}"
-        name = members[str(receipt.submission)]
+class _Finals:
+    """The files of a bundle's finals. Each is scored once, however many boards it is on."""
+
+    def __init__(
+        self, archive: Archive, folder: SplitFolder, rules: Rules, scratch: Path, final_board: FinalBoard
+    ) -> None:
+        self.archive, self._folder, self._rules, self._scratch = archive, folder, rules, scratch
+        self.higher_is_better = parse_metric(rules.metric).higher_is_better
+        earlier = (re.match(rf"{MILESTONE_FINALS}/([^.]+).*", name) for name in archive.sizes)
+        self._members = {match[1]: match[0] for match in earlier if match}
+        self._members |= _final_members(archive, final_board.finals)
+        self._scores: dict[int, dict[str, float]] = {}
+
+    def check(self, board: FinalBoard, progress: Progress) -> None:
+        """Refuse a board whose scores, finals or rows do not follow from the files."""
+        for step, receipt in enumerate(board.finals):
+            progress("Scoring final submissions", step / len(board.finals))
+            who = f"submission {receipt.submission} of {board.team_name(receipt.team)}"
+            if receipt.submission not in self._scores:
+                self._scores[receipt.submission] = self._score(receipt, who)
+            for on, score in self._scores[receipt.submission].items():
+                stated = receipt.quiz_score if on == "quiz" else receipt.test_score
+                if not _agree(stated, score):
+                    raise InputError(
+                        f"the {on} score of {who} differs: the bundle has {number_text(stated)}, "
+                        f"but its predictions score {number_text(published_score(score))}"
+                    )
+        progress("Scoring final submissions", 1.0)
+        board.check_finals(self._rules, self.higher_is_better)
+        board.check_rows(self.higher_is_better)
+
+    def _score(self, receipt: records.Receipt, who: str) -> dict[str, float]:
+        archive, name = self.archive, self._members.get(str(receipt.submission))
+        if name is None:
+            raise InputError(f"the bundle lacks the file of {who}")
         if archive.sizes[name] != receipt.size or archive.sha256(name) != receipt.sha256:
             raise InputError(f"the predictions in {name} differ from those on the receipt for {who}")
         try:
-            predictions = folder.read_submission(archive.extract(name, scratch), accepted=True)
+            predictions = self._folder.read_submission(archive.extract(name, self._scratch), accepted=True)
         except InputError as error:
             raise InputError(f"{name}, {who}, cannot be scored: ", error.message) from None
-        for on, stated in (("quiz", receipt.quiz_score), ("test", receipt.test_score)):
-            if on == "quiz" and stated is None and rules.leaderboard == "ladder":
-                continue  # It did not pass the Ladder, so no quiz score was shown.
-            (score,) = folder.score(predictions, on, [rules.metric]).values()
-            if not _agree(stated, score):
-                raise InputError(
-                    f"the {on} score of {who} differs: the bundle has {number_text(stated)}, "
-                    f"but its predictions score {number_text(published_score(score))}"
-                )
-    progress("Scoring final submissions", 1.0)
+        # One that did not pass the Ladder had no quiz score shown.
+        held_back = receipt.quiz_score is None and self._rules.leaderboard == "ladder"
+        return {
+            on: score
+            for on in (("test",) if held_back else ("quiz", "test"))
+            for score in self._folder.score(predictions, on, [self._rules.metric]).values()
+        }
 
 
 def _final_members(archive: Archive, finals: list[records.Receipt]) -> dict[str, str]:

@@ -3,14 +3,21 @@
 import hashlib
 import json
 import zipfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 
 from scoring.data.errors import InputError
 from scoring.data.progress import Progress, silent
 from scoring.folder.split_folder import SplitFolder
-from scoring.results.bundle.archive import ALWAYS_HELD, FORMAT_VERSION, HEAD, JsonObject
+from scoring.results.bundle.archive import (
+    ALWAYS_HELD,
+    FORMAT_VERSION,
+    HEAD,
+    MILESTONE_FINALS,
+    MILESTONES,
+    JsonObject,
+)
 from scoring.results.commitment import Rules, committed_files, compute_commitment
 from scoring.results.ranking import published_score
 
@@ -41,11 +48,12 @@ def write_bundle(
     finals: Uploads,
     board: list[JsonObject],
     events: list[JsonObject],
+    milestones: Sequence[JsonObject] = (),
     progress: Progress = silent,
 ) -> None:
     """Write the zip that docs/bundle.md describes. A failure leaves part of it, so write to scratch space."""
     committed = committed_files(checksums)
-    documents = {
+    documents: dict[str, object] = {
         HEAD: {
             "format_version": FORMAT_VERSION,
             "commitment": compute_commitment(salt, committed, rules),
@@ -59,6 +67,12 @@ def write_bundle(
         "board.json": [_rounded(row, "score") for row in board],
         "events.json": events,
     }
+    if milestones:
+        documents[MILESTONES] = milestones
+    earlier = {
+        final["submission"] for each in milestones for team in each["teams"] for final in team["finals"]
+    }
+    earlier -= {receipt["submission"] for receipt in receipts if receipt["final"]}
     progress("Choosing files", 0.0)
     names = _files_to_hold(locate, committed, rules.metric, finals)
     uploaded = {receipt["submission"]: receipt["sha256"] for receipt in receipts}
@@ -73,7 +87,8 @@ def write_bundle(
         for step, submission in enumerate(sorted(finals), len(names)):
             progress("Packing final submissions", step / steps)
             path = finals[submission]()
-            _copy(archive, f"finals/{submission}{_suffix(path)}", path, uploaded[submission])
+            folder = MILESTONE_FINALS if submission in earlier else "finals"
+            _copy(archive, f"{folder}/{submission}{_suffix(path)}", path, uploaded[submission])
     progress("Packing final submissions", 1.0)
 
 

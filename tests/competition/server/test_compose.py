@@ -27,7 +27,7 @@ COMPOSE = (ROOT / "docker-compose.yml").read_text()
 CUP = "/api/v1/competitions/cup"
 LINK_FOR_OTHERS = """
 from django.test import RequestFactory
-from competition.web.responses.site_address import url_for_others
+from competition.http.site_address import url_for_others
 print(url_for_others(RequestFactory().get("/", headers={"Host": "localhost:9000"})))
 """
 

@@ -1,0 +1,75 @@
+"""Putting entrants in the teams that the roster sets. Call these under the lock."""
+
+from collections import Counter, defaultdict
+from dataclasses import replace
+
+from competition.models import Competition, Invitation, Membership, Team
+from competition.services.entrants import merging, team_names
+from competition.services.entrants.teams import charge_for_past_entries
+from competition.services.guards import audit, deadlines, names, notices
+
+
+def place(competition: Competition, actor: audit.Actor, *, only: str = "") -> list[str]:
+    """Bring together those who have joined and share a team, or `only` one. Return a line for each effect.
+
+    A team goes, with its submissions, where most of its members do. Anyone else moves alone, as if they had left.
+    """
+    if competition.reveal_started_at:
+        return []
+    rows = competition.roster.filter(team=only) if only else competition.roster.exclude(team="")
+    involved = competition.memberships.filter(user__in=rows.values("user")).values("team")
+    members = competition.memberships.filter(team__in=involved)
+    wanted = dict(competition.roster.filter(user__in=members.values("user")).values_list("user", "team"))
+    by_team = defaultdict(list)
+    for member in members.select_related("team", "user").order_by("pk"):
+        by_team[member.team].append(member)
+    extended = set(deadlines.running_extensions(competition).values_list("team", flat=True))
+    hosts: dict[str, Team] = {}
+    guests, leavers, effects = [], [], []
+    for team, own in by_team.items():
+        ((name, _),) = Counter(wanted.get(member.user_id, "") for member in own).most_common(1)
+        others = [member for member in own if wanted.get(member.user_id, "") != name]
+        would_change = bool(others) or name in hosts
+        if not team.is_ranked or (would_change and _has_more_time(team, hosts.get(name), extended)):
+            effects.append(f"{team.name} stays as it is, since it is not ranked or an extension is running.")
+            continue
+        leavers += others
+        if name and hosts.setdefault(name, team) != team:
+            guests.append((hosts[name], team))
+    effects += [_move(competition, member, hosts, wanted.get(member.user_id, "")) for member in leavers]
+    effects += [_merge(competition, actor, host, guest) for host, guest in guests]
+    for name, host in hosts.items():
+        if not names.is_taken(competition, name):
+            team_names.set_name(host, name)
+    return effects
+
+
+def _has_more_time(team: Team, host: Team | None, extended: set[int]) -> bool:
+    """Say whether an extension is a team's own, or would give it a second go at a milestone by way of its host."""
+    return team.pk in extended or (host is not None and host.pk in extended and team.frozen.exists())
+
+
+def _move(competition: Competition, member: Membership, hosts: dict[str, Team], name: str) -> str:
+    old, user = member.team, member.user
+    team_names.drop_name_of(competition, old, user)
+    team = hosts.get(name) or competition.teams.create(name=team_names.default_for(competition, user))
+    if name:
+        hosts[name] = team
+    merging.lapse_invitations_to(old, team)
+    charge_for_past_entries(old, user)
+    Membership.objects.filter(pk=member.pk).update(team=team)
+    notices.tell(old, f"The roster has moved {user.username} to another team.")
+    notices.tell(team, f"The roster has put {user.username} in this team.")
+    return f"{user.username} leaves {old.name}, which keeps its submissions."
+
+
+def _merge(competition: Competition, actor: audit.Actor, host: Team, guest: Team) -> str:
+    """Merge two teams whatever their quotas, since the organisers ask for it."""
+    queued = competition.submissions.pending().filter(team__in=[host, guest])
+    if competition.uses_ladder and guest.submissions.exists() and queued.exists():
+        return (
+            f"{guest.name} has not joined {host.name}, as a submission is in the queue. Import again shortly."
+        )
+    merger = merging.plan_merger(competition, Invitation(host=host, guest=guest))
+    merging.merge(competition, actor, replace(merger, obstacle=None))
+    return f"{guest.name} joins {host.name}, with its submissions."
