@@ -12,6 +12,7 @@ from django.urls import URLResolver, get_resolver, reverse
 class Route:
     name: str
     parameters: tuple[str, ...]
+    pattern: str
 
     def addresses(self, values):
         """Yield an address for each combination of values. A parameter without values is a KeyError."""
@@ -19,15 +20,15 @@ class Route:
             yield reverse(self.name, kwargs=dict(zip(self.parameters, combination, strict=True)))
 
 
-def routes(patterns=None, namespace="", inherited=()):
+def routes(patterns=None, namespace="", inherited=(), prefix=""):
     for pattern in get_resolver().url_patterns if patterns is None else patterns:
         parameters = (*inherited, *pattern.pattern.regex.groupindex)
         if isinstance(pattern, URLResolver):
             inner = f"{namespace}{pattern.namespace}:" if pattern.namespace else namespace
-            yield from routes(pattern.url_patterns, inner, parameters)
+            yield from routes(pattern.url_patterns, inner, parameters, prefix + str(pattern.pattern))
         else:
             assert pattern.name, f"the route {pattern.pattern} needs a name"
-            yield Route(namespace + pattern.name, parameters)
+            yield Route(namespace + pattern.name, parameters, prefix + str(pattern.pattern))
 
 
 @contextmanager

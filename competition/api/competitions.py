@@ -6,15 +6,17 @@ from typing import Annotated, Literal
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from ninja import Query, Router, Status
 
-from competition.api.auth import TOKEN_OPTIONAL, caller, visitor, with_board
+from competition.api.auth import TOKEN_OPTIONAL, caller, organised, visitor, with_board
 from competition.api.schemas import (
     DOWNLOAD,
+    REFUSALS,
     BoardOut,
     CompetitionOut,
     EventOut,
     FileOut,
     Joined,
     Me,
+    SettingsIn,
     TeamOut,
     answers,
 )
@@ -24,6 +26,7 @@ from competition.services.entrants import admission
 from competition.services.files import stored_splits
 from competition.services.guards import access, audit, deadlines, notices
 from competition.services.results import bundles
+from competition.services.setup import rules
 from competition.services.submissions import boards, quota
 
 router = Router()
@@ -51,6 +54,13 @@ def list_competitions(request: HttpRequest) -> list[CompetitionOut]:
 def get_competition(request: HttpRequest, slug: str, code: str = "") -> CompetitionOut:
     """A competition's rules and state. `code` is the last part of an invitation link."""
     return CompetitionOut.of(access.visit(slug, visitor(request), code=code).competition)
+
+
+@router.patch("/competitions/{slug}", response=answers(CompetitionOut, *REFUSALS))
+def change_settings(request: HttpRequest, slug: str, settings: SettingsIn) -> CompetitionOut:
+    """For organisers: change texts, dates and limits."""
+    changes = settings.model_dump(exclude_unset=True)
+    return CompetitionOut.of(rules.change(organised(request, slug), caller(request), **changes))
 
 
 @router.post("/competitions/{slug}/join", response=answers(Joined, 400, 403, 409) | {202: Joined})
@@ -139,3 +149,10 @@ def list_events(request: HttpRequest, slug: str) -> Iterable[Event]:
 def get_bundle(request: HttpRequest, slug: str) -> HttpResponseBase:
     """The results bundle, once the organisers have published it after the reveal."""
     return send_file(request, bundles.download(with_board(request, slug).competition))
+
+
+@router.post("/competitions/{slug}/bundle", response=answers(None, *REFUSALS, status=202))
+def publish_bundle(request: HttpRequest, slug: str) -> Status[None]:
+    """For organisers: publish the answers and the finals, after the reveal."""
+    bundles.publish(organised(request, slug), caller(request))
+    return Status(202, None)

@@ -1,45 +1,17 @@
-"""Running a competition with an organiser's token: settings, teams, the end, the grades and next year."""
-
-from typing import Literal
+"""Running a competition with an organiser's token: teams, the end, the grades and next year."""
 
 from django.http import HttpRequest, HttpResponse
 from ninja import Router, Status
-from pydantic import AwareDatetime, Field
+from pydantic import Field
 
 from competition.api.auth import caller, organised
 from competition.api.schemas import DOWNLOAD, REFUSALS, Answer, Asked, CompetitionOut, Text, answers
 from competition.http.sending import send_sheet
 from competition.services.entrants import grading
-from competition.services.results import bundles, reveal
-from competition.services.setup import announcements, archiving, copying, lifecycle, rules
+from competition.services.results import reveal
+from competition.services.setup import announcements, archiving, copying, lifecycle
 
 router = Router()
-
-
-class SettingsIn(Asked):
-    """Only the fields that are sent change. null clears a date, the target or the last call."""
-
-    title: Text = ""
-    description: Text = ""
-    rules: Text = ""
-    forum_url: Text = ""
-    entry: Literal["public", "link", "approval", "roster", "domain"] = "public"
-    mail_domains: Text = ""
-    requires_details: bool = False
-    daily_limit: int = 0
-    total_limit: int = 0
-    max_team_size: int = 1
-    max_finals: int = 1
-    time_zone: Text = "UTC"
-    opens_at: AwareDatetime | None = None
-    closes_at: AwareDatetime | None = None
-    merger_deadline: AwareDatetime | None = None
-    hand_in_megabytes: int = 0
-    hand_ins_due_at: AwareDatetime | None = None
-    auto_reveal: bool = False
-    target_improvement: float | None = None
-    last_call_days: int | None = None
-    winner_needs_target: bool = False
 
 
 class AnnouncementIn(Asked):
@@ -59,13 +31,6 @@ class ListedTeamOut(Answer):
     name: str
     standing: str
     members: list[str]
-
-
-@router.patch("/competitions/{slug}", response=answers(CompetitionOut, *REFUSALS))
-def change_settings(request: HttpRequest, slug: str, settings: SettingsIn) -> CompetitionOut:
-    """For organisers: change texts, dates and limits."""
-    changes = settings.model_dump(exclude_unset=True)
-    return CompetitionOut.of(rules.change(organised(request, slug), caller(request), **changes))
 
 
 @router.get("/competitions/{slug}/teams", response=answers(list[ListedTeamOut], 403))
@@ -97,13 +62,6 @@ def close(request: HttpRequest, slug: str) -> CompetitionOut:
 def start_reveal(request: HttpRequest, slug: str) -> Status[CompetitionOut]:
     """For organisers: start the reveal, which cannot be undone. Poll the competition until it is `revealed`."""
     return Status(202, CompetitionOut.of(reveal.start(organised(request, slug), caller(request))))
-
-
-@router.post("/competitions/{slug}/bundle", response=answers(None, *REFUSALS, status=202))
-def publish_bundle(request: HttpRequest, slug: str) -> Status[None]:
-    """For organisers: publish the answers and the finals, after the reveal."""
-    bundles.publish(organised(request, slug), caller(request))
-    return Status(202, None)
 
 
 @router.get("/competitions/{slug}/results.csv", response=answers(None, 403), openapi_extra=DOWNLOAD)

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 from competition.models import Competition, Submission
 from competition.services.files.stored_splits import Download
@@ -94,6 +94,32 @@ class CompetitionOut(Answer):
             "commitment": competition.commitment or None,
         }
         return cls.from_row(competition, derived)
+
+
+class SettingsIn(Asked):
+    """Only the fields that are sent change. null clears a date, the target or the last call."""
+
+    title: Text = ""
+    description: Text = ""
+    rules: Text = ""
+    forum_url: Text = ""
+    entry: Literal["public", "link", "approval", "roster", "domain"] = "public"
+    mail_domains: Text = ""
+    requires_details: bool = False
+    daily_limit: int = 0
+    total_limit: int = 0
+    max_team_size: int = 1
+    max_finals: int = 1
+    time_zone: Text = "UTC"
+    opens_at: AwareDatetime | None = None
+    closes_at: AwareDatetime | None = None
+    merger_deadline: AwareDatetime | None = None
+    hand_in_megabytes: int = 0
+    hand_ins_due_at: AwareDatetime | None = None
+    auto_reveal: bool = False
+    target_improvement: float | None = None
+    last_call_days: int | None = None
+    winner_needs_target: bool = False
 
 
 class Me(Answer):

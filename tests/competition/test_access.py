@@ -13,10 +13,11 @@ from competition.models import Competition, JoinRequest
 from competition.services.accounts import tokens
 from competition.services.entrants import teams
 from competition.services.files import uploads
+from competition.services.queue import news
 from competition.services.results import bundles, prizes
 from competition.services.setup import announcements, lifecycle
 from competition.services.setup.plans import Plan
-from tests import cast
+from tests import cast, course
 from tests.routes import routes, undone
 
 pytestmark = pytest.mark.django_db
@@ -37,6 +38,7 @@ STARTED = OPEN | {"closed", "revealed"}
 PUBLISHED = STARTED | {"upcoming"}
 STATES = PUBLISHED | {"draft"}
 UNDECIDED = STATES - {"revealed"}
+LATER = "2099-01-01T00:00Z"
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,10 @@ def each(methods, rule, *names):
 
 def manage(methods, *names, **rule):
     return each(methods, Rule(ORGANISERS, **rule), *(f"organiser:{name}" for name in names))
+
+
+def by_token(method, *names, **rule):
+    return each(method, Rule(ORGANISERS, **rule), *(f"api:{name}" for name in names))
 
 
 TABLE = {
@@ -127,6 +133,42 @@ TABLE = {
     **manage("POST", "close", when=STARTED),
     **manage("POST", "reveal", when={"closed", "revealed"}),
     **manage("POST", "bundle", when={"revealed"}),
+    # Courses.
+    **each("GET", Rule(NOBODY), "openid_connect_login", "openid_connect_callback"),
+    **each("GET POST", Rule(ANYONE), "stop_news"),
+    **each("GET POST", Rule(ANYONE - ORGANISERS, exists=PUBLISHED), "personal_link"),
+    **each("GET", BOARD, "milestone", "api:list_milestones", "api:get_milestone_board"),
+    **each("GET", Rule(ENTRANTS), "hand_ins"),
+    **each("POST", Rule(ENTRANTS, OPEN, FILE), "hand_ins", "api:hand_in"),
+    **each("GET", Rule(INSIDERS), "api:list_hand_ins"),
+    **each("GET", Rule(TEAM | ORGANISERS), "hand_in", "api:get_hand_in"),
+    **each("POST", Rule(TEAM, OPEN), "remove_hand_in"),
+    **each("DELETE", Rule(TEAM, OPEN), "api:remove_hand_in"),
+    **manage("GET", "roster", "links", "baselines", "hand_ins", "all_hand_ins", "grades", "results_workbook"),
+    **manage("GET POST", "milestones", "move_milestone", "more_time", "next_year"),
+    **manage("POST", "roster", "baselines", data=FILE),
+    **manage("POST", "apply_roster", "mail_links", "renew_personal_link", "end_extension"),
+    **manage("POST", "remove_baseline", "reference", "remove_milestone", when=UNDECIDED),
+    **manage("POST", "archive", when={"revealed"}),
+    **by_token("GET", "list_teams", "get_roster", "get_links", "list_baselines", "list_extensions"),
+    **by_token("GET", "get_results", "get_results_workbook", "get_all_hand_ins"),
+    **by_token("PATCH", "change_settings", data={"title": "New"}),
+    **by_token("POST", "announce", data={"body": "News"}),
+    **by_token("POST", "close", when=STARTED),
+    **by_token("POST", "start_reveal", when={"closed", "revealed"}),
+    **by_token("POST", "publish_bundle", "archive", when={"revealed"}),
+    **by_token("POST", "copy", data={"slug": "next"}),
+    **by_token("POST", "import_roster", data=FILE),
+    **by_token("POST", "mail_links", "renew_personal_link"),
+    **by_token("POST", "add_baseline", when=UNDECIDED, data=FILE | {"name": "New"}),
+    **by_token("DELETE", "remove_baseline", "remove_milestone", when=UNDECIDED),
+    **by_token("PUT", "set_reference", when=set(), data={"baseline_id": None}),
+    **by_token("POST", "add_milestone", when=UNDECIDED, data={"name": "New", "at": LATER}),
+    **by_token("PATCH", "move_milestone", when=UNDECIDED, data={"at": LATER}),
+    **by_token(
+        "POST", "grant_extension", when=UNDECIDED - {"draft"}, data={"deadline": "close", "until": LATER}
+    ),
+    **by_token("DELETE", "end_extension"),
 }
 _WRITES = ('INSERT INTO "competition_', 'UPDATE "competition_', 'DELETE FROM "competition_')
 _DATA_ROUTES = (
@@ -198,6 +240,8 @@ class World:
         self.values["file_id"] = contest.further_files.create(
             name="notes.txt", file=file.name, size=file.size
         ).pk
+        self.values |= course.furnish(contest, contest.teams.get(pk=self.values["team_id"]), file)
+        self.stop_news = {"key": news.opt_out_path(deputy.pk).split("/")[-2]}
 
     def _advance(self, contest, people, state):
         participant, mate, _ = (cast.join(contest, people[role]) for role in ("participant", "mate", "rival"))
@@ -222,6 +266,8 @@ class World:
         """Return the response, and the statements that changed any of Holdout's rows. All is then undone."""
         values = self.values | {"name": "items" if route.name.startswith("organiser:") else "probe.csv"}
         values |= {"name": "notes.txt"} if "added" in route.name else {}
+        values |= self.stop_news if route.name == "stop_news" else {}
+        data = data | {"team_id": values["team_id"]} if "until" in data else data
         address = reverse(route.name, kwargs={name: values[name] for name in route.parameters})
         client, headers = self.clients[role], {}
         if route.name.startswith("api:") and role in self.secrets:
@@ -237,7 +283,10 @@ class World:
 
         with undone(), connection.execute_wrapper(note_writes):
             send = getattr(client, method.lower())
-            response = send(address, data if method == "POST" else None, headers=headers)
+            if route.name.startswith("api:") and method != "GET" and "file" not in data:
+                response = send(address, data, "application/json", headers=headers)
+            else:
+                response = send(address, data if method == "POST" else None, headers=headers)
         client.cookies = type(client.cookies)(cookies)
         return response, writes
 
@@ -249,13 +298,16 @@ def test_the_table_names_every_route_and_no_other():
 @pytest.mark.parametrize("state", sorted(STATES))
 def test_each_role_gets_what_the_table_says_and_a_refusal_or_a_get_changes_nothing(state):
     world, wrong = World(state), []
+    # The API gives each method of an address its own name.
+    listed = {(route.pattern, method) for route in routes() for name, method in TABLE if name == route.name}
     for route in routes():
-        if not {"slug", "code", "submission_id"} & set(route.parameters) and state != "open":
+        if not {"slug", "code", "link_code", "submission_id"} & set(route.parameters) and state != "open":
             continue  # a route that names no competition has no state
-        for method in ("GET", "POST", "PUT", "DELETE"):
+        for method in ("GET", "POST", "PUT", "PATCH", "DELETE"):
             rule = TABLE.get((route.name, method))
             if rule is None:
-                _, writes = world.ask("administrator", route, method, {}) if state == "open" else (None, [])
+                is_unlisted = state == "open" and (route.pattern, method) not in listed
+                _, writes = world.ask("administrator", route, method, {}) if is_unlisted else (None, [])
                 wrong += [(route.name, method, "is not in the table, but wrote", sql) for sql in writes]
                 continue
             for role in sorted(ANYONE):

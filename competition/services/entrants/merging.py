@@ -118,8 +118,7 @@ def merge(competition: Competition, actor: audit.Actor, merger: Merger) -> Team:
     lapse_invitations_to(host, guest)
     competition.join_requests.filter(removed_from=host).update(removed_from=None)
     both = Submission.objects.filter(team__in=[host, guest])
-    if guest.submissions.exists():
-        Team.objects.filter(pk=host.pk).update(merged_after=both.aggregate(last=Max("pk"))["last"])
+    Team.objects.filter(pk=host.pk).update(merged_after=both.aggregate(last=Max("pk"))["last"] or 0)
     both.filter(pk__in=[row.pk for row in merger.dropped]).update(chosen=False)
     guest.submissions.update(team=host)
     for rows in (guest.memberships, guest.hand_ins, guest.frozen):

@@ -65,11 +65,14 @@ def _move(competition: Competition, member: Membership, hosts: dict[str, Team], 
 
 def _merge(competition: Competition, actor: audit.Actor, host: Team, guest: Team) -> str:
     """Merge two teams whatever their quotas, since the organisers ask for it."""
+    is_newcomer = not guest.submissions.exists()
     queued = competition.submissions.pending().filter(team__in=[host, guest])
-    if competition.uses_ladder and guest.submissions.exists() and queued.exists():
+    if competition.uses_ladder and not is_newcomer and queued.exists():
         return (
             f"{guest.name} has not joined {host.name}, as a submission is in the queue. Import again shortly."
         )
     merger = merging.plan_merger(competition, Invitation(host=host, guest=guest))
     merging.merge(competition, actor, replace(merger, obstacle=None))
+    if is_newcomer:  # so the host's Ladder is still one, and can be scored again
+        Team.objects.filter(pk=host.pk).update(merged_after=host.merged_after)
     return f"{guest.name} joins {host.name}, with its submissions."

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 from allauth.core.exceptions import ImmediateHttpResponse
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
 from allauth.socialaccount.models import SocialLogin
-from allauth.socialaccount.providers.base import AuthError, AuthProcess
+from allauth.socialaccount.providers.base import AuthProcess
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
@@ -56,7 +56,7 @@ class SignOnAdapter(DefaultSocialAccountAdapter):
     ) -> NoReturn:
         """Go back to the log-in page, with the cause."""
         cause = "It may have taken too long. Try again."
-        if error == AuthError.CANCELLED:
+        if "error" in request.GET:
             cause = "It was refused or cancelled there."
         elif exception:
             log.error("single sign-on failed: %s", type(exception).__name__)

@@ -3,6 +3,7 @@
 import io
 import re
 from datetime import UTC, datetime, timedelta
+from zipfile import ZipFile
 
 import time_machine
 from django.apps import apps
@@ -18,10 +19,10 @@ from competition.services.files import stored_splits, uploads
 from competition.services.results import prizes, reveal
 from competition.services.setup import announcements, lifecycle, rules
 from competition.services.setup.plans import Plan
-from competition.services.submissions import judging, rescoring
+from competition.services.submissions import baselines, extensions, judging, milestones, rescoring
 from competition.services.workers import job_runner, sweep
 from scoring.data.settings import SplitSettings
-from tests import cast
+from tests import cast, course
 from tests.mailing import deliver
 from tests.routes import routes, undone
 
@@ -98,6 +99,8 @@ class Play:
         }
         cast.work()
         prizes.add_progress_prize(contest, organiser, "First day", START + timedelta(hours=12))
+        self.milestone = milestones.add(contest, organiser, "Midterm", START + timedelta(hours=13))
+        baselines.add(contest, organiser, "To beat", cast.upload(self.files[2]))
         for person in (player, mate, rival, organiser):
             cast.join(contest, person)
         cast.merge(contest, player, mate)
@@ -110,6 +113,11 @@ class Play:
         cast.work()
         self._request("player", "put", f"/api/v1/submissions/{sent[0]}/final")
         self.clock.shift(timedelta(days=1))
+        extensions.grant(
+            cast.team_of(contest, organiser), organiser, "Midterm", START + timedelta(days=1, minutes=1)
+        )
+        self.clock.shift(timedelta(minutes=2))
+        self.of_a_course = course.furnish(contest, cast.team_of(contest, player), self.notes)
         announcements.announce(contest, organiser, "Half way")
         contest.further_files.create(name="notes.txt", file=self.notes.name, size=self.notes.size)
         rescoring.score_again(contest, organiser, Submission.objects.filter(pk=sent[1]))
@@ -142,6 +150,10 @@ class Play:
         response = getattr(self.clients[role], method)(address, data, headers=headers)
         assert response.status_code < 500
         body = b"".join(response.streaming_content) if response.streaming else response.content
+        if body.startswith(b"PK"):  # a workbook has the time of the real clock in it
+            with ZipFile(io.BytesIO(body)) as archive:
+                body = b"".join(archive.read(name) for name in archive.namelist() if "docProps" not in name)
+            del response["Content-Length"]
         where = f"{len(self.seen)} {role} {method} {address}"
         self._note(where, repr((response.status_code, sorted(response.items()))).encode() + body)
         return response
@@ -175,12 +187,16 @@ class Play:
             "file_id": [contest.further_files.get().pk],
             "user_id": [player.pk],
             "token_id": [player.tokens.get().pk],
+            **{name: [value] for name, value in self.of_a_course.items()},
+            "milestone_id": [self.milestone.pk],
             "uidb36": ["0"],
             "key": ["unknown"],
         }
         few = values | {"name": ["manifest.json"]}
         for route in self.routes:
-            if moment == "open" and not {"slug", "code", "submission_id"} & set(route.parameters):
+            if moment == "open" and not {"slug", "code", "link_code", "submission_id"} & set(
+                route.parameters
+            ):
                 continue  # a route that names no competition is seen once, when most has happened
             self._visit(route, values, few, posting=moment == "open" or "slug" not in route.parameters)
         for role in ("visitor", "player", "organiser"):

@@ -138,7 +138,7 @@ def test_everything_up_to_the_reveal_works_without_the_test_key_and_nothing_asks
     asked = watch(key)
     seen = play.run()
     assert (asked, b"'status': 'failed'" in seen["table Submission"]) == ([], False)
-    assert seen["table Submission"].count(b"'status': 'scored'") == 9
+    assert seen["table Submission"].count(b"'status': 'scored'") == 11
     with pytest.raises(OSError, match=r"test\.csv"):
         cast.split_file(play.contest, "secret/test.csv")
     assert asked

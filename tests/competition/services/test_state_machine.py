@@ -1,4 +1,4 @@
-"""Random acts of entrants, organisers and the clock. Four promises must hold after each one."""
+"""Random acts of entrants, organisers and the clock. Five promises must hold after each one."""
 
 import random
 from collections import Counter
@@ -9,14 +9,25 @@ import pytest
 import time_machine
 from django.utils import timezone
 
-from competition.models import Invitation, Membership, Notice, Submission, User
+from competition import storage
+from competition.models import FrozenTeam, Invitation, Membership, Notice, Submission, User
 from competition.services.accounts import users
-from competition.services.entrants import admission, eligibility, grading, teams
+from competition.services.entrants import admission, eligibility, grading, roster, teams
+from competition.services.entrants.roster_file import Student
 from competition.services.guards.errors import Refusal
-from competition.services.results import prizes, reveal
+from competition.services.results import bundles, prizes, reveal
 from competition.services.setup import deletion, lifecycle, rules
-from competition.services.submissions import accepting, boards, judging, last_call, rescoring
+from competition.services.submissions import (
+    accepting,
+    boards,
+    extensions,
+    judging,
+    last_call,
+    milestones,
+    rescoring,
+)
 from competition.services.workers import sweep
+from scoring.results.bundle.verify import verify_bundle
 from tests import cast
 from tests.routes import undone
 
@@ -30,11 +41,16 @@ ACTS = {
     "score": 9, "fail": 1, "score_again": 2, "add_organiser": 1, "remove_organiser": 2, "set_role": 2,
     "rank_again": 3, "disqualify": 1, "reinstate": 2, "remove": 1, "approve": 2, "delete": 1, "edit_details": 2,
     "add_prize": 2, "decide_prize": 3, "withdraw_call": 1, "move_dates": 2, "update_grades": 1, "wait": 5, "sweep": 2,
+    "add_milestone": 3, "more_time": 3, "move_milestone": 1, "set_teams": 1,
 }  # fmt: skip
 # The log lines that may go with a change to each kind of outcome.
 EXCUSES = {
     "prize": {"progress prize", "erased a name"},
     "last call": {"withdrew the last call"},
+    "milestone": {
+        *("gave a team more time", "moved a milestone", "scoring again", "erased a name", "account deleted"),
+        *("disqualification", "reinstatement", "unranked a team", "ranked a team again", "restored a team"),
+    },
     "final board": {"erased a name"},
     "grade sheet": {"updated the grade sheet", "account deleted"},
 }
@@ -70,7 +86,7 @@ class Game:
         self.people = [cast.user(f"person{n}") for n in range(9)]
         self.invited = {}  # for each invitation ever made, the people who were in the invited team
         self.named, self.mates_at_removal = {}, {}
-        self.insiders = set()
+        self.insiders, self.checked, self.history = set(), set(), []
         self.files = [cast.predictions(self.contest, 0.2 + n / 20, seed=n) for n in range(30)]
         self.seen = self.snapshot()
 
@@ -90,6 +106,7 @@ class Game:
         self.check_finals(before, after)
         self.check_arrivals(before, after)
         self.check_ranks(before)
+        self.check_frozen_teams()
 
     def snapshot(self):
         contest = self.contest
@@ -98,6 +115,11 @@ class Game:
             for award in prizes.progress_awards(contest)
             if award.decided
         }
+        for milestone in contest.milestones.filter(is_settled=True):
+            columns = ("name", "sent", "finals", "quiz_rank", "quiz_score", "members")
+            outcomes["milestone", milestone.pk] = list(
+                milestone.teams.order_by("pk", "members").values_list(*columns)
+            )
         if contest.last_call_at:
             outcomes["last call", 0] = contest.last_call_at
         if contest.revealed_at:
@@ -150,6 +172,28 @@ class Game:
         ranked = {row.team_id for row in boards.page(self.contest, limit=1000).rows if row.rank}
         ranked |= set(self.contest.teams.filter(standing="ranked").values_list("pk", flat=True))
         assert not Membership.objects.filter(team__in=ranked, user__in=self.insiders).exists()
+
+    def check_frozen_teams(self):
+        """Each team is frozen as the test last saw it before its deadline, and has no test score until the reveal."""
+        now = timezone.now()
+        for frozen in FrozenTeam.objects.exclude(pk__in=self.checked):
+            self.checked.add(frozen.pk)
+            # A reveal freezes a milestone that it overtakes at this very moment.
+            state = next(state for at, state in reversed(self.history) if at < frozen.deadline)
+            sent, chosen, members = state
+            members_then = set(frozen.members.values_list("pk", flat=True))
+            for team in {team for pk, team in sent.items() if pk in frozen.sent}:
+                assert frozen.sent == sorted(pk for pk in sent if sent[pk] == team)
+                assert set(frozen.chosen) == chosen & set(frozen.sent)
+                assert members_then == {user for user in members if members[user] == team} & self.user_ids()
+                self.done["frozen with entries"] += 1
+        assert self.contest.revealed_at or not FrozenTeam.objects.exclude(test_score=None)
+        sent = dict(self.contest.submissions.filter(late=False).values_list("pk", "team"))
+        chosen = set(self.contest.submissions.filter(chosen=True).values_list("pk", flat=True))
+        self.history.append((now, (sent, chosen, self.seen.team_of)))
+
+    def user_ids(self):
+        return set(User.objects.values_list("pk", flat=True))
 
     # The acts.
 
@@ -275,8 +319,29 @@ class Game:
         User.objects.filter(pk=self.person.pk).update(student_id=str(self.rng.random()))
 
     def add_prize(self):
-        at = timezone.now() + timedelta(hours=self.rng.randint(1, 48))
-        prizes.add_progress_prize(self.contest, "olga", f"Prize {self.done['add_prize']}", at)
+        prizes.add_progress_prize(self.contest, "olga", f"Prize {self.done['add_prize']}", self.soon())
+
+    def soon(self):
+        return timezone.now() + timedelta(hours=self.rng.randint(1, 48))
+
+    def add_milestone(self):
+        milestones.add(self.contest, "olga", f"Milestone {self.done['add_milestone']}", self.soon())
+
+    def move_milestone(self):
+        milestones.move(self.pick(self.contest.milestones), "olga", self.soon())
+
+    def more_time(self):
+        team = self.pick(self.contest.teams.filter(model=""))
+        extensions.grant(team, "olga", self.pick(self.contest.milestones).name, self.soon())
+
+    def set_teams(self):
+        """Put two entrants together by a roster, and then drop it."""
+        pair = {self.member(), self.member()}
+        rows = [Student("", f"{person}@example.edu", "", "", person.username, "Set") for person in pair]
+        roster.import_roster(self.contest, "olga", rows)
+        self.contest.roster.all().delete()
+        rules.change(self.contest, "olga", entry="public")
+        self.admitted = {person.pk for person in pair}
 
     def decide_prize(self):
         prizes.decide_by_hand(self.pick(self.contest.progress_prizes.filter(at__lt=timezone.now())), "olga")
@@ -346,7 +411,9 @@ def test_no_run_of_acts_breaks_a_promise():
         with undone(), time_machine.travel(START, tick=False) as clock:
             game = Game(seed, clock)
             game.play()
-            assert game.contest.revealed_at
+            bundles.publish(game.contest, "olga")
+            cast.work()
+            assert verify_bundle(storage.local_path(cast.fresh(game.contest).bundle))["milestones"]
         done += game.done
-    rare = {"final lost", *(f"{kind} changed" for kind in EXCUSES)}
+    rare = {"final lost", "frozen with entries", *(f"{kind} changed" for kind in EXCUSES)}
     assert {*ACTS, *rare} - set(done) == set(), "the runs never got to test these"

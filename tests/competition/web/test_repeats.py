@@ -19,10 +19,11 @@ from django.utils import timezone
 from competition.models import Announcement, Competition, Draft, SentForm, Submission, Team, Token, User
 from competition.services.accounts import users
 from competition.services.entrants import eligibility
+from competition.services.queue import news as mailed_news
 from competition.services.setup import rules
 from competition.services.workers import sweep
 from scoring.folder.importing.preview import preview_answers
-from tests import cast
+from tests import cast, course
 from tests.competition.test_access import TABLE, World
 from tests.competition.web.organiser.paper import fields, words
 from tests.mailing import with_mail  # noqa: F401
@@ -36,7 +37,7 @@ NEW_PASSWORD = {"password1": "another long password", "password2": "another long
 class Form:
     role: str
     data: dict = field(default_factory=dict)
-    prepare: object = lambda contest, values: None  # may return other values for the address
+    prepare: object = lambda contest, values: None  # may return other values for the address, and `data`
     state: str = "open"
     start_from: str = ""  # a field of the page's own form, whose other fields are sent as they are
 
@@ -104,6 +105,19 @@ def as_import(contest, values):
     )
 
 
+def news_key(contest, values):
+    return {"key": mailed_news.opt_out_path(values["user_id"]).split("/")[-2]}
+
+
+def preview(contest, values):
+    site, file = (
+        cast.browser(User.objects.get(username="organiser")),
+        SimpleUploadedFile("a", course.ROSTER.encode()),
+    )
+    form = fields(site.post("/c/prize/manage/roster/", {"file": file}), "students")
+    return {"data": {name: form[name] for name in ("students", "shown")}}
+
+
 def manage(name, data=None, **options):
     return {f"organiser:{name}": Form("organiser", data or {}, **options)}
 
@@ -167,10 +181,27 @@ FORMS = {
     **manage("reveal", prepare=close),
     **manage("bundle", prepare=reveal),
     **manage("update_grade_details", prepare=reveal),
+    "stop_news": Form("visitor", prepare=news_key),
+    "personal_link": Form("visitor", {"username": "student", **NEW_PASSWORD}),
+    "hand_ins": Form("rival", {"file": None}),
+    "remove_hand_in": Form("mate"),
+    **manage("apply_roster", prepare=preview),
+    **manage("mail_links"),
+    **manage("renew_personal_link"),
+    **manage("baselines", {"name": "New", "file": None}),
+    **manage("remove_baseline"),
+    **manage("reference"),
+    **manage("milestones", {"name": "New", "at": "2041-07-01T12:00"}),
+    **manage("move_milestone", {"at": "2041-07-01T12:00"}),
+    **manage("remove_milestone"),
+    **manage("more_time", {"deadline": "Later", "at": "2041-07-01T12:00"}),
+    **manage("end_extension"),
+    **manage("next_year", {"slug": "next"}),
+    **manage("archive", prepare=reveal),
     **manage("delete", {"slug": "prize"}),
 }
-# The preview changes nothing. The other has a form only for a log-in that waits for its address.
-WITHOUT_EFFECT = {"markdown_preview", "account_email_verification_sent"}
+# Previews change nothing. The last has a form only for a log-in that waits for its address.
+WITHOUT_EFFECT = {"markdown_preview", "organiser:roster", "account_email_verification_sent"}
 
 
 def browser(person=None):
@@ -203,6 +234,7 @@ def faults_of_sending_twice(world, route, form):
     if route.name == "account_reset_password_from_key":
         address = client.get(address).url  # the key moves into the session
     data = (fields(client.get(address), form.start_from) if form.start_from else token(client)) | form.data
+    data |= values.get("data", {})
     while True:
         before = copy.deepcopy(client.cookies)
         first, done = send(client, address, data, world.predictions)
