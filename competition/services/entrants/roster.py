@@ -119,9 +119,10 @@ def _replace_rows(competition: Competition, students: list[Student]) -> Changes:
 
 
 def _tie_accounts(competition: Competition) -> list[str]:
-    """Tie each free row to the account that has its username now, or else has confirmed its address. Name them."""
+    """Tie each free row to the account that has its username now, or an entrant with its address. Name them."""
     free = competition.roster.filter(user=None)
-    confirmed = EmailAddress.objects.filter(verified=True, email__in=free.values("email"))
+    # Of entrants alone, or a roster would tell whose any address is. Others are tied as they join.
+    confirmed = EmailAddress.objects.filter(verified=True, user__memberships__competition=competition)
     by_address, lines = {address.email: address.user for address in confirmed.select_related("user")}, []
     tied = set(competition.roster.values_list("user", flat=True))
     for row in free.order_by("pk"):

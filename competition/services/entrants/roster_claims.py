@@ -64,8 +64,10 @@ def put_in_team(competition: Competition, user: User) -> None:
 
 
 def claim_everywhere(user: User) -> None:
-    """Tie the free rows that have an address which someone has just proven."""
-    rows = RosterRow.objects.filter(user=None, email__in=proven_addresses(user))
+    """In the competitions that someone has joined, tie the free rows with an address that they have just proven."""
+    rows = RosterRow.objects.filter(
+        user=None, email__in=proven_addresses(user), competition__memberships__user=user
+    )
     for pk in sorted(set(rows.values_list("competition", flat=True))):
         with locked(pk) as competition:
             claim(competition, user, "")
