@@ -120,10 +120,10 @@ def run(job: Job, progress: Progress) -> None:
             extras = judging.extras(competition, tests[entry])
             best_finals[entry] = _BestFinal(team, extras, tests[entry].by_user(competition.metric))
     test_scores = {entry.submission: entry.score for entry in entries}
-    for row in competition.submissions.select_related("team").order_by("pk"):
-        if row.pk in of_milestones and row.pk not in test_scores:
-            progress("Scoring the milestones' finals on the test set", 0.9)
-            test_scores[row.pk] = _evaluate(competition, row.team, row)[0].score
+    for pk in sorted(of_milestones - test_scores.keys()):
+        progress("Scoring the milestones' finals on the test set", 0.9)
+        row = competition.submissions.select_related("team").get(pk=pk)
+        test_scores[pk] = _evaluate(competition, row.team, row)[0].score
     progress("Estimating intervals", 0.9)
     standings = _standings(competition, best_finals)
     with leases.finishing(job, Job.Status.DONE) as competition:

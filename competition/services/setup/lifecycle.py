@@ -11,7 +11,7 @@ from competition.services.files import stored_splits
 from competition.services.guards import audit
 from competition.services.guards.errors import Refusal, WrongState
 from competition.services.guards.locking import locked
-from competition.services.queue import jobs
+from competition.services.queue import jobs, news
 from competition.services.setup import drafts, further_files, plans, rules, splitting
 from competition.services.setup.sources import Source, Sources
 from scoring.data.progress import Progress, silent
@@ -115,6 +115,7 @@ def close(competition: Competition, actor: audit.Actor) -> Competition:
             competition.set_deadline(timezone.now())
             competition.save()
             audit.record(competition, actor, "close", "Submissions were ended by hand.")
+            news.send(competition, "submissions have ended", "The organisers have closed the competition.")
             if competition.auto_reveal:
                 rules.warn_of_the_reveal(competition)
         return competition

@@ -35,6 +35,7 @@ def test_entrants_hear_of_announcements_deadlines_and_the_reveal_at_the_rosters_
         "an announcement",
         "a deadline has moved",
         "the milestones have changed",
+        "submissions have ended",
         "the results are out",
     ]
     assert subjects("bob@example.edu") == for_all

@@ -20,7 +20,7 @@ PLAY = """
 import io, json
 from django.core.management import call_command
 from competition import storage
-from competition.models import Competition, Standing, Submission
+from competition.models import Competition, HandIn, Standing, Submission
 from competition.services.entrants import grading
 from competition.services.results import prizes
 
@@ -45,6 +45,10 @@ print(json.dumps({
         ]
         for row in brought.all()
     },
+    "graded": [
+        [storage.local_path(row.file).read_text(), *grading.results_csv(row.team.competition).splitlines()[1:]]
+        for row in HandIn.objects.all()
+    ],
     "scores": [bob.quiz_score, bob.test_score],
     "files": [str(storage.local_path(name)) for name in names],
 }))
@@ -57,6 +61,11 @@ BROUGHT = {
     "topn": (1, 0.25),
     "log": (1, 1),
 }
+GRADED = [
+    "A report\n",
+    "ann,,007,a@example.edu,ann,ranked,1,1,1.0000,1,2.0000,1,2.0000,1,1",
+    ",,008,z@example.edu,,absent,0,,,,,,,,",
+]
 
 pytestmark = pytest.mark.parametrize("archive", ARCHIVES, ids=lambda path: path.name)
 
@@ -100,9 +109,8 @@ def test_it_opens_scores_what_was_queued_and_reveals(archive, tmp_path):
     course = [[["cat", ""], ["dan", "(erased)"]], ["cat"], ["eve"]]
     assert outcome["course"] == ([] if archive.name == "0.1.0.tar.gz" else [course])
     brought = {f"own-{name}": [*scores, "Added later\n"] for name, scores in BROUGHT.items()}
-    assert outcome["brought"] == (
-        brought if Version(archive.name.removesuffix(".tar.gz")) >= Version("0.4") else {}
-    )
+    has_brought = Version(archive.name.removesuffix(".tar.gz")) >= Version("0.4")
+    assert (outcome["brought"], outcome["graded"]) == ((brought, [GRADED]) if has_brought else ({}, []))
     predictions = column(outcome["files"][0], "prediction")
     for score, key in zip(outcome["scores"], outcome["files"][1:], strict=True):
         truth = column(key, "rating")
