@@ -64,6 +64,8 @@ class Membership(models.Model):
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
     team = models.ForeignKey(Team, models.CASCADE, related_name="memberships")
+    # The address of their row, if an import has dropped it. A later one that has it again ties it to them.
+    dropped_address = models.CharField(max_length=254, blank=True, default="")
     joined_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

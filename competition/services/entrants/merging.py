@@ -121,6 +121,9 @@ def merge(competition: Competition, actor: audit.Actor, merger: Merger) -> Team:
     Team.objects.filter(pk=host.pk).update(merged_after=both.aggregate(last=Max("pk"))["last"] or 0)
     both.filter(pk__in=[row.pk for row in merger.dropped]).update(chosen=False)
     guest.submissions.update(team=host)
+    for file in guest.hand_ins.filter(name__in=list(host.hand_ins.values_list("name", flat=True))):
+        # Or the next upload of that name would replace both.
+        guest.hand_ins.filter(pk=file.pk).update(name=f"{file.pk}-{file.name[-180:]}")
     for rows in (guest.memberships, guest.hand_ins, guest.frozen):
         rows.update(team=host)
     news = [f"{guest.name} has joined {host.name}."]

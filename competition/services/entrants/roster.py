@@ -113,6 +113,9 @@ def _replace_rows(competition: Competition, students: list[Student]) -> Changes:
     kept = set(matched.values())
     gone = [row for row in rows if row not in kept]
     changes.added, changes.removed = [*map(_describe, new)], [*map(_describe, gone)]
+    for row in gone:
+        if row.user_id:
+            competition.memberships.filter(user=row.user_id).update(dropped_address=row.email)
     RosterRow.objects.filter(pk__in=[row.pk for row in gone]).delete()
     RosterRow.objects.bulk_create(new, batch_size=500)
     return changes
@@ -124,6 +127,8 @@ def _tie_accounts(competition: Competition) -> list[str]:
     # Of entrants alone, or a roster would tell whose any address is. Others are tied as they join.
     confirmed = EmailAddress.objects.filter(verified=True, user__memberships__competition=competition)
     by_address, lines = {address.email: address.user for address in confirmed.select_related("user")}, []
+    dropped = competition.memberships.exclude(dropped_address="").select_related("user")
+    by_address |= {member.dropped_address: member.user for member in dropped}
     tied = set(competition.roster.values_list("user", flat=True))
     for row in free.order_by("pk"):
         named = usernames.matching(row.username) if row.username else []
@@ -131,5 +136,6 @@ def _tie_accounts(competition: Competition) -> list[str]:
         if user and user.pk not in tied:
             tied.add(user.pk)
             RosterRow.objects.filter(pk=row.pk).update(user=user)
+            dropped.filter(user=user).update(dropped_address="")
             lines.append(f"{row.email} to {user.username}")
     return lines

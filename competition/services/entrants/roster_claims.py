@@ -17,6 +17,9 @@ from competition.services.guards.locking import locked
 from competition.services.queue import mail
 from scoring.data.spreadsheet import Sheet
 
+# What a personal link gives to an account that lacks it, and a new link takes back.
+_DETAILS = ("full_name", "student_id", "email")
+
 
 def proven_addresses(user: User) -> list[str]:
     return list(EmailAddress.objects.filter(user=user, verified=True).values_list("email", flat=True))
@@ -44,13 +47,18 @@ def require_usable(row: RosterRow, user: access.Visitor) -> None:
     elif access.organises(user, row.competition):
         raise Forbidden(f"This link is for {row.email}, and works once. You organise, so it stays unused.")
     elif user.pk and row.competition.roster.filter(user=user.pk).exists():
-        raise Forbidden("This link is another student's. Your account has its own row on the roster.")
+        raise Forbidden(
+            "Your account is already that of another student on this roster. Log out to use this link or, if you "
+            "joined by the wrong one, ask the organisers to free your account."
+        )
 
 
 def claim(competition: Competition, user: User, code: str) -> None:
     """Tie a row to an account by the code of its link, or else by a proven address. Call this under the lock."""
     if row := competition.roster.filter(link_code=code).first() if code and "\0" not in code else None:
         require_usable(row, user)
+        for name in _DETAILS:
+            User.objects.filter(pk=user.pk, **{name: ""}).update(**{name: getattr(row, name)})
     elif not competition.roster.filter(user=user).exists():
         row = competition.roster.filter(user=None, email__in=proven_addresses(user)).order_by("pk").first()
     if row:
@@ -86,6 +94,11 @@ def renew_link(row: RosterRow, actor: audit.Actor) -> None:
                 f"The row is no longer tied to the account {present.user.username}, which stays in the competition "
                 "until you remove it under Teams."
             )
+            if present.email not in proven_addresses(present.user):
+                for name in _DETAILS:
+                    User.objects.filter(pk=present.user.pk, **{name: getattr(present, name)}).update(
+                        **{name: ""}
+                    )
         RosterRow.objects.filter(pk=row.pk).update(user=None, link_code=random_name())
         audit.record(competition, actor, "new personal link", f"For row {row.pk}.", affects_entrants=False)
 

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 
 from competition.models import Competition, Invitation, Membership, Team
+from competition.models.folding import fold
 from competition.services.entrants import merging, team_names
 from competition.services.entrants.teams import charge_for_past_entries
 from competition.services.guards import audit, deadlines, names, notices
@@ -12,7 +13,7 @@ from competition.services.guards import audit, deadlines, names, notices
 def place(competition: Competition, actor: audit.Actor, *, only: str = "") -> list[str]:
     """Bring together those who have joined and share a team, or `only` one. Return a line for each effect.
 
-    A team goes, with its submissions, where most of its members do. Anyone else moves alone, as if they had left.
+    A team goes to its `_destination` with its submissions. Its other students move alone, as if they had left.
     """
     if competition.reveal_started_at:
         return []
@@ -27,8 +28,9 @@ def place(competition: Competition, actor: audit.Actor, *, only: str = "") -> li
     hosts: dict[str, Team] = {}
     guests, leavers, effects = [], [], []
     for team, own in by_team.items():
-        ((name, _),) = Counter(wanted.get(member.user_id, "") for member in own).most_common(1)
-        others = [member for member in own if wanted.get(member.user_id, "") != name]
+        on_roster = [member for member in own if member.user_id in wanted]
+        name = _destination(team, [wanted[member.user_id] for member in on_roster])
+        others = [member for member in on_roster if wanted[member.user_id] != name]
         would_change = bool(others) or name in hosts
         if not team.is_ranked or (would_change and _has_more_time(team, hosts.get(name), extended)):
             effects.append(f"{team.name} stays as it is, since it is not ranked or an extension is running.")
@@ -36,12 +38,18 @@ def place(competition: Competition, actor: audit.Actor, *, only: str = "") -> li
         leavers += others
         if name and hosts.setdefault(name, team) != team:
             guests.append((hosts[name], team))
-    effects += [_move(competition, member, hosts, wanted.get(member.user_id, "")) for member in leavers]
+    effects += [_move(competition, member, hosts, wanted[member.user_id]) for member in leavers]
     effects += [_merge(competition, actor, host, guest) for host, guest in guests]
     for name, host in hosts.items():
         if not names.is_taken(competition, name):
             team_names.set_name(host, name)
     return effects
+
+
+def _destination(team: Team, wanted: list[str]) -> str:
+    """Return the roster's team that a team becomes: that of its own name, or else that of most of its students."""
+    counts = Counter(wanted)
+    return max(counts, key=lambda name: (fold(name) == team.folded_name, counts[name], name != ""))
 
 
 def _has_more_time(team: Team, host: Team | None, extended: set[int]) -> bool:
@@ -58,8 +66,9 @@ def _move(competition: Competition, member: Membership, hosts: dict[str, Team], 
     merging.lapse_invitations_to(old, team)
     charge_for_past_entries(old, user)
     Membership.objects.filter(pk=member.pk).update(team=team)
-    notices.tell(old, f"The roster has moved {user.username} to another team.")
-    notices.tell(team, f"The roster has put {user.username} in this team.")
+    notices.unread(competition, user).delete()
+    for told in (old, team):
+        notices.tell(told, f"The roster has moved {user.username} from {old.name} to {name or team.name}.")
     return f"{user.username} leaves {old.name}, which keeps its submissions."
 
 

@@ -62,6 +62,8 @@ class Visit:
 
     def require_team(self) -> Team:
         if self.team is None:
+            if self.competition.archived_at:
+                raise NotJoined("You have no team in this competition.", self)
             raise NotJoined(why_outside(self.join_request), self)
         return self.team
 

@@ -12,7 +12,7 @@ from zipfile import ZIP_STORED, ZipFile, ZipInfo
 from django.utils import timezone
 
 from competition import storage
-from competition.models import Competition, FrozenTeam, HandIn, Submission
+from competition.models import Competition, FrozenTeam, HandIn, Submission, User
 from competition.services.submissions import finals
 from scoring.data.spreadsheet import Cell, Sheet
 
@@ -75,19 +75,44 @@ def zipped(competition: Competition) -> Iterator[bytes]:
         if final.team_id in folders and final.file:
             path = f"{folders[final.team_id]}/{folder}/{_path_part(final.pk, final.file_name)}"
             members.append(_Member(path, final.file, final.size, final.created_at))
+    indexes = {name: sheet.csv() for name, sheet in _indexes(competition, folders).items()}
+    return _pieces(competition, indexes, sorted(members, key=lambda member: member.path))
+
+
+def _indexes(competition: Competition, folders: dict[int, str]) -> dict[str, Sheet]:
+    """Return the tables that say whose each folder is, and whose each final of a milestone was at the time."""
     on_roster = {row.user_id: row for row in competition.roster.all()}
-    people: list[list[Cell]] = []
-    for member in (
-        competition.memberships.filter(team__in=teams).select_related("user").order_by("team", "pk")
-    ):
-        known = on_roster.get(member.user_id) or member.user
-        team = [folders[member.team_id], teams[member.team_id]]
-        people.append([*team, member.user.username, known.full_name, known.student_id])
-    index = Sheet(["folder", "team", "username", "name", "student_id"], people).csv()
-    return _pieces(competition, index, sorted(members, key=lambda member: member.path))
+
+    def details(user: User) -> list[Cell]:
+        known = on_roster.get(user.pk) or user
+        return [user.username, known.full_name, known.student_id]
+
+    header = ["folder", "team", "username", "name", "student_id"]
+    members = competition.memberships.select_related("user", "team").order_by("team", "pk")
+    sheets = {
+        "teams.csv": Sheet(header, [[folders[m.team_id], m.team.name, *details(m.user)] for m in members])
+    }
+    frozen = FrozenTeam.objects.filter(milestone__competition=competition, team__in=folders).exclude(
+        finals=[]
+    )
+    if rows := [
+        [
+            folders[team.team_id or 0],
+            team.name,
+            *details(user),
+            team.milestone.name,
+            " ".join(map(str, team.finals)),
+        ]
+        for team in frozen.select_related("milestone")
+        .prefetch_related("members")
+        .order_by("milestone__at", "pk")
+        for user in sorted(team.members.all(), key=str)
+    ]:
+        sheets["milestones.csv"] = Sheet([*header, "milestone", "finals"], rows)
+    return sheets
 
 
-def _pieces(competition: Competition, index: str, members: list[_Member]) -> Iterator[bytes]:
+def _pieces(competition: Competition, indexes: dict[str, str], members: list[_Member]) -> Iterator[bytes]:
     def entry(path: str, at: datetime, size: int = 0) -> ZipInfo:
         info = ZipInfo(path, at.astimezone(competition.zone).timetuple()[:6])
         info.file_size, info.external_attr = size, 0o644 << 16
@@ -95,7 +120,8 @@ def _pieces(competition: Competition, index: str, members: list[_Member]) -> Ite
 
     out, lost = _Outbox(), []
     with ZipFile(out, "w", ZIP_STORED) as archive:
-        archive.writestr(entry("teams.csv", timezone.now()), index)
+        for name, text in indexes.items():
+            archive.writestr(entry(name, timezone.now()), text)
         for member in members:
             chunks = storage.read_range(member.stored_as, 0, member.size)
             try:

@@ -160,11 +160,14 @@ def _check_nothing_follows_the_close(competition: Competition, old: dict[str, An
         )
     if not brought_forward or not competition.pk:
         return
-    for tab, rows in (("Prizes", competition.progress_prizes), ("Milestones", competition.milestones)):
+    for advice, rows in (
+        ("Remove it under Prizes", competition.progress_prizes),
+        ("Move or remove it under Milestones", competition.milestones),
+    ):
         if later := rows.filter(at__gt=closes).order_by("at").first():
             raise Refusal(
                 f"{later.name} is judged at {audit.format_time(competition, later.at)}, which would come after "
-                f"the close. Remove it under {tab} first.",
+                f"the close. {advice} first.",
                 field="closes_at",
             )
 

@@ -6,7 +6,7 @@ from competition import celery, storage
 from competition.models import Competition, Submission, Team
 from competition.services.files import uploads
 from competition.services.files.uploads import Upload
-from competition.services.guards import audit, consequences, names
+from competition.services.guards import audit, consequences, due_milestones, names
 from competition.services.guards.errors import AlreadyDone, Gone, Refusal, WrongState
 from competition.services.guards.locking import locked
 from competition.services.submissions import accepting, last_call
@@ -75,15 +75,18 @@ def _read_again(competition: Competition, team: Team) -> Submission:
 
 
 def remove(team: Team, actor: audit.Actor) -> None:
-    """Take a baseline off the board, unless something rests on it."""
+    """Take a baseline off every board, unless it is the reference."""
     with locked(team.competition_id) as competition:
         row = _read_again(competition, team)
         if competition.reference_baseline_id == team.pk:
             raise WrongState(f"{team.name} is the reference. Choose another reference first.")
-        if row.status != Submission.Status.INVALID and (frozen := team.frozen.first()):
-            raise WrongState(f"{team.name} stands on the board of {frozen.milestone.name}, which is frozen.")
         if row.status == Submission.Status.SCORED:
             consequences.warn(f"{team.name} leaves the board, and its file is deleted.")
+            for name in team.frozen.values_list("milestone__name", flat=True):
+                consequences.warn(
+                    f"It no longer counts at {name} either, and one that you add later will not."
+                )
+        due_milestones.unsettle(competition)
         audit.record(competition, actor, "removed a baseline", team.name)
         _delete(row.team)
 

@@ -20,6 +20,7 @@ _QUIZ_COLUMNS = {
     "team_id": "pk",
     "team": "name",
     "standing": "standing",
+    "model": "model",
     "entries": "entries",
     "submission_id": "best",
     "submitted_at": "best__created_at",
@@ -31,6 +32,7 @@ _TEST_COLUMNS = {
     **{name: name for name in ("low", "high", "first_share", "tied_with_winner")},
     "team": "team__name",
     "standing": "team__standing",
+    "model": "team__model",
     "entries": "team__entries",
     "submitted_at": "submission__created_at",
     "quiz_score": "submission__quiz_score",
@@ -49,6 +51,7 @@ class Row:
     score: float
     improvement: float | None
     extras: dict[str, float | None]
+    model: str = ""
     # On the final board only. `quiz_score` is that of the same submission.
     quiz_rank: int | None = None
     quiz_score: float | None = None
@@ -60,6 +63,11 @@ class Row:
     @property
     def baseline(self) -> bool:
         return self.standing == Team.Standing.REFERENCE
+
+    @property
+    def badge(self) -> str:
+        """What the board calls a row that has no rank."""
+        return "baseline" if self.model == Team.NAMED_BASELINE else self.standing
 
     @property
     def movement(self) -> int | None:

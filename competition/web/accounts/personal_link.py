@@ -24,6 +24,7 @@ def _account_form(request: HttpRequest) -> SignupForm | None:
     form = SignupForm(posted(request))
     for name in ("email", "full_name", "student_id"):
         form.fields.pop(name, None)
+    form.fields["username"].help_text = "Letters, digits and @ . + - _. Other entrants see it."
     return form
 
 
@@ -44,10 +45,7 @@ def enrol(request: HttpRequest, link_code: str) -> HttpResponse:
         return redirect("overview", competition.slug)
     if form and form.is_valid():
         with errors_shown_on(form):
-            user = User(
-                username=form.cleaned_data["username"], full_name=row.full_name, student_id=row.student_id
-            )
-            user.email = row.email
+            user = User(username=form.cleaned_data["username"])
             user.set_password(form.cleaned_data["password1"])  # slow, so not under the write lock
             with transaction.atomic():
                 users.save_new(user)

@@ -35,7 +35,9 @@ def list_baselines(request: OrganiserRequest) -> HttpResponse:
     if form.is_valid():
         with errors_shown_on(form):
             row = baselines.add(competition, request.user, form.cleaned_data["name"], uploaded_file(request))
-            return go_to_tab(request, "baselines", f"{row.team.name} is added.")
+            return go_to_tab(
+                request, "baselines", f"The file of {row.team.name} has arrived. Its outcome is below."
+            )
     rows = list(baselines.listed(competition))
     limit = Split.objects.filter(competition=competition).values_list("submission_limit", flat=True).first()
     return render_tab(

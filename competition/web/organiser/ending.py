@@ -6,7 +6,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 
 from competition.models import State
-from competition.services.guards import audit, failures
+from competition.services.guards import audit, deadlines, failures
 from competition.services.results import bundles, flagging, reveal
 from competition.services.setup import deletion, lifecycle, rules
 from competition.services.submissions import last_call
@@ -64,9 +64,8 @@ def start_reveal(request: OrganiserRequest) -> HttpResponse:
     elif competition.state == State.CLOSED and not competition.reveal_started_at:
         queued = competition.submissions.pending().count()
         failed = failures.rescorable_failures(competition).count()
-        return render_tab(
-            request, "reveal", failed=failed, queued=queued, flags=len(flagging.find_flags(competition))
-        )
+        flags, extensions = len(flagging.find_flags(competition)), deadlines.past_the_close(competition)
+        return render_tab(request, "reveal", failed=failed, queued=queued, flags=flags, extensions=extensions)
     return go_to_tab(request, "dashboard")
 
 

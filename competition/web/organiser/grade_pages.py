@@ -4,7 +4,7 @@ from django.db.models import Count
 from django.http import HttpResponse, HttpResponseBase
 
 from competition.http.sending import send_sheet, send_zip
-from competition.services.entrants import grading
+from competition.services.entrants import grading, roster
 from competition.services.results import team_files
 from competition.web.organiser.tabs import OrganiserRequest, for_organisers, go_to_tab, render_tab
 from competition.web.responses.form_handling import confirming
@@ -18,9 +18,9 @@ _ROWS_A_PAGE = 250
 def show_grades(request: OrganiserRequest) -> HttpResponse:
     sheet = grading.sheet(request.competition)
     pager = paginate(request, sheet.rows, _ROWS_A_PAGE)
-    return render_tab(
-        request, "grades", header=sheet.header, pager=pager, rows=[[*map(as_written, row)] for row in pager]
-    )
+    rows = [[*map(as_written, row)] for row in pager]
+    others = roster.not_on_roster(request.competition) if request.competition.roster.exists() else ()
+    return render_tab(request, "grades", header=sheet.header, pager=pager, rows=rows, others=others)
 
 
 @for_organisers("GET")

@@ -73,8 +73,8 @@ def test_the_sheet_is_that_of_the_hand_calculation(wait, tmp_path):
     assert organiser("get", f"/hand-ins/{report['id']}").getvalue() == b"Our report"
     with zipfile.ZipFile(io.BytesIO(organiser("get", "/hand-ins.zip").getvalue())) as archive:
         assert (
-            len(archive.namelist()) == 1 + 1 + 3 + 2
-        )  # the index, the report, the finals, those of the milestone
+            len(archive.namelist()) == 2 + 1 + 3 + 2
+        )  # two indexes, the report, the finals, those of the milestone
     (tmp_path / "bundle.zip").write_bytes(organiser("get", "/bundle").getvalue())
     assert verify_bundle(tmp_path / "bundle.zip")["milestones"][0]["board"][0]["team"] == "bob"
     assert organiser("post", "/copy", slug="next").json()["state"] == "draft"

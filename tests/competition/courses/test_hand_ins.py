@@ -81,9 +81,12 @@ def test_the_zip_has_a_safe_folder_for_each_team_with_its_files_and_finals(conte
     assert course.cells(found.pop("teams.csv"))[1:] == [
         [folder, "'=../Zoë:", name, "", ""] for name in ("ann", "bob")
     ]
+    assert course.cells(found.pop("milestones.csv"))[1:] == [
+        [folder, "bob", "bob", "", "", "a/../b", str(early.pk)]
+    ]
     assert found == {
         f"{folder}/{first.pk}-_.__._x.pdf": "A report",
-        f"{folder}/{second.pk}-_.__._x.pdf": "Other",
+        f"{folder}/{second.pk}-{second.pk}-_.__._x.pdf": "Other",
         f"{folder}/finals/{final.pk}-predictions.csv": course.off_by(0.1, 0.1),
         f"{folder}/milestones/{milestone.pk}-a__._b/{early.pk}-predictions.csv": course.off_by(0.5, 0.5),
     }

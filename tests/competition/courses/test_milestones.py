@@ -108,16 +108,17 @@ def test_a_disqualification_and_its_undoing_reach_back(contest, ann, bob, wait):
     assert board(contest) == [("ann", 1, 0.1), ("bob", 2, 0.2)]
 
 
-def test_it_counts_the_baselines_of_its_time_which_then_stay(contest, ann, wait):
+def test_it_counts_the_baselines_of_its_time(contest, ann, wait):
     early = course.add_baseline(contest, "early", 1, 1)
+    course.add_baseline(contest, "kept", 1.5, 1.5)
     course.submit(contest, ann, 0.1, 0.1)
     wait(1)
     course.add_baseline(contest, "late", 2, 2)
-    with pytest.raises(WrongState, match="stands on the board of mid"):
-        baselines.remove(early.team, "olga")
+    baselines.remove(early.team, "olga")
     assert course.grades(cast.close_and_reveal(contest), "mid_baselines_beaten", "baselines_beaten") == {
         "ann": "1,2"
     }
+    assert verify_bundle(bundle_of(contest))["verified"]
 
 
 @pytest.mark.parametrize("hours_before_asking", [0, 2])

@@ -216,3 +216,29 @@ def test_the_stored_sheet_takes_a_corrected_roster_only_when_asked(contest):
     grading.update_details(contest, "olga")
     rows = course.cells(grading.results_csv(cast.fresh(contest)))[1:]
     assert ([row[2] for row in rows], rows[2][1]) == (["070", "008", "009", "010", "1"], "Cy Kohl")
+
+
+@pytest.mark.parametrize("rest", [{}, {"ann": ""}, {"ann": "Blue"}])
+def test_a_team_stays_with_the_student_whose_row_is_unchanged(contest, rest):
+    course.load_roster(contest, in_teams(ann="Red", bob="Red"))
+    course.enrol(contest, "ann")
+    course.submit(contest, course.enrol(contest, "bob"), 0.2, 0.2)
+    course.load_roster(contest, in_teams(bob="Red", **rest))
+    assert course.grades(contest, "team", "quiz_score")["bob"] == "Red,0.2000"
+
+
+def test_a_student_who_was_dropped_by_mistake_has_one_row_again(contest):
+    course.load_roster(contest)
+    course.enrol(contest, "ann")
+    course.load_roster(contest, "email\nbob@example.edu\n")
+    course.load_roster(contest)
+    assert [row[0] for row in course.cells(grading.results_csv(contest)) if row[2] == "007"] == ["ann"]
+
+
+def test_a_new_link_takes_the_students_details_from_whoever_used_the_old_one(contest):
+    course.load_roster(contest)
+    cast.browser().post(link(contest), NEW_ACCOUNT)
+    details = User.objects.values_list("full_name", "student_id", "email")
+    assert details.get() == ("Ann Åberg", "007", "ann@example.edu")
+    roster_claims.renew_link(contest.roster.get(student_id="007"), "olga")
+    assert details.get() == ("", "", "")
