@@ -2,6 +2,7 @@ import argparse
 from pathlib import Path
 
 from django.conf import settings
+from django.db import transaction
 
 from competition.management.base import HoldoutCommand, find_competition, write_sheet
 from competition.services.entrants import roster, roster_claims
@@ -26,7 +27,10 @@ class Command(HoldoutCommand):
 
     def handle(self, *, slug: str, file: Path, preview: bool, links: Path | None, **_: object) -> None:
         competition, read = find_competition(slug), read_roster(file)
-        changes = roster.import_roster(competition, audit.COMMAND_LINE, read.students, preview=preview)
+        with transaction.atomic():  # so that links which cannot be written leave the roster as it was
+            changes = roster.import_roster(competition, audit.COMMAND_LINE, read.students, preview=preview)
+            if links and not preview:
+                write_sheet(roster_claims.links(competition, settings.PUBLIC_URL), links)
         for note in read.notes:
             self.stderr.write(f"Note: {note}")
         lines = {
@@ -41,7 +45,6 @@ class Command(HoldoutCommand):
         if preview:
             self.stdout.write("This was a preview. Nothing has changed.")
         elif links:
-            write_sheet(roster_claims.links(competition, settings.PUBLIC_URL), links)
             where = (
                 ""
                 if settings.PUBLIC_URL

@@ -27,18 +27,22 @@ FIELDS = ("email", "full_name", "student_id", "username", "team")
 _HEADINGS = {
     "email": "e?mail(address|adresse|adres|id)? "
     "(student|university|campus|school|primary|institutional)e?mail(address)? "
-    "(adresse)?courriel adressee?mail adressedecourriel correo(electrónico)? e?mail.{1,12} .{1,12}e?mail(address)?",
+    "(adresse)?courriel adressee?mail adressedecourriel (direcciónde)?correo(electrónico)? "
+    "e?mail.{1,12} .{1,12}e?mail(address)?",
     "full_name": "fullname (student|display)name name student naam nome",
     "first_name": "(first|given|fore)names? vornamen? prénom voornaam nombre",
     "last_name": "(last|family|sur)name (nach|familien)name nom(defamille)? achternaam apellidos?",
-    "student_id": "student(id|number|no|nummer)(number)? matr(ikel|iculation)?(nummer|number|nr|no) matr[ií]cola "
-    "matrícula numéro(d)?étudiant sisuserid orgdefinedid (registration|roll|id)(number|no) sid id",
-    "username": "username (sis)?login(id|name)? netid benutzername anmeldename",
-    "team": "team(name)? group(name|s)? gruppen? groupe équipe",
+    "student_id": "studentsisid student(id|number|no|nummer)(number)? matr(ikel|iculation)?(nummer|number|nr|no) "
+    "matr[ií]cola matrícula n(uméro|o)?d?étudiant sisuserid orgdefinedid (registration|roll|id)(number|no|nummer) "
+    "numérodidentification númerodeid sid id",
+    "username": "username (sis)?login(id|name)? netid (be)?nutzernamen? anmeldename",
+    "team": "team(name)? group(name|s)? gruppen? groupes? grupos? équipe",
 }
 _LABELS = {"email": "e-mail address", "full_name": "name"} | {
     role: role.replace("_", " ") for role in ("first_name", "last_name", "student_id", "username", "team")
 }
+# What a team's cell holds, without case or punctuation, for a student who is in none.
+_NO_TEAM = re.compile("|na|none|unassigned|no(group|team)s?|defaultgroup|keinegruppen?|aucungroupe")
 _ROUNDED_NUMBER = re.compile(r"\d[.,]\d+e\+?\d+", re.IGNORECASE)
 
 
@@ -97,7 +101,7 @@ def _find_columns(header: list[str]) -> dict[str, int]:
     if not _is_header(header):
         raise InputError(
             f"the first line is {shown_names(header)}, and no line names a column of e-mail addresses. "
-            "Give the file a header such as email,name,student_id"
+            "Head that column email, as in email,name,student_id"
         )
     columns: dict[str, int] = {}
     for role in _HEADINGS:
@@ -120,6 +124,8 @@ def _student(place: str, cells: dict[str, str]) -> Student:
     values["email"] = values["email"].lower().removeprefix("mailto:")
     parts = (cells.get(role) for role in ("full_name", "first_name", "last_name"))
     values["full_name"] = " ".join(filter(None, parts))
+    if _NO_TEAM.fullmatch(re.sub(r"[\s./()?_–—-]", "", values["team"].lower())):
+        values["team"] = ""
     if not values["email"]:
         raise InputError(f"{place}: the e-mail address is empty. Give one, or remove the row")
     try:
@@ -163,6 +169,14 @@ def _notes(table: Table, columns: dict[str, int], students: list[Student]) -> li
     ids = [student.student_id for student in students if student.student_id]
     if "student_id" in columns and len(ids) < len(students):
         notes.append(f"{len(students) - len(ids):,} of the rows have no student id")
+    without_digit = [s for s in students if s.student_id and not re.search(r"\d", s.student_id)]
+    if 0 < len(without_digit) < len(ids):
+        notes.append(
+            f"{without_digit[0].place}: the student id {shown(without_digit[0].student_id)} has no digit, unlike "
+            "others. A separator in a name may have moved the columns"
+        )
+    if "team" in columns and (alone := sum(not student.team for student in students)):
+        notes.append(f"{alone:,} of the rows have no team")
     if all(map(str.isdecimal, ids)) and len(set(map(len, ids))) > 1:
         shortest = min(ids, key=len)
         notes.append(

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 
 from competition.models import Competition, Invitation, Membership, Team
+from competition.models.competitions import State
 from competition.models.folding import fold
 from competition.services.entrants import merging, team_names
 from competition.services.entrants.teams import charge_for_past_entries
@@ -15,9 +16,9 @@ def place(competition: Competition, actor: audit.Actor, *, only: str = "") -> li
 
     A team goes to its `_destination` with its submissions. Its other students move alone, as if they had left.
     """
-    if competition.reveal_started_at:
-        return []
     rows = competition.roster.filter(team=only) if only else competition.roster.exclude(team="")
+    if competition.state in (State.CLOSED, State.REVEALED):
+        return ["The competition has closed, so the teams stay as they are."] if rows.exists() else []
     involved = competition.memberships.filter(user__in=rows.values("user")).values("team")
     members = competition.memberships.filter(team__in=involved)
     wanted = dict(competition.roster.filter(user__in=members.values("user")).values_list("user", "team"))

@@ -61,7 +61,8 @@ def _erase_people(competition: Competition) -> None:
         "The roster, the hand-ins, every name, id and address on the grade sheet, and who was in which team are "
         "erased for good, so download the grades and the hand-ins first. A team that is named after a person gets a "
         "number. Unless entry is public, only organisers can then see the boards. "
-        "Accounts stay. The audit log and a published bundle keep the usernames and team names in them."
+        "Accounts stay, with their details. The audit log and a published bundle keep the usernames and team "
+        "names in them."
     )
     frozen = FrozenTeam.objects.filter(milestone__competition=competition)
     _number_the_teams(competition)

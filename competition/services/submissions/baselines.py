@@ -4,6 +4,7 @@ from django.db.models import QuerySet
 
 from competition import celery, storage
 from competition.models import Competition, Submission, Team
+from competition.models.folding import fold
 from competition.services.files import uploads
 from competition.services.files.uploads import Upload
 from competition.services.guards import audit, consequences, due_milestones, names
@@ -40,8 +41,9 @@ def add(competition: Competition, actor: audit.Actor, name: str, upload: Upload)
         elif earlier and earlier.sha256 == file.sha256:
             storage.discard_on_commit(file.name)
             return earlier
-        if names.is_taken(competition, name):
-            raise Refusal(f"The board already has a team or a baseline called {name}.", field="name")
+        awaited = map(fold, competition.roster.values_list("team", flat=True))
+        if names.is_taken(competition, name) or fold(name) in awaited:
+            raise Refusal(f"There is already a team or a baseline called {name}.", field="name")
         if listed(competition).count() >= MOST:
             raise Refusal(f"A competition has at most {MOST} baselines.")
         team = competition.teams.create(

@@ -38,7 +38,7 @@ def test_a_name_is_one_rows_alone(contest):
     first = course.add_baseline(contest, "one", 1, 1)
     assert course.add_baseline(contest, "one", 1, 1) == first
     for name in ("ANN", "one"):
-        with pytest.raises(Refusal, match="already has a team or a baseline"):
+        with pytest.raises(Refusal, match="already a team or a baseline"):
             course.add_baseline(contest, name, 2, 2)
 
 

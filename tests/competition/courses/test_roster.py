@@ -2,6 +2,7 @@
 
 import pytest
 from allauth.account.models import EmailAddress, EmailConfirmationHMAC
+from django.core.management import CommandError, call_command
 
 from competition.models import RosterRow, User
 from competition.services.entrants import grading, roster_claims, teams
@@ -242,3 +243,24 @@ def test_a_new_link_takes_the_students_details_from_whoever_used_the_old_one(con
     assert details.get() == ("Ann Åberg", "007", "ann@example.edu")
     roster_claims.renew_link(contest.roster.get(student_id="007"), "olga")
     assert details.get() == ("", "", "")
+
+
+def test_a_swap_leaves_each_teams_work_with_its_name_and_after_the_close_moves_nobody(contest):
+    course.load_roster(contest, in_teams(ann="Red", bob="Red", cy="Blue", dee="Blue"))
+    _, bob, cy, _ = (course.enrol(contest, name) for name in ("ann", "bob", "cy", "dee"))
+    course.submit(contest, bob, 0.4, 0.4)
+    course.submit(contest, cy, 0.5, 0.5)
+    course.load_roster(contest, in_teams(ann="Red", bob="Blue", cy="Red", dee="Blue"))
+    swapped = {"ann": "Red,0.4000", "bob": "Blue,0.5000", "cy": "Red,0.4000", "dee": "Blue,0.5000"}
+    assert course.grades(contest, "team", "quiz_score") == swapped
+    cast.close(contest)
+    changes = course.load_roster(contest, in_teams(ann="Blue", bob="Blue", cy="Red", dee="Blue"))
+    assert changes.effects == ["The competition has closed, so the teams stay as they are."]
+    assert course.grades(contest, "team", "quiz_score") == swapped
+
+
+def test_links_that_cannot_be_written_leave_the_roster_as_it_was(contest, tmp_path):
+    (tmp_path / "roster.csv").write_text(course.ROSTER)
+    with pytest.raises(CommandError, match="Cannot write"):
+        call_command("import_roster", "course", tmp_path / "roster.csv", links=tmp_path / "no" / "links.csv")
+    assert not contest.roster.exists()

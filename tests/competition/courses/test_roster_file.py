@@ -44,6 +44,12 @@ FORMS = {
     "Zoë,Öst,00123,U,zoe@example.edu\nLi,Wu,04567,U,li@example.edu\n",
     "German": "#;Name;Vorname;Matrikel-Nr.;E-Mail-Adresse\n"
     "1;Öst;Zoë;00123;zoe@example.edu\n2;Wu;Li;04567;li@example.edu",
+    "French": "Prénom;Nom de famille;Numéro d’identification;Adresse de courriel;Groupes\n"
+    "Zoë;Öst;00123;zoe@example.edu;-\nLi;Wu;04567;li@example.edu;Aucun groupe\n",
+    "Spanish": "Nombre,Apellido(s),Número de ID,Dirección de correo\n"
+    "Zoë,Öst,00123,zoe@example.edu\nLi,Wu,04567,li@example.edu\n",
+    "a system's own id, and no teams": "Student Name,Student ID,Student SIS ID,Email,Groups\n"
+    "Zoë Öst,1,00123,zoe@example.edu,No groups\nLi Wu,2,04567,li@example.edu,n/a\n",
     "a row number beside the id": "ID,Student,Student Number,Mail\n1,Zoë Öst,00123,zoe@example.edu\n"
     "2,Li Wu,04567,li@example.edu\n",
     "a workbook": workbook(["RS 101", "Autumn"], [], *(line.split(",") for line in CLEAN.splitlines())),
@@ -73,6 +79,11 @@ def test_addresses_alone_will_do_and_a_team_has_one_spelling(desk):
     )
     text = "email,login,group\na@example.edu,a,Red\nb@example.edu,,red\n"
     assert [row[3:] for row in students(desk, text)] == [("a", "Red"), ("", "Red")]
+
+
+def test_a_row_that_a_comma_has_moved_into_an_empty_last_column_is_doubted(desk):
+    found = read(desk, "email,name,student id,team\na@example.edu,Wu, Li,007,\nb@example.edu,Bo,008,\n")
+    assert "line 2: the student id 'Li' has no digit" in " ".join(found.notes)
 
 
 def test_ids_that_a_workbook_holds_as_numbers_are_read_whole_and_doubted(desk):
