@@ -30,6 +30,7 @@ from tests import cast
 pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.services]
 
 RACERS = 20
+WRITES = ("INSERT", "UPDATE", "DELETE")
 
 
 @pytest.fixture(params=["locked", "unlocked"])
@@ -39,6 +40,8 @@ def lock(request, monkeypatch):
         return SimpleNamespace(held=True, patience=0.3)
     if connection.vendor == "sqlite":  # where the transaction is the lock
         monkeypatch.setattr(locking, "transaction", SimpleNamespace(atomic=nullcontext))
+        # A write may begin one of its own, inside which a racer would wait for another that cannot come.
+        monkeypatch.setitem(globals(), "WRITES", (*WRITES, "BEGIN"))
     monkeypatch.setattr(QuerySet, "select_for_update", lambda rows, **_: rows)
     return SimpleNamespace(held=False, patience=60)
 
@@ -48,7 +51,7 @@ def apart(action, before_writing=None):
     pending = [before_writing] if before_writing else []
 
     def intercept(execute, sql, *arguments):
-        if pending and sql.startswith(("INSERT", "UPDATE", "DELETE")):
+        if pending and sql.startswith(WRITES):
             pending.pop()()
         return execute(sql, *arguments)
 

@@ -338,10 +338,13 @@ class Game:
         """Put two entrants together by a roster, and then drop it."""
         pair = {self.member(), self.member()}
         rows = [Student("", f"{person}@example.edu", "", "", person.username, "Set") for person in pair]
+        # Team-mates who have no row go along with them.
+        own_teams = self.contest.memberships.filter(user__in=pair).values("team")
+        moving = set(Membership.objects.filter(team__in=own_teams).values_list("user", flat=True))
         roster.import_roster(self.contest, "olga", rows)
         self.contest.roster.all().delete()
         rules.change(self.contest, "olga", entry="public")
-        self.admitted = {person.pk for person in pair}
+        self.admitted = moving
 
     def decide_prize(self):
         prizes.decide_by_hand(self.pick(self.contest.progress_prizes.filter(at__lt=timezone.now())), "olga")
