@@ -21,6 +21,15 @@ def run_commands(commands: list[list[object]], usernames: list[str]) -> tuple[li
     return printed, {user.username: tokens.issue(user, "tests") for user in users}
 
 
+def session(username: str) -> str:
+    """Log a user in, and return the value of their session's cookie."""
+    from django.test import Client
+
+    browser = Client()
+    browser.force_login(User.objects.get(username=username))
+    return browser.session.session_key or ""
+
+
 def start_reveal() -> None:
     """Leave the reveal of the only competition to a worker. `reveal_competition` would do the work itself."""
     from competition.services.results import reveal  # it brings in Polars, which a token does not need

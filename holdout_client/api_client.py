@@ -11,7 +11,16 @@ from urllib.parse import quote
 import httpx
 from socksio import SOCKSError
 
-from holdout_client import ClientError, network
+from holdout_client import network
+from holdout_client.errors import (
+    ClientError,
+    InvalidSubmissionError,
+    NotFoundError,
+    NotOpenError,
+    QuotaError,
+    TokenError,
+    UnreachableError,
+)
 from holdout_client.output import cell, remark
 
 Report = Callable[[float], None]  # takes the share of a file that has been sent or received
@@ -19,14 +28,13 @@ _Result = TypeVar("_Result")
 
 _RETRY_PAUSES = (0.25, 0.5, 1, 2, 4)
 _RETRY_STATUSES = (502, 503, 504)
-
-
-class UnreachableError(ClientError):
-    """The server did not answer, or said that it cannot just now. Asking again may work."""
-
-
-class NotFoundError(ClientError):
-    """The server has no such thing."""
+_ERRORS = {
+    401: TokenError,
+    404: NotFoundError,
+    409: NotOpenError,
+    413: InvalidSubmissionError,
+    429: QuotaError,
+}
 
 
 class Client:
@@ -114,15 +122,13 @@ class Client:
             detail = f"{self.url} answered {response.status_code} {response.reason_phrase}"
         if response.status_code in _RETRY_STATUSES:
             return UnreachableError(detail)
-        if response.status_code == 404:
-            return NotFoundError(detail)
         if response.status_code == 401:
             fault = "does not know this token" if "Authorization" in self._http.headers else "needs a token"
             detail = (
                 f"the server {fault}. Make one on the site, under API tokens, "
                 f"then run `holdout login {self.url}` or set HOLDOUT_TOKEN"
             )
-        return ClientError(detail)
+        return _ERRORS.get(response.status_code, ClientError)(detail)
 
     def _not_holdout(self, response: httpx.Response) -> ClientError:
         return ClientError(

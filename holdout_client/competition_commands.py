@@ -25,9 +25,14 @@ def run_list(client: Client, options: Namespace) -> None:
         print(f"{client.url} lists no competitions.")
 
 
+def join(client: Client, slug: str, link: str) -> dict[str, Any]:
+    """Enter a competition. `link` is an invitation or a personal link, its last part, or empty."""
+    code = link.rstrip("/").rpartition("/")[2]
+    return client.ask("POST", "competitions", slug, "join", query={"code": code})
+
+
 def run_join(client: Client, options: Namespace) -> None:
-    code = options.code.rstrip("/").rpartition("/")[2]
-    joined = client.ask("POST", "competitions", options.slug, "join", query={"code": code})
+    joined = join(client, options.slug, options.code)
     if options.json:
         print_json(joined)
     elif joined["team"] is None:
@@ -61,7 +66,7 @@ def run_download(client: Client, options: Namespace) -> None:
 
 
 def run_leaderboard(client: Client, options: Namespace) -> None:
-    board = _whole_board(client, options.slug, options.board)
+    board = whole_board(client, options.slug, options.board)
     extras = list(dict.fromkeys(name for row in board["rows"] for name in row["extras"]))
     if options.json:
         print_json(board)
@@ -76,7 +81,8 @@ def run_leaderboard(client: Client, options: Namespace) -> None:
         print("Nobody has a score yet.")
 
 
-def _whole_board(client: Client, slug: str, which: str | None) -> dict[str, Any]:
+def whole_board(client: Client, slug: str, which: str | None) -> dict[str, Any]:
+    """Return a board with all of its rows, however many pages they take."""
     route = ("competitions", slug, "leaderboard")
     query: dict[str, Any] = {"limit": _ROWS_PER_PAGE}
     if which:

@@ -11,9 +11,11 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from holdout_client import ClientError
 from holdout_client.api_client import Client
+from holdout_client.errors import ClientError, TokenError
 from holdout_client.output import cell, print_json, remark
+
+_PROMPT = "Paste a token from {} (under API tokens): "
 
 
 @dataclass
@@ -49,26 +51,39 @@ def saved_path() -> Path:
     return Path(folder, "holdout", "credentials.json")
 
 
-def connect() -> closing[Client]:
-    """Return a client of the current server, perhaps with no token. The environment comes before a login."""
+def connect(url: str | None = None, token: str | None = None) -> closing[Client]:
+    """Return a client, perhaps with no token. What is not given comes from the environment, or else from a login."""
     saved = Saved.load()
-    given = os.environ.get("HOLDOUT_URL") or saved.url
+    given = url or os.environ.get("HOLDOUT_URL") or saved.url
     if not given:
         raise ClientError("no server is set. Run `holdout login URL`, or set HOLDOUT_URL and HOLDOUT_TOKEN")
     url = _parse_url(given)
-    return closing(Client(url, _parse_token(os.environ.get("HOLDOUT_TOKEN") or saved.tokens.get(url, ""))))
+    return closing(
+        Client(url, _parse_token(token or _token_in_environment(url) or saved.tokens.get(url, "")))
+    )
+
+
+def _token_in_environment(url: str) -> str:
+    """Return HOLDOUT_TOKEN, unless HOLDOUT_URL says that it is another server's."""
+    is_for_it = _parse_url(os.environ.get("HOLDOUT_URL") or url) == url
+    return os.environ.get("HOLDOUT_TOKEN", "") if is_for_it else ""
+
+
+def login(url: str) -> str:
+    """Ask for a token and save it, unless one that works is set or saved. Return its owner's username."""
+    url = _parse_url(url)
+    try:
+        with connect(url) as client:
+            return client.ask("GET", "me")["username"]
+    except TokenError:
+        if _token_in_environment(url):  # which would come before a saved one
+            raise
+    return _check_and_save(url, getpass.getpass(_PROMPT.format(url)))
 
 
 def run_login(options: Namespace) -> None:
     url = _parse_url(options.url)
-    token = _parse_token(options.token or os.environ.get("HOLDOUT_TOKEN") or _ask_for_token(url))
-    if not token:
-        raise ClientError(f"no token was given. Make one at {url}, under API tokens")
-    with closing(Client(url, token)) as client:
-        username = client.ask("GET", "me")["username"]
-    saved = Saved.load()
-    saved.url, saved.tokens[url] = url, token
-    saved.save()
+    username = _check_and_save(url, options.token or os.environ.get("HOLDOUT_TOKEN") or _ask_for_token(url))
     if os.environ.get("HOLDOUT_URL", url).rstrip("/") not in (url, ""):
         remark("warning", ["HOLDOUT_URL names another server, and commands use that one while it is set"])
     if options.json:
@@ -77,11 +92,23 @@ def run_login(options: Namespace) -> None:
         print(f"Logged in to {url} as {cell(username)}. The token is saved in {saved_path()}.")
 
 
+def _check_and_save(url: str, token: str) -> str:
+    """Save a token if the server knows it, and return its owner's username."""
+    if not (token := _parse_token(token)):
+        raise TokenError(f"no token was given. Make one at {url}, under API tokens")
+    with closing(Client(url, token)) as client:
+        username = client.ask("GET", "me")["username"]
+    saved = Saved.load()
+    saved.url, saved.tokens[url] = url, token
+    saved.save()
+    return username
+
+
 def _ask_for_token(url: str) -> str:
     try:
         if not sys.stdin.isatty():
             return sys.stdin.readline().removeprefix("\ufeff")  # Windows editors begin a file with this
-        return getpass.getpass(f"Paste a token from {url} (under API tokens): ")
+        return getpass.getpass(_PROMPT.format(url))
     except EOFError:
         return ""
     except UnicodeDecodeError:
@@ -104,5 +131,5 @@ def _parse_url(text: str) -> str:
 def _parse_token(text: str) -> str:
     token = str(text).strip()
     if not (token.isascii() and token.isprintable()):
-        raise ClientError("the token holds characters that no token has. Copy it again from the site")
+        raise TokenError("the token holds characters that no token has. Copy it again from the site")
     return token

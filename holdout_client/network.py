@@ -7,7 +7,7 @@ from urllib.request import getproxies, proxy_bypass
 
 import httpx
 
-from holdout_client import ClientError
+from holdout_client.errors import ClientError
 
 
 def proxy_for(url: str) -> httpx.Proxy | None:

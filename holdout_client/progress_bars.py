@@ -6,28 +6,30 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 Progress = Callable[[str, float], None]  # takes the stage's name, and the share of the whole that is done
+_SECONDS_BEFORE_A_BAR = 0.5
 _SECONDS_BETWEEN_LINES = 5
+_BAR = "{desc} {bar} {percentage:3.0f}% {elapsed}"
 
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    """Yield a callback that draws a bar in a terminal, and elsewhere writes a line every few seconds."""
-    if not sys.stderr.isatty():
+    """Yield a callback that draws a bar in a terminal or a notebook, and elsewhere writes a line now and then."""
+    in_notebook = "ipykernel" in sys.modules
+    if not sys.stderr.isatty() and not in_notebook:
         yield _line_printer()
         return
 
-    from rich import console, progress
+    from tqdm import tqdm
 
-    columns = (
-        progress.TextColumn("{task.description}", markup=False),
-        progress.BarColumn(),
-        progress.TaskProgressColumn(),
-        progress.TimeElapsedColumn(),
-    )
-    terminal = console.Console(stderr=True)
-    with progress.Progress(*columns, console=terminal, transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task("Starting", total=1)
-        yield lambda stage, share: bar.update(task, description=stage, completed=share)
+    with tqdm(total=1, bar_format=_BAR, delay=_SECONDS_BEFORE_A_BAR, miniters=0, leave=in_notebook) as bar:
+
+        def report(stage: str, share: float) -> None:
+            bar.set_description_str(stage, refresh=False)
+            bar.n = min(share, 1)
+            bar.update(0)
+
+        yield report
+        bar.n = 1
 
 
 def _line_printer() -> Progress:

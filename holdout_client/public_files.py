@@ -11,8 +11,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from holdout_client import ClientError
-from holdout_client.api_client import Client, NotFoundError, Report
+from holdout_client.api_client import Client, Report
+from holdout_client.errors import ClientError, NotFoundError
 from holdout_client.output import remark
 from holdout_client.progress_bars import Progress
 
@@ -72,14 +72,21 @@ def download_files(
     return fetched
 
 
-def download_added_files(client: Client, slug: str, folder: Path, progress: Progress) -> dict[str, bool]:
-    """Bring the files that were added after the opening into `added/`, and return whether each had to be fetched."""
+def list_added_files(client: Client, slug: str) -> list[dict[str, Any]]:
     try:
-        listed = client.ask("GET", "competitions", slug, "added-files")
+        return client.ask("GET", "competitions", slug, "added-files")
     except NotFoundError:  # from a server older than that route
-        return {}
+        return []
+
+
+def download_added_files(
+    client: Client, slug: str, folder: Path, progress: Progress, only: str = ""
+) -> dict[str, bool]:
+    """Bring the files that were added after the opening into `added/`, and return whether each had to be fetched."""
     fetched = {}
-    for file in listed:
+    for file in list_added_files(client, slug):
+        if only not in ("", file["name"]):
+            continue
         if not _is_plain(name := file["name"]):
             raise ClientError(f"the server lists a file under the name {name!r}, which cannot be saved")
         (folder / ADDED).mkdir(exist_ok=True)

@@ -1,20 +1,18 @@
 """The commands for a team's submissions: submit, submissions and select."""
 
-import time
 from argparse import Namespace
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from holdout_client import ClientError, credentials
-from holdout_client.api_client import Client, UnreachableError
-from holdout_client.output import cell, local_time, print_csv, print_json, print_table, remark
+from holdout_client import credentials
+from holdout_client.api_client import Client
+from holdout_client.errors import ClientError
+from holdout_client.output import local_time, print_csv, print_json, print_table, remark
 from holdout_client.progress_bars import progress_bar
 from holdout_client.public_files import MANIFEST, checksum, list_files, manifest_checksums
-
-_PENDING = ("queued", "scoring")
-_LONGEST_OUTAGE_SECONDS = 120
+from holdout_client.receipts import PENDING, require_valid, score_lines, wait_for_score
 
 
 class _ChangedFileError(Exception):
@@ -33,17 +31,16 @@ def run_submit(client: Client, options: Namespace) -> None:
     if not options.json:
         print(_receipt(row), flush=True)
     if options.wait:
-        row = _wait_for_score(client, row) | {"duplicate": row["duplicate"]}
+        row = wait_for_score(client, row)
     remark("note", row["notes"] or notes)
-    if row["status"] in ("invalid", "failed"):
-        cause = cell(row["error"])
-        raise ClientError(f"submission {row['id']} is {row['status']}, and used no quota: {cause}")
+    remark("hint", row.get("hints", ()))
+    require_valid(row)
     if options.json:
         print_json(row | {"quota": client.ask("GET", *route, "team")["quota"]})
-    elif row["status"] in _PENDING:
+    elif row["status"] in PENDING:
         print(f"It is {row['status']}. See its score with: holdout submissions {options.slug}")
     else:
-        _print_scores(row, client.ask("GET", *route)["metric"])
+        print("\n".join(score_lines(row, client.ask("GET", *route)["metric"])))
         _print_quota(client.ask("GET", *route, "team")["quota"])
 
 
@@ -75,36 +72,11 @@ def _unchanged_file(folder: Path, name: str) -> Path:
     return folder / name
 
 
-def _wait_for_score(client: Client, row: dict[str, Any]) -> dict[str, Any]:
-    pause, last_answer = 0.05, time.monotonic()
-    while row["status"] in _PENDING:
-        time.sleep(pause)
-        pause = min(pause * 1.5, 2)
-        try:
-            row, last_answer = client.ask("GET", "submissions", row["id"]), time.monotonic()
-        except UnreachableError as error:
-            if time.monotonic() - last_answer > _LONGEST_OUTAGE_SECONDS:
-                raise ClientError(
-                    f"{error}. Submission {row['id']} was accepted, and will be scored"
-                ) from None
-    return row
-
-
 def _receipt(row: dict[str, Any]) -> str:
     if row["duplicate"]:
         return f"The server already has this file as submission {row['id']}, so it used no more quota."
     received = local_time(row["received_at"])
     return f"Submission {row['id']} was received at {received}. SHA-256: {row['sha256']}"
-
-
-def _print_scores(row: dict[str, Any], metric: str) -> None:
-    if row["held_back"]:
-        print("Quiz: no significant improvement")
-    else:
-        for name, score in ({metric: row["quiz_score"]} | row["quiz_extras"]).items():
-            print(f"Quiz {name}: {cell(score)}")
-    if row["test_score"] is not None:
-        print(f"Test {metric}: {cell(row['test_score'])}")
 
 
 def _print_quota(quota: dict[str, Any]) -> None:

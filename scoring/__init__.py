@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 from scoring.data.errors import InputError
 
 if TYPE_CHECKING:
-    from scoring.api.evaluating import cross_validate, curves, evaluate
+    from scoring.api.cross_validating import cross_validate
+    from scoring.api.evaluating import compare, curves, evaluate
     from scoring.api.models import ReferenceModel
-    from scoring.api.reading import read_ratings
+    from scoring.api.reading import read_negatives, read_ratings
     from scoring.api.splitting import Fold, Split, k_folds, sample_negatives, split
 
 __all__ = [
@@ -20,10 +21,12 @@ __all__ = [
     "InputError",
     "ReferenceModel",
     "Split",
+    "compare",
     "cross_validate",
     "curves",
     "evaluate",
     "k_folds",
+    "read_negatives",
     "read_ratings",
     "sample_negatives",
     "split",
@@ -33,10 +36,12 @@ _HOMES = {
     "Fold": "splitting",
     "ReferenceModel": "models",
     "Split": "splitting",
-    "cross_validate": "evaluating",
+    "compare": "evaluating",
+    "cross_validate": "cross_validating",
     "curves": "evaluating",
     "evaluate": "evaluating",
     "k_folds": "splitting",
+    "read_negatives": "reading",
     "read_ratings": "reading",
     "sample_negatives": "splitting",
     "split": "splitting",

@@ -3,6 +3,7 @@
 These download packages, so they run only when named: `./run test tests/installation.py`.
 """
 
+import os
 import re
 import subprocess
 import sys
@@ -30,6 +31,12 @@ TESTS_OF_OTHER_LIBRARIES = [
     "tests/competition/storage/test_strict_bucket.py",
     "tests/client/test_network.py",
 ]
+
+FIVE_LINES = """from holdout_client import Competition
+contest = Competition("own")
+contest.join()
+pairs = contest.load("qualifying")
+print(contest.submit(pairs.assign(prediction=[1 if user == "007" else 3 for user in pairs.user])).quiz_score)"""
 
 
 def uv(*arguments):
@@ -142,3 +149,42 @@ def test_run_demo_works_in_a_fresh_clone_on_the_newest_python(tmp_path):
         server.start("demo", timeout=600)
         assert (clone / ".venv/lib" / name).is_dir()
         play_the_demo(server)
+
+
+def test_the_sites_wheel_is_light_and_takes_a_newcomer_to_a_score(tmp_path):
+    def size():
+        return sum(path.stat().st_size for path in (tmp_path / "venv").rglob("*") if path.is_file())
+
+    def run(program, *arguments):
+        account = {"HOLDOUT_URL": server.url, "HOLDOUT_TOKEN": server.token("ann"), "HOME": str(tmp_path)}
+        env = os.environ | account | {"PYTHONPATH": "", "XDG_CACHE_HOME": "", "XDG_CONFIG_HOME": ""}
+        env["PATH"] = f"{python.parent}{os.pathsep}{env['PATH']}"
+        return subprocess.check_output(
+            [python.parent / program, *arguments], cwd=tmp_path, env=env, text=True
+        )
+
+    python, answers = tmp_path / "venv/bin/python", tmp_path / "answers.csv"
+    uv("venv", "--python", sys.executable, tmp_path / "venv")
+    uv("pip", "install", "--python", python, "pandas", "pip")
+    answers.write_text(
+        "user,item,rating,Usage\n007,1,1,Public\n7,1,3,Public\n08,1,2,Private\n09,1,2,Private\n"
+    )
+    with Server(tmp_path / "site").start() as server:
+        server.run("import", answers, "--out", tmp_path / "split", "--task", "rating")
+        server.manage("create_competition", "own", tmp_path / "split")
+        before = size()
+        run(
+            "python", "-m", "pip", "install", "--quiet", server.client().get("/api/v1/client").json()["wheel"]
+        )
+        assert size() - before < 20e6
+        assert run("python", "-c", FIVE_LINES) == "0.0\n"
+        assert "scored" in run("holdout", "submissions", "own")
+
+        uv("pip", "install", "--python", python, "nbclient", "ipykernel")
+        browser = server.client()
+        browser.cookies["sessionid"] = server.call("inside.session", "ann")
+        (tmp_path / "starter.ipynb").write_bytes(
+            browser.get("/c/own/starter.ipynb").raise_for_status().content
+        )
+        run("jupyter", "execute", "--inplace", "starter.ipynb")
+        assert "<strong>Submission 3 is scored</strong>" in (tmp_path / "starter.ipynb").read_text()

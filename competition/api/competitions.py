@@ -11,6 +11,7 @@ from competition.api.schemas import (
     DOWNLOAD,
     REFUSALS,
     BoardOut,
+    ClientOut,
     CompetitionOut,
     EventOut,
     FileOut,
@@ -20,6 +21,7 @@ from competition.api.schemas import (
     TeamOut,
     answers,
 )
+from competition.http.client_wheel import wheel_url
 from competition.http.sending import send_file
 from competition.models import Event
 from competition.services.entrants import admission
@@ -42,6 +44,12 @@ def _with_data(request: HttpRequest, slug: str) -> access.Visit:
 def me(request: HttpRequest) -> Me:
     """The token's owner."""
     return Me(username=caller(request).username)
+
+
+@router.get("/client", response=answers(ClientOut), auth=None)
+def get_client(request: HttpRequest) -> ClientOut:
+    """The light client for Python and the command line, of this server's version."""
+    return ClientOut(wheel=wheel_url(request))
 
 
 @router.get("/competitions", response=answers(list[CompetitionOut]), **TOKEN_OPTIONAL)

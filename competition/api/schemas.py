@@ -126,6 +126,10 @@ class Me(Answer):
     username: str
 
 
+class ClientOut(Answer):
+    wheel: str = Field(description="The address to give to `pip install`")
+
+
 class Joined(Answer):
     status: Literal["joined", "awaiting approval"]
     team: str | None
@@ -181,6 +185,7 @@ class SubmissionOut(Answer):
     held_back: bool = Field(description="The Ladder found no significant improvement")
     error: str | None
     notes: list[str]
+    hints: list[str] = Field(description="What is likely wrong, if the score is bad")
     message: str
     final: bool = Field(description="Chosen by the team or, after the reveal, counted as a final")
     late: bool

@@ -86,6 +86,7 @@ class Submission(Leased):
     # Only published values are stored: four decimals, and nothing for an entry that the Ladder held back.
     quiz_score = models.FloatField(null=True)
     quiz_extras = models.JSONField(default=dict)
+    hints = models.JSONField(default=list)  # what is likely wrong, if the score is bad
     held_back = models.BooleanField(default=False)
     # It beat every earlier ranked entry.
     is_record = models.BooleanField(default=False)

@@ -1,62 +1,45 @@
-"""Metrics and cross-validation, on pandas frames."""
+"""Metrics and comparisons, on pandas frames."""
 
-import copy
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict
 from functools import partial
-from typing import Any, Protocol
+from typing import Any
 
+import numpy as np
 import pandas as pd
-import polars as pl
-from numpy.typing import ArrayLike
 
 from scoring.api.frames import (
-    LIST_TYPES,
     column_names,
     id_texts,
-    own_ids,
-    to_ratings,
 )
-from scoring.api.keywords import known_keywords
-from scoring.api.models import ReferenceModel
-from scoring.api.prediction_frames import one_value_a_row, submission_frame
+from scoring.api.keywords import known_keywords, listed
+from scoring.api.other_libraries import predictions_frame, rows_frame
+from scoring.api.prediction_frames import submission_frame
+from scoring.api.side_frames import side_tables
 from scoring.api.truth import truth_ratings
 from scoring.api.warning import warn
-from scoring.baselines.model import Codes, Model, Training, Values
 from scoring.data.errors import InputError
-from scoring.data.ids import respelt
-from scoring.data.progress import Progress
-from scoring.data.ratings import Ratings
+from scoring.data.id_lookup import Ids
+from scoring.data.messages import Message
 from scoring.data.settings import MetricSettings, SplitSettings
-from scoring.evaluation.cross_validation import (
-    Fit,
-    cross_validate_ratings,
-    natural_task,
-    reference_fit,
-    task_warnings,
-)
 from scoring.evaluation.two_files import Result, SideTables, evaluate_ratings
-from scoring.folder.in_memory import Fold
+from scoring.metrics import UserTotals, parse_metric
+from scoring.metrics.registry import ALL
+from scoring.metrics.unavailable import UnavailableError
 from scoring.readers.submissions import rows_of_frame
-from scoring.readers.weights import weights_of
-from scoring.splits.draws import seed_text
-from scoring.tables.cells import Origin, Table
+from scoring.results.rank_intervals import place
 from scoring.tasks import find_task
-
-
-class Predictor(Protocol):
-    def fit(self, training: pd.DataFrame, /) -> object: ...
-
-    def predict(self, pairs: pd.DataFrame, /) -> ArrayLike: ...
 
 
 @known_keywords
 def evaluate(
-    truth: pd.DataFrame,
-    predictions: pd.DataFrame | ArrayLike,
+    truth: Any,
+    predictions: Any,
     *,
     metrics: str | Sequence[str] = (),
     task: str | None = None,
-    training: pd.DataFrame | None = None,
+    training: Any = None,
     items: pd.DataFrame | None = None,
     weights: pd.DataFrame | None = None,
     scale: tuple[float, float] | None = None,
@@ -66,7 +49,10 @@ def evaluate(
     gain: str = MetricSettings.gain,
     clip: bool = False,
     diversity: str = MetricSettings.diversity,
-) -> dict[str, float]:
+    graded: bool = False,
+    users: Iterable[Any] | None = None,
+    per_user: bool = False,
+) -> Any:
     """Return the value of each metric, or NaN where no user qualifies. Without `metrics`, the task's default.
 
     `predictions` has the columns of a submission, in any row order. In the rating task, which is the default,
@@ -74,20 +60,26 @@ def evaluate(
     genre needs `items`, with `item` and `genres`. `weights` has `item` or `user`, and `weight`.
 
     A Series is matched by label if it has the index of `truth`, or an index of users and items, and
-    otherwise by position.
+    otherwise by position. What Surprise, implicit and LensKit give is taken as it is; `users` says whose each
+    row is, in an array of lists. With `per_user`, the result is a frame with a row for each user.
     """
     settings = MetricSettings(relevant, neutral, half_life, gain, clip, diversity)
-    side = _side_tables(training, items, weights)
-    return _evaluated(truth, predictions, side, task, _listed(metrics), settings, scale, curves=False).metrics
+    judge, names = _Judge(truth, side_tables(training, items, weights), task, users), listed(metrics)
+    result = judge.score(predictions, metrics=names, settings=settings, scale=scale, graded=graded)
+    warn(*result.notes)
+    return judge.by_user(result, names) if per_user else result.metrics
 
 
 @known_keywords
-def curves(
-    truth: pd.DataFrame,
-    predictions: pd.DataFrame | ArrayLike,
+def compare(
+    truth: Any,
+    predictions: Mapping[str, Any],
     *,
-    task: str = SplitSettings.task,
-    training: pd.DataFrame | None = None,
+    metric: str | None = None,
+    task: str | None = None,
+    training: Any = None,
+    items: pd.DataFrame | None = None,
+    weights: pd.DataFrame | None = None,
     scale: tuple[float, float] | None = None,
     relevant: float | None = None,
     neutral: float | None = None,
@@ -95,6 +87,52 @@ def curves(
     gain: str = MetricSettings.gain,
     clip: bool = False,
     diversity: str = MetricSettings.diversity,
+    graded: bool = False,
+    users: Iterable[Any] | None = None,
+) -> pd.DataFrame:
+    """Return a row for each named model, best first: `score`, its 95% `low` and `high`, `rank_low` and `rank_high`.
+
+    The ranks hold with 95% confidence for all models at once. The other keywords are those of `evaluate`.
+    """
+    if not isinstance(predictions, Mapping) or not predictions:
+        raise InputError('give each model a name, as in compare(truth, {"knn": a, "mf": b})')
+    if not isinstance(metric, str | None) or metric == ALL:
+        raise InputError("compare tests one metric. Call it once for each")
+    chosen = find_task(task).metrics.find(metric or find_task(task).default_metric)
+    settings = MetricSettings(relevant, neutral, half_life, gain, clip, diversity)
+    judge = _Judge(truth, side_tables(training, items, weights), task, users)
+    totals, notes = [], {}
+    for name, given in predictions.items():
+        try:
+            result = judge.score(given, metrics=[chosen.name], settings=settings, scale=scale, graded=graded)
+        except InputError as error:
+            raise InputError(f"{name}: ", error.message) from None
+        found, order = result.evaluation.unpooled(chosen.name), np.argsort(judge.places(result))
+        totals.append(UserTotals(found.total[order], found.weight[order], found.root).pooled())
+        notes[name] = result.notes
+    shared = [note for note in result.notes if all(note in own for own in notes.values())]
+    warn(*shared, *(Message(f"{name}: ", n) for name, own in notes.items() for n in own if n not in shared))
+    rows = map(asdict, place(totals, chosen.higher_is_better, seed="compare"))
+    table = pd.DataFrame(rows, pd.Index(list(predictions), name="name", tupleize_cols=False))
+    table.attrs["metric"] = chosen.name
+    return table.sort_values("score", ascending=not chosen.higher_is_better, kind="stable")
+
+
+@known_keywords
+def curves(
+    truth: Any,
+    predictions: Any,
+    *,
+    task: str = SplitSettings.task,
+    training: Any = None,
+    scale: tuple[float, float] | None = None,
+    relevant: float | None = None,
+    neutral: float | None = None,
+    half_life: float = MetricSettings.half_life,
+    gain: str = MetricSettings.gain,
+    clip: bool = False,
+    diversity: str = MetricSettings.diversity,
+    users: Iterable[Any] | None = None,
 ) -> dict[str, pd.DataFrame]:
     """Return `roc` (`k`, `fpr`, `tpr`) and `precision_recall` (`k`, `recall`, `precision`), as means over users.
 
@@ -102,161 +140,40 @@ def curves(
     absent.
     """
     settings = MetricSettings(relevant, neutral, half_life, gain, clip, diversity)
-    result = _evaluated(truth, predictions, _side_tables(training), task, [], settings, scale, curves=True)
+    judge = _Judge(truth, side_tables(training), task, users)
+    result = judge.score(predictions, settings=settings, scale=scale, curves=True)
+    warn(*result.notes)
     return {name: pd.DataFrame(points) for name, points in result.curves.items()}
 
 
-def _evaluated(
-    truth: pd.DataFrame,
-    predictions: Any,
-    side: SideTables,
-    task: str | None,
-    metrics: list[str],
-    settings: MetricSettings,
-    scale: tuple[float, float] | None,
-    *,
-    curves: bool,
-) -> Result:
-    ratings = truth_ratings(truth)
-    read = partial(rows_of_frame, submission_frame(predictions, truth, find_task(task)))
-    result = evaluate_ratings(
-        ratings, read, side, task=task, metrics=metrics, settings=settings, scale=scale, curves=curves
-    )
-    warn(*result.notes)
-    return result
+class _Judge:
+    """A truth, read once for any number of models."""
 
+    def __init__(self, truth: Any, side: SideTables, task: str | None, users: Iterable[Any] | None) -> None:
+        self._given, self._frame = truth, rows_frame(truth)
+        self._ratings, self._side, self._task = truth_ratings(self._frame), side, task
+        self._users = None if users is None else list(users)
 
-def _side_tables(
-    training: pd.DataFrame | None, items: pd.DataFrame | None = None, weights: pd.DataFrame | None = None
-) -> SideTables:
-    known = None if training is None else to_ratings(training)
-    return SideTables(known, _genres(items), _weights(weights))
+    def score(self, predictions: Any, **keywords: Any) -> Result:
+        task = find_task(self._task)
+        predictions = predictions_frame(predictions, self._given, task, self._users)
+        read = partial(rows_of_frame, submission_frame(predictions, self._frame, task))
+        return evaluate_ratings(self._ratings, read, self._side, task=self._task, **keywords)
 
+    def places(self, result: Result) -> np.ndarray:
+        """Number a result's users alike for all models, whatever other users their predictions name."""
+        return Ids(self._ratings.user_ids).find(result.users)
 
-@known_keywords
-def cross_validate(
-    model: str | Predictor,
-    ratings: pd.DataFrame,
-    *,
-    folds: int = 10,
-    metrics: str | Sequence[str] = (),
-    task: str | None = None,
-    seed: str | int = 0,
-    items: pd.DataFrame | None = None,
-    scale: tuple[float, float] | None = None,
-    relevant: float | None = None,
-    neutral: float | None = None,
-    half_life: float = MetricSettings.half_life,
-    gain: str = MetricSettings.gain,
-    clip: bool = False,
-    diversity: str = MetricSettings.diversity,
-) -> pd.DataFrame:
-    """Return a row for each fold, with each metric, `fit_seconds` and `predict_seconds`.
-
-    `model` is a reference model's name, or any object with `fit(training)` and `predict(pairs)`. Each fold
-    fits a fresh copy. For `topn`, `predict` is asked for every user with every item, a block at a time.
-    The frame's `attrs` has `peak_memory_mib`.
-    """
-    coded, names = to_ratings(ratings), _listed(metrics)
-    name = model if isinstance(model, str) else None
-    if isinstance(model, ReferenceModel):
-        name, task = model.name, task or model.task
-    doubts = [] if task else task_warnings(coded, name, names)
-    task = task or natural_task(coded, name, names)
-    if isinstance(model, ReferenceModel):
-        model = ReferenceModel(model.name, task=task, seed=model.seed)
-    result = cross_validate_ratings(
-        coded,
-        _fit_of(model, ratings, coded),
-        task=find_task(task),
-        folds=folds,
-        seed=seed_text(seed),
-        metrics=names,
-        settings=MetricSettings(relevant, neutral, half_life, gain, clip, diversity),
-        scale=scale,
-        items=_genres(items),
-    )
-    warn(*doubts, *result["notes"])
-    columns = result["metrics"] | {name: result[name] for name in ("fit_seconds", "predict_seconds")}
-    table = pd.DataFrame({name: column["folds"] for name, column in columns.items()})
-    table.index = pd.RangeIndex(1, folds + 1, name="fold")
-    table.attrs.update(task=result["task"], peak_memory_mib=result["peak_memory_mib"])
-    return table
-
-
-def _fit_of(model: str | Predictor, ratings: pd.DataFrame, coded: Ratings) -> Fit:
-    if isinstance(model, str):
-        return reference_fit(model)
-    if isinstance(model, type) or not all(
-        callable(getattr(model, name, None)) for name in ("fit", "predict")
-    ):
-        raise TypeError("the model must be a name, or an object (not a class) with fit() and predict()")
-    names = column_names(ratings)
-    ids = own_ids(ratings[names["user"]], coded.user), own_ids(ratings[names["item"]], coded.item)
-
-    def fit(data: Training, fold: Fold, progress: Progress) -> Model:
-        hidden = ratings.iloc[fold.test].drop(columns=names.get("rating", []))
-        return _FrameModel(data, copy.deepcopy(model), ratings.iloc[fold.training], hidden, ids)
-
-    return fit
-
-
-class _FrameModel(Model):
-    """Somebody else's model, behind the interface of a reference model."""
-
-    def __init__(
-        self,
-        data: Training,
-        model: Predictor,
-        training: pd.DataFrame,
-        hidden: pd.DataFrame,
-        ids: tuple[pd.Index, pd.Index],
-    ) -> None:
-        self._model, self._training, self._hidden, self._ids = model, training, hidden, ids
-        super().__init__(data)
-
-    def _fit(self, progress: Progress) -> None:
-        self._model.fit(self._training)
-
-    def predict(self, user: Codes, item: Codes) -> Values:
-        # These pairs are the fold's test rows. Given as such, they keep their time and any other column.
-        return self._ask(self._hidden)
-
-    def _pairs(self, user: Codes, item: Codes) -> Values:
-        users, items = self._ids
-        return self._ask(
-            pd.DataFrame({users.name: users.take(user), items.name: items.take(item)}), ranked=True
-        )
-
-    def _ask(self, pairs: pd.DataFrame, *, ranked: bool = False) -> Values:
-        return one_value_a_row(self._model.predict(pairs.copy()), pairs, ranked=ranked)
-
-
-def _listed(metrics: str | Sequence[str]) -> list[str]:
-    return [metrics] if isinstance(metrics, str) else list(metrics)
-
-
-def _genres(items: pd.DataFrame | None) -> pl.DataFrame | None:
-    if items is None:
-        return None
-    if "genres" not in items:
-        raise InputError("items needs an item column, and a genres column such as 'Comedy|Drama'")
-    item = id_texts(items[column_names(items.assign(user=0))["item"]])
-    if (whole := respelt(item)) is not None:
-        item = whole
-    genres = items["genres"].astype(object).map(_genres_text)
-    return pl.DataFrame({"item": item, "genres": id_texts(genres.fillna(""))})
-
-
-def _genres_text(cell: Any) -> Any:
-    return "|".join(map(str, cell)) if isinstance(cell, (*LIST_TYPES, set)) else cell
-
-
-def _weights(weights: pd.DataFrame | None) -> pl.DataFrame | None:
-    if weights is None:
-        return None
-    if not isinstance(weights, pd.DataFrame) or weights.empty:
-        raise InputError("weights must be a frame of item and weight, or of user and weight")
-    columns = [id_texts(column) for _, column in weights.items()]
-    header = [str(name) for name in weights.columns]
-    return weights_of(Table(header, columns, range(len(weights)), Origin("frame", unit="row")), warn)
+    def by_user(self, result: Result, asked: list[str]) -> pd.DataFrame:
+        """Return each user's values, under the truth's own ids. Of `all`, only the metrics that have such."""
+        named = find_task(self._task).metrics.chosen(asked)
+        columns = {}
+        for name in result.metrics:
+            if name in named or parse_metric(name).is_mean:
+                with suppress(UnavailableError):  # which scoring has raised already, for a named one
+                    columns[name] = result.evaluation.user_values(name)
+        own = self._frame[column_names(self._frame)["user"]].drop_duplicates()
+        row = np.zeros(len(self._ratings.user_ids), np.intp)
+        found = Ids(self._ratings.user_ids).match(id_texts(own))[0]
+        row[found[found >= 0]] = np.flatnonzero(found >= 0)
+        return pd.DataFrame(columns, pd.Index(own.iloc[row[self.places(result)]]))

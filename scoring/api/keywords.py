@@ -1,7 +1,7 @@
-"""Refusing a misspelt keyword with the list of those that would work."""
+"""Keywords: one that takes a name or several, and refusing a misspelt one with the list of those that would work."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import ParamSpec, TypeVar
 
@@ -23,3 +23,7 @@ def known_keywords(function: Callable[_Parameters, _Result]) -> Callable[_Parame
         return function(*arguments, **keywords)
 
     return checked
+
+
+def listed(metrics: str | Sequence[str]) -> list[str]:
+    return [metrics] if isinstance(metrics, str) else list(metrics)

@@ -9,6 +9,7 @@ import pandas as pd
 import polars as pl
 
 from scoring.api.frames import column_names, id_texts, own_ids, to_ratings
+from scoring.api.other_libraries import rows_frame
 from scoring.baselines.model import Codes, Model, Training, Values
 from scoring.baselines.registry import find_model
 from scoring.baselines.top_lists import top_lists
@@ -26,21 +27,25 @@ class ReferenceModel:
     """`mean`, `random`, `popular`, `bias`, `knn`, `mf` or `implicit`, with `fit`, `predict` and `recommend`.
 
     It predicts ratings for the `rating` task, and scores to rank by for the others. Without a `task`,
-    it predicts ratings if there are any, unless it is `popular` or `implicit`.
+    it predicts ratings if there are any, unless it is `popular` or `implicit`. Further keywords are its settings.
     """
 
-    def __init__(self, name: str, *, task: str | None = None, seed: int = 0) -> None:
-        find_model(name)
+    def __init__(
+        self, name: str, *, task: str | None = None, seed: int = 0, **settings: float | None
+    ) -> None:
+        self.settings, self._given = find_model(name).completed(settings), settings
         if task is not None:
             find_task(task)
         self.name, self.task, self.seed = name, task, seed
         self._model: Model | None = None
 
     def __repr__(self) -> str:
-        return f"ReferenceModel({self.name!r}, task={self.task!r}, seed={self.seed})"
+        given = "".join(f", {name}={value}" for name, value in self._given.items())
+        return f"ReferenceModel({self.name!r}, task={self.task!r}, seed={self.seed}{given})"
 
     def fit(self, training: pd.DataFrame) -> "ReferenceModel":
         """Learn from the frame alone, forgetting any earlier fit."""
+        training = rows_frame(training)
         coded, names = to_ratings(training), column_names(training)
         task = find_task(self.task or natural_task(coded, self.name, ()))
         if task.predicts_values and coded.rating is None:
@@ -51,7 +56,7 @@ class ReferenceModel:
         )
         # One more user and item, without rows, stand for all that are met only later.
         data = replace(data, n_users=data.n_users + 1, n_items=data.n_items + 1)
-        self._model = find_model(self.name)(data, seed=self.seed)
+        self._model = find_model(self.name)(data, seed=self.seed, settings=self.settings)
         self._user_ids, self._item_ids = coded.user_ids, coded.item_ids
         self._items = own_ids(training[names["item"]], coded.item)
         return self

@@ -9,6 +9,7 @@ import polars as pl
 
 from scoring.api.keywords import known_keywords
 from scoring.api.warning import warn
+from scoring.data.phrases import counted
 from scoring.data.settings import ReadSettings
 from scoring.readers import ratings_file as files
 from scoring.splits.duplicates import drop_repeats
@@ -70,3 +71,21 @@ def _ids(texts: pl.Series) -> pd.Index:
     if lossless:
         return pd.Index(numbers.to_numpy())
     return pd.Index(texts.to_list())
+
+
+def read_negatives(path: str | PathLike[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Read published negatives, and return the truth and the candidates to score, which include it.
+
+    Each line is a user, their held-out item and the negatives, as in `(0,25) 1064 174`. An item that a line
+    repeats is a candidate once, and a warning says so.
+    """
+    rows = read_ratings(path, layout="lists", keep_repeats=True)
+    rows.attrs.clear()
+    truth, again = rows.drop_duplicates("user"), rows[rows.duplicated()]
+    if len(again):
+        warn(
+            f"{counted(len(again), 'negative')} repeated an item of the same line, and {len(again.merge(truth)):,} "
+            "of those the held-out item. Each item is a candidate once, so those users have fewer negatives"
+        )
+    candidates = rows.drop_duplicates().sort_values(["user", "item"], ignore_index=True)
+    return truth.reset_index(drop=True), candidates

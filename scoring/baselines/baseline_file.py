@@ -11,6 +11,7 @@ from typing import IO, cast
 import polars as pl
 
 from scoring.baselines.entries import entry
+from scoring.baselines.model import Model, Settings
 from scoring.baselines.registry import find_model, models_for
 from scoring.data.errors import InputError, require_choice
 from scoring.data.messages import Setting
@@ -22,7 +23,13 @@ _OTHER_FORMATS = re.compile(r"\.(xlsx?|jsonl?|tsv|feather|npy|pkl|zip|tar|tgz|bz
 
 
 def write_baseline(
-    folder: SplitFolder, model: str, out: Path, *, on: str = "qualifying", progress: Progress = silent
+    folder: SplitFolder,
+    model: str,
+    out: Path,
+    *,
+    on: str = "qualifying",
+    progress: Progress = silent,
+    settings: Settings | None = None,
 ) -> None:
     """Fit a model on public files, and write what it predicts for probe or for qualifying.
 
@@ -33,7 +40,7 @@ def write_baseline(
         raise InputError(f"cannot write {out.name} in that format. End the name in .csv, .csv.gz or .parquet")
     require_choice("set to predict", on, ("probe", "qualifying"))
     with _whole_or_not_at_all(out) as file:
-        frames = _frames(folder, model, on, progress)
+        frames = _frames(folder, model, on, progress, settings or {})
         if out.suffix.lower() == ".parquet":
             ids = (
                 {"user": pl.Int32, "item": pl.Int32}
@@ -47,8 +54,11 @@ def write_baseline(
             file.write(frame.write_csv(include_header=not number).encode())
 
 
-def _frames(folder: SplitFolder, model: str, on: str, progress: Progress) -> Iterator[pl.DataFrame]:
+def _frames(
+    folder: SplitFolder, model: str, on: str, progress: Progress, settings: Settings
+) -> Iterator[pl.DataFrame]:
     if model == SAMPLE and on == "qualifying":
+        Model.completed(settings)  # which refuses any
         file = folder.public.file("sample_submission.csv")
         return file.frames(dict.fromkeys(file.header(), pl.String()), optional=file.header())
     kind = find_model(model)
@@ -57,7 +67,7 @@ def _frames(folder: SplitFolder, model: str, on: str, progress: Progress) -> Ite
         if not folder.manifest.counts["training"]:
             problem = f"{model} needs a training file, and this split has none"
         raise InputError(problem, ". Give ", Setting("model"), f" one of: {', '.join([*usable, SAMPLE])}")
-    return entry(folder, kind, on, progress)
+    return entry(folder, kind, on, progress, kind.completed(settings))
 
 
 @contextmanager

@@ -17,15 +17,16 @@ class Bias(Model):
 
     summary = "The mean, with regularised offsets for the user and the item"
     suits_rankings = False
+    defaults = {"user_damping": float(USER_DAMPING), "item_damping": float(ITEM_DAMPING), "rounds": ROUNDS}
 
     def _fit(self, progress: Progress) -> None:
-        data = self.data
+        data, settings = self.data, self.settings
         self._mean = data.rating.mean(dtype=np.float64)
-        item_weight = tally(data.item, data.n_items) + ITEM_DAMPING
-        user_weight = tally(data.user, data.n_users) + USER_DAMPING
+        item_weight = tally(data.item, data.n_items) + settings["item_damping"]
+        user_weight = tally(data.user, data.n_users) + settings["user_damping"]
         self._user = np.zeros(data.n_users)
-        for done in range(ROUNDS):
-            progress("Fitting offsets", done / ROUNDS)
+        for done in range(settings["rounds"]):
+            progress("Fitting offsets", done / settings["rounds"])
             self._item = self._unexplained(data.item, data.n_items, self._user, data.user) / item_weight
             self._user = self._unexplained(data.user, data.n_users, self._item, data.item) / user_weight
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from scoring.baselines.model import BLOCK_CELLS, Codes, Model
+from scoring.baselines.model import BLOCK_CELLS, Codes, Model, Settings
 from scoring.baselines.public_rows import KnownRows
 from scoring.baselines.top_lists import top_lists
 from scoring.data.chunks import chunks
@@ -23,25 +23,38 @@ DECIMALS = 6
 LONG_LIST, SHORT_LIST, MANY_USERS = 100, 20, 50_000
 
 
-def entry(folder: SplitFolder, kind: type[Model], on: str, progress: Progress) -> Iterator[pl.DataFrame]:
+def entry(
+    folder: SplitFolder, kind: type[Model], on: str, progress: Progress, settings: Settings
+) -> Iterator[pl.DataFrame]:
     """Fit on training and predict. For qualifying, probe is learnt from too, where it has training's columns."""
     task = folder.task
     if isinstance(task, ImportedTask):
         names = ["training", "probe"] if task.schema.from_log and on == "qualifying" else ["training"]
         return _for_queries(
-            folder, task, kind, on, KnownRows(folder, names, part(progress, 0, 0.35)), progress
+            folder, task, kind, on, KnownRows(folder, names, part(progress, 0, 0.35)), progress, settings
         )
     assert isinstance(task, SplitTask)
     names = ["training", "probe"] if on == "qualifying" else ["training"]
-    return _for_pairs(folder, task, kind, on, KnownRows(folder, names, part(progress, 0, 0.35)), progress)
+    return _for_pairs(
+        folder, task, kind, on, KnownRows(folder, names, part(progress, 0, 0.35)), progress, settings
+    )
 
 
 def _for_pairs(
-    folder: SplitFolder, task: SplitTask, kind: type[Model], on: str, known: KnownRows, progress: Progress
+    folder: SplitFolder,
+    task: SplitTask,
+    kind: type[Model],
+    on: str,
+    known: KnownRows,
+    progress: Progress,
+    settings: Settings,
 ) -> Iterator[pl.DataFrame]:
     asked_users, asked_items = task.asked(folder.public, on)
     user, item = known.users.of(asked_users), known.items.of(asked_items)
-    model, rest = kind(known.training(), progress=part(progress, 0.4, 0.85)), part(progress, 0.85, 1)
+    model, rest = (
+        kind(known.training(), progress=part(progress, 0.4, 0.85), settings=settings),
+        part(progress, 0.85, 1),
+    )
     if task.free_lists:
         pieces = _lists(model, user, item, _list_length(task.longest_list, len(user)), rest)
     else:
@@ -52,7 +65,13 @@ def _for_pairs(
 
 
 def _for_queries(
-    folder: SplitFolder, task: ImportedTask, kind: type[Model], on: str, known: KnownRows, progress: Progress
+    folder: SplitFolder,
+    task: ImportedTask,
+    kind: type[Model],
+    on: str,
+    known: KnownRows,
+    progress: Progress,
+    settings: Settings,
 ) -> Iterator[pl.DataFrame]:
     judge, schema = folder.judge(on), task.schema
     assert isinstance(judge, QueryJudge)
@@ -65,7 +84,10 @@ def _for_queries(
         )
     else:
         item = known.items.of(asked[schema.item] if schema.item else pl.int_range(len(asked), eager=True))
-    model, rest = kind(known.training(), progress=part(progress, 0.4, 0.85)), part(progress, 0.85, 1)
+    model, rest = (
+        kind(known.training(), progress=part(progress, 0.4, 0.85), settings=settings),
+        part(progress, 0.85, 1),
+    )
     user, name = np.broadcast_to(user, len(asked)), task.submission_columns[-1]
     if not task.free_lists:
         for rows, values in _predictions(model, user, item, rest):

@@ -1,5 +1,6 @@
 """Latent factors for ratings, by alternating least squares."""
 
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,13 +13,12 @@ from scoring.data.progress import Progress, part, silent
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_FACTORS = 10
-_ROUNDS = 8
 _TRIAL_ROUNDS = 4
 _VALIDATION_SHARE = 0.1
 _STRENGTHS = tuple(2.0 ** (step / 2) for step in range(14))  # of regularisation: 1 to 90
 _FIRST_TRIAL = 7
 _OFFSET_STRENGTH = 3.0
+_WIDEST_BY_TABLE = 17  # a table of every outer product grows with the square of the factors
 
 
 def row_products(left: Values, left_rows: Codes, right: Values, right_rows: Codes) -> Values:
@@ -35,10 +35,12 @@ class Factors(Model):
 
     summary = "Latent factors, with the regularisation tuned on probe or on part of training"
     suits_rankings = False
+    defaults = {"factors": 10, "rounds": 8, "regularisation": None}
 
     def _fit(self, progress: Progress) -> None:
-        self.strength = self._choose_strength(part(progress, 0, 0.6))
-        self._fitted = _Fit(self.data, self.strength, _ROUNDS, self.seed, part(progress, 0.6, 1))
+        factors, rounds = self.settings["factors"], self.settings["rounds"]
+        self.strength = self.settings["regularisation"] or self._choose_strength(part(progress, 0, 0.6))
+        self._fitted = _Fit(self.data, factors, self.strength, rounds, self.seed, part(progress, 0.6, 1))
 
     def _choose_strength(self, progress: Progress) -> float:
         """Walk from a middling strength, up or else down, for as long as the validation error falls."""
@@ -55,7 +57,9 @@ class Factors(Model):
         def error(trial: int) -> float:
             if trial not in errors:
                 progress("Choosing the regularisation", len(errors) / (len(errors) + 2))
-                fit = _Fit(inner, _STRENGTHS[trial], _TRIAL_ROUNDS, self.seed, silent)
+                fit = _Fit(
+                    inner, self.settings["factors"], _STRENGTHS[trial], _TRIAL_ROUNDS, self.seed, silent
+                )
                 misses = fit.pairs(validation.user, validation.item) - validation.rating
                 errors[trial] = float(np.mean(misses**2))
             return errors[trial]
@@ -76,13 +80,15 @@ class Factors(Model):
 class _Fit:
     """One factorisation. Ratings are standardised, so that a strength means the same on every scale."""
 
-    def __init__(self, data: Training, strength: float, rounds: int, seed: int, progress: Progress) -> None:
+    def __init__(
+        self, data: Training, factors: int, strength: float, rounds: int, seed: int, progress: Progress
+    ) -> None:
         self._mean = data.rating.mean(dtype=np.float64)
         self._spread = data.rating.std(dtype=np.float64) or 1.0
         by_user = data.matrix(((data.rating - self._mean) / self._spread).astype(np.float32))
         by_item = by_user.T.tocsr()
         # Each row is an offset, then the factors.
-        items: Values = np.random.default_rng(seed).normal(0, 0.3, (data.n_items, 1 + _FACTORS))
+        items: Values = np.random.default_rng(seed).normal(0, 0.3, (data.n_items, 1 + factors))
         items[:, 0] = Bias(data).item_scores() / self._spread
         for done in range(rounds):
             progress("Fitting factors", done / rounds)
@@ -101,11 +107,13 @@ class _Fit:
 
 
 def _solve(ratings: "csr_array", fixed: Values, strength: float) -> Values:
-    """Solve a ridge regression for each row of `ratings`. Two sparse products sum the normal equations."""
+    """Solve a ridge regression for each row of `ratings`."""
     width = fixed.shape[1]
     design = fixed.copy()
     design[:, 0] = 1
-    outer = (design[:, :, None] * design[:, None, :]).reshape(len(design), -1)
+    outer = None
+    if width <= _WIDEST_BY_TABLE:
+        outer = (design[:, :, None] * design[:, None, :]).reshape(len(design), -1)
     ridge = np.diag([_OFFSET_STRENGTH] + [strength] * (width - 1))
     solved = np.empty((ratings.shape[0], width))
     for rows in chunks(len(solved), BLOCK_CELLS // width**2):
@@ -113,6 +121,10 @@ def _solve(ratings: "csr_array", fixed: Values, strength: float) -> Values:
         block.data = block.data - fixed[block.indices, 0]
         targets = block @ design
         block.data = np.ones_like(block.data)
-        grams = (block @ outer).reshape(-1, width, width) + ridge
+        if outer is None:
+            rated = (design[block.indices[start:end]] for start, end in pairwise(block.indptr))
+            grams = np.array([own.T @ own for own in rated]) + ridge
+        else:
+            grams = (block @ outer).reshape(-1, width, width) + ridge
         solved[rows] = np.linalg.solve(grams, targets[:, :, None])[:, :, 0]
     return solved

@@ -12,8 +12,6 @@ from scoring.data.progress import Progress
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_NEIGHBOURS = 200
-_SHRINKAGE = 20  # as many users without an opinion are added to each similarity
 _DOUBT = 0.2  # the weight that the offsets keep against the neighbours
 
 
@@ -25,6 +23,8 @@ class Neighbours(Model):
     """
 
     summary = "The user's history with the most similar items"
+    # The shrinkage is how many users without an opinion are added to each similarity.
+    defaults = {"neighbours": 200, "shrinkage": 20.0}
 
     def _fit(self, progress: Progress) -> None:
         data = self.data
@@ -33,7 +33,7 @@ class Neighbours(Model):
             self._bias = Bias(data)
             errors = data.rating - self._bias.estimate(data.user, data.item)
             self._history = data.matrix(errors.astype(np.float32))
-        self._similarity = _nearest(self._history, progress)
+        self._similarity = _nearest(self._history, progress, **self.settings)
 
     def table(self, users: Codes) -> Values:
         scores = (self._history[users] @ self._similarity).toarray()
@@ -53,15 +53,15 @@ class Neighbours(Model):
         return scores
 
 
-def _nearest(history: "csr_array", progress: Progress) -> "csr_array":
+def _nearest(history: "csr_array", progress: Progress, *, neighbours: int, shrinkage: float) -> "csr_array":
     """Return a table whose column i holds the positive similarities of the items nearest to i."""
     from scipy.sparse import csr_array, vstack
 
     by_item = history.T.tocsr()
     n_items = by_item.shape[0]
     squares = by_item.multiply(by_item).sum(axis=1)
-    norms = np.sqrt(squares + _SHRINKAGE * (squares.sum() / by_item.nnz or 1))
-    place = max(n_items - _NEIGHBOURS, 0)
+    norms = np.sqrt(squares + shrinkage * (squares.sum() / by_item.nnz or 1))
+    place = max(n_items - neighbours, 0)
     parts = []
     for block in chunks(n_items, BLOCK_CELLS // n_items):
         progress("Finding neighbours", block.start / n_items)

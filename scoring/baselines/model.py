@@ -1,13 +1,16 @@
 """What every reference model is given, and what it must do."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scoring.data.chunks import chunks
+from scoring.data.errors import InputError
 from scoring.data.progress import Progress, silent
 from scoring.data.ratings import Ratings
 
@@ -16,7 +19,9 @@ if TYPE_CHECKING:
 
 Codes = NDArray[np.integer[Any]]
 Values = NDArray[np.floating[Any]]
+Settings = Mapping[str, Any]
 
+_MOST_FACTORS = 500
 BLOCK_CELLS = 1 << 22  # the size of a temporary table of scores
 
 
@@ -67,11 +72,30 @@ class Model(ABC):
     suits_values: ClassVar[bool] = True
     suits_rankings: ClassVar[bool] = True
     is_personal: ClassVar[bool] = True  # it is of no use without users and items
+    # Each setting is a number above 0, and a whole one if its default is. None has the model choose.
+    defaults: ClassVar[Settings] = {}
 
-    def __init__(self, data: Training, *, seed: int = 0, progress: Progress = silent) -> None:
+    def __init__(
+        self, data: Training, *, seed: int = 0, progress: Progress = silent, settings: Settings | None = None
+    ) -> None:
         self.data = data
         self.seed = seed
+        self.settings = self.completed(settings or {})
         self._fit(progress)
+
+    @classmethod
+    def completed(cls, settings: Settings) -> Settings:
+        """Fill in the defaults, or refuse a setting that this model lacks or cannot use."""
+        for name, value in settings.items():
+            if name not in cls.defaults:
+                known = f"Choose from: {', '.join(cls.defaults)}" if cls.defaults else "It has none"
+                raise InputError(f"this model has no setting {name!r}. {known}")
+            whole, most = isinstance(cls.defaults[name], int), _MOST_FACTORS if name == "factors" else 10**6
+            is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
+            if not (is_number and 0 < value <= most) and value is not cls.defaults[name]:
+                kind = "a whole number" if whole else "a number"
+                raise InputError(f"{name} must be {kind} above 0 and up to {most:,}, not {value!r}")
+        return {**cls.defaults, **settings}
 
     def predict(self, user: Codes, item: Codes) -> Values:
         """Return a value for each pair, which lies on the scale unless the task is a ranking."""

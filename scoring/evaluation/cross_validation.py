@@ -1,13 +1,14 @@
 """K-fold cross-validation of a model, with its cost in time and memory."""
 
 import time
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from scoring.baselines.model import Model, Training
+from scoring.baselines.model import Model, Settings, Training
 from scoring.baselines.registry import find_model
 from scoring.baselines.top_lists import top_lists
 from scoring.data.errors import InputError
@@ -18,7 +19,7 @@ from scoring.data.ratings import Ratings
 from scoring.data.settings import MetricSettings
 from scoring.data.yes_or_no import label_notes
 from scoring.evaluation.side_files import fitted_table
-from scoring.evaluation.two_files import SideTables, held_out_ranking_notes, ratings_range
+from scoring.evaluation.two_files import SideTables, held_out_ranking_notes, ratings_range, require_grades
 from scoring.folder.in_memory import Fold, k_folds
 from scoring.metrics import Scores, Truth, parse_metric
 from scoring.metrics.fitting import check_metric_settings
@@ -35,20 +36,42 @@ Fit = Callable[[Training, Fold, Progress], Model]
 _SHORTEST_LIST = 100
 
 
+class Round(NamedTuple):
+    """A fold, the table whose rows it numbers, and the way to fit a model to it."""
+
+    ratings: Ratings
+    fold: Fold
+    fit: Fit
+
+
 def cross_validate_ratings(
+    ratings: Ratings, fit: Fit, *, folds: int, seed: str, **keywords: Any
+) -> dict[str, Any]:
+    """Hold out every entry once. The keywords and the result are those of `run_rounds`."""
+
+    def rounds() -> Iterator[Round]:  # so that a bad setting is refused before the folds are drawn
+        yield from (Round(ratings, fold, fit) for fold in k_folds(ratings, folds, seed=seed))
+
+    return run_rounds(ratings, rounds(), folds=folds, **keywords)
+
+
+def run_rounds(
     ratings: Ratings,
-    fit: Fit,
+    rounds: Iterable[Round],
     *,
     task: SplitTask,
     folds: int,
-    seed: str,
     metrics: Sequence[str],
     settings: MetricSettings,
     scale: tuple[float, float] | None = None,
     items: pl.DataFrame | None = None,
+    graded: bool = False,
     progress: Progress = silent,
 ) -> dict[str, Any]:
-    """Hold out every entry once. Each metric and time comes with its `mean`, `std` and `folds`."""
+    """Fit and score each round. Each metric and time comes with its `mean`, `std` and `folds`.
+
+    `ratings` stand for all rounds in the checks of the settings.
+    """
     if "kfold" not in task.offline_protocols:
         foldable = [name for name, other in TASKS.items() if "kfold" in other.offline_protocols]
         raise InputError(
@@ -61,6 +84,7 @@ def cross_validate_ratings(
             f"the {task.name} task needs ratings, and there are none. Use ", ranking, " and a ranking metric"
         )
     check_metric_settings(settings)
+    require_grades(ratings, graded=graded)
     names = task.metrics.chosen(metrics)
     length = max([_SHORTEST_LIST, *(parse_metric(name).k or 0 for name in names if name != ALL)])
     notes: list[str] = []
@@ -70,10 +94,10 @@ def cross_validate_ratings(
 
     values: dict[str, list[float]] = {}
     fit_seconds, predict_seconds = [], []
-    for number, fold in enumerate(k_folds(ratings, folds, seed=seed)):
-        known = take_rows(ratings, fold.training)
+    for number, (table, fold, fit) in enumerate(rounds):
+        known = take_rows(table, fold.training)
         data = Training.of(known, scale=scale, ranking=not task.predicts_values)
-        truth = _truth(ratings, fold, in_catalogue=task.free_lists)
+        truth = replace(_truth(table, fold, in_catalogue=task.free_lists), graded=graded)
         started = time.perf_counter()
         model = fit(data, fold, _in_fold(progress, number, folds))
         fitted = time.perf_counter()
@@ -97,10 +121,11 @@ def cross_validate_ratings(
     }
 
 
-def reference_fit(name: str) -> Fit:
+def reference_fit(name: str, settings: Settings | None = None) -> Fit:
     """Return the way to fit a reference model to a fold."""
     kind = find_model(name)
-    return lambda data, fold, progress: kind(data, progress=progress)
+    settings = kind.completed(settings or {})
+    return lambda data, fold, progress: kind(data, progress=progress, settings=settings)
 
 
 def natural_task(ratings: Ratings, model: str | None, metrics: Sequence[str]) -> str:

@@ -1,7 +1,7 @@
 """Scoring any predictions against any held-out ratings, without a split folder."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import polars as pl
@@ -34,6 +34,8 @@ class Result:
     left_out: dict[str, int]  # users that a metric is not defined for
     notes: list[str]
     curves: dict[str, dict[str, list[float]]]  # empty unless asked for
+    evaluation: Evaluation = field(compare=False)
+    users: pl.Series = field(compare=False)  # the id of each of the evaluation's users
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,7 @@ def evaluate_files(
     items: str | Path | None = None,
     weights: str | Path | None = None,
     curves: bool = False,
+    graded: bool = False,
 ) -> Result:
     """Score a file in any form of a submission against a file in any form of ratings.
 
@@ -125,6 +128,7 @@ def evaluate_files(
         settings=settings,
         scale=scale,
         curves=curves,
+        graded=graded,
     )
     return replace(result, notes=notes + result.notes)
 
@@ -139,6 +143,7 @@ def evaluate_ratings(
     settings: MetricSettings = MetricSettings(),
     scale: tuple[float, float] | None = None,
     curves: bool = False,
+    graded: bool = False,
 ) -> Result:
     """Score predictions against held-out ratings in memory. The scale is their range, unless it is given."""
     chosen = find_task(task)
@@ -147,6 +152,7 @@ def evaluate_ratings(
         raise InputError("the truth has no rows")
     if chosen.predicts_values and ratings.rating is None:
         raise InputError("the truth has no ratings. For a ranking, choose ", ranking_tasks())
+    require_grades(ratings, graded=graded)
     if curves and chosen.free_lists and side.training is None:
         problem = f"curves for {chosen.name} need the catalogue"
         raise InputError(problem, ". Give the training ratings with ", Setting("training"))
@@ -169,6 +175,7 @@ def evaluate_ratings(
     )
     with blaming("the predictions"):
         question, rows, truth, scores = chosen.match(held_out)
+    truth = replace(truth, graded=graded)
     context = side.context(question.users.text, question.items.text, held_out.scale)
     evaluation = chosen.evaluation(truth, scores, context, settings)
     values, left_out = evaluation.measure(names)
@@ -183,7 +190,14 @@ def evaluate_ratings(
     if (weighted := side.weighted_side) and not any(name.startswith(f"{weighted}_") for name in values):
         notes.append(f"the weights were not used: they count only in {weighted}_rmse and {weighted}_mae")
     points = evaluation.curves() if curves else {}
-    return Result(values, left_out, notes, points)
+    return Result(values, left_out, notes, points, evaluation, question.users.text.gather(truth.users))
+
+
+def require_grades(ratings: Ratings, *, graded: bool) -> None:
+    if graded and ratings.rating is None:
+        raise InputError(
+            Setting("graded", True), " takes each held-out rating as a grade, and there are none"
+        )
 
 
 def ratings_range(ratings: Ratings) -> tuple[float, float]:

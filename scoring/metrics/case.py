@@ -63,12 +63,14 @@ class Case:
     @cached_property
     def grades(self) -> Floats:
         """What each held-out entry is worth, before the gain."""
+        if self.truth.graded:
+            return self.relevant * self.truth.values.clip(min=0)
         return self.relevant.astype(np.float64)
 
     @property
     def has_grades(self) -> bool:
         """Whether an entry may be worth more or less than 1."""
-        return self.graded
+        return self.graded or self.truth.graded
 
     @cached_property
     def relevant_count(self) -> Floats:

@@ -51,10 +51,25 @@ class Evaluation:
 
     def by_user(self, name: str) -> UserTotals:
         """Return the metric in the form that the bootstrap resamples, which is small for any number of users."""
+        return self.unpooled(name).pooled()
+
+    def unpooled(self, name: str) -> UserTotals:
+        """Return `by_user` with every user apart."""
         metric = self._metrics.find(name)
         if not metric.can_be_headline:
             raise InputError(f"{metric.name} is only an extra column, and has no interval or paired test")
-        return self._terms(metric).by_user(self._groups).pooled()
+        return self._terms(metric).by_user(self._groups)
+
+    def user_values(self, name: str) -> Floats:
+        """Return each user's own value, or NaN for one who is left out."""
+        metric = self._metrics.find(name)
+        if not metric.is_mean:
+            raise InputError(
+                f"{metric.name} is not a mean over users or rows, so no user has a value of their own"
+            )
+        totals = self._terms(metric).by_user(self._groups)
+        means = totals.total / np.where(totals.weight > 0, totals.weight, np.nan)
+        return np.sqrt(means) if totals.root else means
 
     def curves(self) -> dict[str, dict[str, list[float]]]:
         """Return `roc` (lists `k`, `fpr`, `tpr`) and `precision_recall` (`k`, `recall`, `precision`).

@@ -31,6 +31,7 @@ class Truth:
     rating: NDArray[Any] | None = None
     groups: Groups | None = None  # what is resampled, if not the users
     empty_counts: bool = False  # whether a user with no relevant item counts 0, and is not left out
+    graded: bool = False  # whether a ranking gains an item's rating, and not just 1
 
     def __len__(self) -> int:
         return len(self.user)

@@ -235,10 +235,12 @@ class PublicFiles:
 
     def fresh_ratings(self, name: str) -> PublishedRatings:
         """Return "training" or "probe", for a caller that does not want its columns kept."""
-        file = PublishedFile(
+        return PublishedRatings(self.ratings_file(name), self.counts[name])
+
+    def ratings_file(self, name: str) -> PublishedFile:
+        return PublishedFile(
             f"{name}.csv", self.locate, mapped_ids=self.mapped_ids, roles=self.training_roles
         )
-        return PublishedRatings(file, self.counts[name])
 
     def optional_table(self, name: str) -> pl.DataFrame | None:
         """Read a small file as text, if the split has it."""

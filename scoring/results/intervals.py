@@ -16,10 +16,10 @@ from scoring.data.arrays import Floats
 from scoring.metrics import UserTotals
 
 CONFIDENCE = 0.95
-_TAILS = ((1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2)
+TAILS = ((1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2)
 _ENTRIES_PER_BLOCK = 256
 _DRAWS_PER_BLOCK = 1 << 14  # few enough to be counted in the processor's cache
-_ROUNDING = 1e-12  # scores this close, relative to their size, differ only by the order of their sums
+ROUNDING = 1e-12  # scores this close, relative to their size, differ only by the order of their sums
 
 
 @dataclass(frozen=True)
@@ -60,10 +60,10 @@ def bootstrap(
     """Return the uncertainty of each entry of a final board, in its order. The first ranked one is the winner."""
     if not totals:
         return []
-    scores = _resample(totals, seed, rounds)
+    scores = resample(totals, seed, rounds)
     if not scores.size:
         return [Uncertainty(math.nan, math.nan, 0.0, False)] * len(totals)
-    low, high = np.quantile(scores, _TAILS, axis=1)
+    low, high = np.quantile(scores, TAILS, axis=1)
     shares, tied = np.zeros(len(totals)), np.zeros(len(totals), dtype=bool)
     contenders = np.arange(len(totals)) if ranked is None else np.flatnonzero(ranked)
     if len(contenders):
@@ -71,7 +71,7 @@ def bootstrap(
         best = rivals.max(axis=0) if higher_is_better else rivals.min(axis=0)
         first = _gaps(rivals, best) == 0
         shares[contenders] = (first / first.sum(axis=0)).mean(axis=1)
-        below, above = np.quantile(_gaps(scores, rivals[0]), _TAILS, axis=1)
+        below, above = np.quantile(_gaps(scores, rivals[0]), TAILS, axis=1)
         tied = (below <= 0) & (above >= 0)
     return list(map(Uncertainty, low.tolist(), high.tolist(), shares.tolist(), tied.tolist()))
 
@@ -80,11 +80,11 @@ def compare(
     a: UserTotals, b: UserTotals, higher_is_better: bool, *, seed: str, rounds: int = 2000
 ) -> Comparison:
     """Test whether two entries on the same users differ by more than the choice of users would explain."""
-    scores = _resample([a, b], seed, rounds)
+    scores = resample([a, b], seed, rounds)
     if not scores.size:
         return Comparison(math.nan, math.nan, math.nan, math.nan, math.nan, 1.0, None)
     gaps = _gaps(scores[0], scores[1])
-    low, high = np.quantile(gaps, _TAILS).tolist()
+    low, high = np.quantile(gaps, TAILS).tolist()
     against = int(min((gaps <= 0).sum(), (gaps >= 0).sum()))
     better = None
     if not low <= 0 <= high:
@@ -102,15 +102,15 @@ def resolution(a: UserTotals, b: UserTotals, *, size_ratio: float) -> float:
     if users < 2 or size_ratio <= 0:
         return math.nan
     variance = np.square(a.influence() - b.influence()).sum() * users / (users - 1)
-    return NormalDist().inv_cdf(_TAILS[1]) * math.sqrt(variance / size_ratio)
+    return NormalDist().inv_cdf(TAILS[1]) * math.sqrt(variance / size_ratio)
 
 
 def _gaps(scores: Floats, other: Floats) -> Floats:
     gaps = scores - other
-    return np.where(np.abs(gaps) <= _ROUNDING * np.abs(other), 0.0, gaps)
+    return np.where(np.abs(gaps) <= ROUNDING * np.abs(other), 0.0, gaps)
 
 
-def _resample(totals: Sequence[UserTotals], seed: str, rounds: int) -> Floats:
+def resample(totals: Sequence[UserTotals], seed: str, rounds: int) -> Floats:
     """Score each entry (a row) in each round (a column). There are no columns if no user qualifies."""
     # Only the truth sets the weights, so they are the same for every entry.
     weight = totals[0].pooled().weight

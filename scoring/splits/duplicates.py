@@ -14,13 +14,24 @@ from scoring.splits.ordering import sort_order
 
 def drop_repeats(ratings: Ratings) -> tuple[Ratings, int]:
     """Return the ratings with one row for each pair, in their order, and the number of rows dropped."""
+    stale = _replaced_rows(ratings)
+    return (take_rows(ratings, _without(ratings, stale)) if len(stale) else ratings), len(stale)
+
+
+def latest_rows(ratings: Ratings) -> Integers:
+    """Return the rising numbers of the rows that `drop_repeats` keeps."""
+    return _without(ratings, _replaced_rows(ratings))
+
+
+def _replaced_rows(ratings: Ratings) -> Integers:
     order = sort_order(ratings.user, ratings.item)
-    stale = stale_rows(gather(ratings.user, order), gather(ratings.item, order), ratings.time, order)
-    if not len(stale):
-        return ratings, 0
+    return order[stale_rows(gather(ratings.user, order), gather(ratings.item, order), ratings.time, order)]
+
+
+def _without(ratings: Ratings, rows: Integers) -> Integers:
     keep = np.ones(len(ratings), bool)
-    keep[order[stale]] = False
-    return take_rows(ratings, np.flatnonzero(keep)), len(stale)
+    keep[rows] = False
+    return np.flatnonzero(keep)
 
 
 def take_rows(ratings: Ratings, rows: Integers) -> Ratings:

@@ -46,6 +46,10 @@ class Judge(ABC):
         """Undo `Predictions.columns`."""
 
     @abstractmethod
+    def glimpse(self, predictions: Predictions, rows: int) -> pl.DataFrame:
+        """Return the first predictions: `score`, and where the task has them `user`, `item` and a list's `owner`."""
+
+    @abstractmethod
     def key(self, files: Sequence[PublishedFile], settings: MetricSettings) -> Key:
         """Read the answers that some files hold together."""
 

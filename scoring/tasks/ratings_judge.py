@@ -58,6 +58,17 @@ class RatingsJudge(Judge):
         scores = Scores(columns["user"].to_numpy(), columns["item"].to_numpy(), score)
         return PairPredictions(self._on, [], scores, are_lists=True)
 
+    def glimpse(self, predictions: Predictions, rows: int) -> pl.DataFrame:
+        assert isinstance(predictions, PairPredictions)
+        scores, question = predictions.scores, self.question
+        user, item = (
+            question.users.text.gather(scores.user[:rows]),
+            question.items.text.gather(scores.item[:rows]),
+        )
+        return pl.DataFrame(
+            {"score": scores.score[:rows], "user": user, "item": item, "owner": scores.user[:rows]}
+        )
+
     def key(self, files: Sequence[PublishedFile], settings: MetricSettings) -> Key:
         columns = zip(*(file.columns("user", "item", "rating") for file in files), strict=True)
         user, item, rating = map(_joined, columns)

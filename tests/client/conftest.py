@@ -61,6 +61,7 @@ def site(serve, tmp_path, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOLDOUT_URL", site.url)
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setattr(time, "sleep", lambda seconds: None)
     monkeypatch.chdir(tmp_path)
     return site

@@ -10,6 +10,7 @@ import pytest
 from competition.services.setup import further_files, lifecycle
 from scoring.baselines.starter import starter_script
 from tests import brought, cast
+from tests.client.notebook import run_notebook
 from tests.competition.cli.running import holdout
 
 
@@ -35,6 +36,8 @@ def test_the_starter_predicts_what_the_reference_does(site, ann, monkeypatch, fi
     exec(script, {"__name__": "__main__"})
     reference = contest.submissions.get(team__model=contest.posed_task.reference)
     assert contest.submissions.get(user=ann).digest == reference.digest
+    run_notebook(contest, ann, site)
+    assert contest.submissions.get(message="The starter notebook").digest == reference.digest
 
 
 def test_a_participant_downloads_checks_and_submits(site, ann):

@@ -9,6 +9,7 @@ from django.db import connection
 from django.urls import reverse
 from django.utils import timezone
 
+from competition.http.client_wheel import wheel_name
 from competition.models import Competition, JoinRequest
 from competition.services.accounts import tokens
 from competition.services.entrants import teams
@@ -71,6 +72,7 @@ def by_token(method, *names, **rule):
 TABLE = {
     # The site.
     **each("GET", Rule(ANYONE), "home", "healthz", "api:openapi-json", "api:list_competitions"),
+    **each("GET", Rule(ANYONE), "api:get_client", "client_wheel"),
     **each("GET", Rule(NOBODY), "metrics"),
     **each("GET POST PUT DELETE", Rule(NOBODY), "api:api-root"),
     **each("POST", Rule(SIGNED_IN), "markdown_preview"),
@@ -97,7 +99,9 @@ TABLE = {
     **each("GET", Rule(ANYONE, exists=PUBLISHED), "invitation"),
     **each("POST", Rule(SIGNED_IN, exists=PUBLISHED), "invitation"),
     **each("POST", Rule(SIGNED_IN, PUBLISHED), "join", "api:join"),
-    **each("GET", Rule(INSIDERS), "download", "starter", "api:list_files", "api:get_file"),
+    **each(
+        "GET", Rule(INSIDERS), "download", "starter", "starter_notebook", "api:list_files", "api:get_file"
+    ),
     **each("GET", Rule(INSIDERS), "api:list_added_files"),
     **each("GET", Rule(INSIDERS, exists=PUBLISHED), "download_added", "api:get_added_file"),
     **each("GET", BOARD, "leaderboard", "api:get_leaderboard", "api:list_events"),
@@ -174,6 +178,7 @@ _WRITES = ('INSERT INTO "competition_', 'UPDATE "competition_', 'DELETE FROM "co
 _DATA_ROUTES = (
     "download",
     "starter",
+    "starter_notebook",
     "api:list_files",
     "api:get_file",
     "download_added",
@@ -265,6 +270,7 @@ class World:
     def ask(self, role, route, method, data):
         """Return the response, and the statements that changed any of Holdout's rows. All is then undone."""
         values = self.values | {"name": "items" if route.name.startswith("organiser:") else "probe.csv"}
+        values |= {"name": wheel_name()} if route.name == "client_wheel" else {}
         values |= {"name": "notes.txt"} if "added" in route.name else {}
         values |= self.stop_news if route.name == "stop_news" else {}
         data = data | {"team_id": values["team_id"]} if "until" in data else data

@@ -16,7 +16,7 @@ FULL_SYNC = 51
 AS_ON_WINDOWS = """
 import sys
 from competition.cli import main
-import httpx, rich.progress, zoneinfo, polars  # they choose their own code by the platform
+import httpx, tqdm, zoneinfo, polars  # they choose their own code by the platform
 sys.platform = "win32"
 sys.modules.update(dict.fromkeys(["fcntl", "resource", "pwd", "grp"]))
 import holdout_client.competition_commands, holdout_client.submission_commands

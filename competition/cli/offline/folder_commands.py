@@ -46,7 +46,14 @@ def baseline(options: Namespace) -> None:
     if options.out.resolve() in {path.resolve() for path in own}:
         raise InputError(f"{options.out} is one of the split's own files. Give --out another name")
     with progress_bar() as progress:
-        write_baseline(folder, options.model, options.out, on=options.on, progress=progress)
+        write_baseline(
+            folder,
+            options.model,
+            options.out,
+            on=options.on,
+            progress=progress,
+            settings=dict(options.model_settings),
+        )
     if options.json:
         print_json({"model": options.model, "on": options.on, "file": str(options.out)})
     elif options.out.is_file():

@@ -1,6 +1,6 @@
 """The arguments of the commands that need no server."""
 
-from argparse import Action, ArgumentParser, Namespace
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from functools import partial
 from pathlib import Path
 
@@ -43,6 +43,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--model", action=_OneValue, required=True, metavar="M", help=f"{_MODELS}; or sample")
     parser.add_argument("--out", type=Path, required=True, metavar="FILE", help=".csv, .csv.gz or .parquet")
     _add_public_set(parser)
+    _add_model_settings(parser)
 
     parser = add("check", folder_commands.check, "validate a submission, as the server would")
     _add_folder(parser)
@@ -58,10 +59,13 @@ def add_commands(commands: Commands) -> None:
     _add_metrics(parser)
     _add_curves(parser)
 
-    parser = add("compare", score_commands.compare, "test whether two models differ")
+    parser = add("compare", score_commands.compare, "test which of some models really differ")
     _add_folder(parser)
     parser.add_argument("a", type=Path, metavar="A", help="predictions")
     parser.add_argument("b", type=Path, metavar="B", help="other predictions")
+    parser.add_argument(
+        "more", type=Path, nargs="*", metavar="MORE", help="with three or more, each gets ranks"
+    )
     parser.add_argument("--on", choices=_SCORED_SETS, default="probe", help="the answers (%(default)s)")
     parser.add_argument("--metric", action=_OneValue, metavar="M", help="by default, the headline")
 
@@ -79,6 +83,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--model", action=_OneValue, required=True, metavar="M", help=_MODELS)
     parser.add_argument("--folds", type=int, default=10, metavar="N", help="default 10")
     parser.add_argument("--seed", default="0", metavar="TEXT", help="decides the folds (default 0)")
+    _add_model_settings(parser)
     _add_experiment_flags(parser)
 
     parser = add("verify", score_commands.verify, "check a revealed competition's results")
@@ -106,12 +111,34 @@ def _add_metrics(parser: ArgumentParser) -> None:
     )
 
 
+def _add_model_settings(parser: ArgumentParser) -> None:
+    help = "a setting of the model, such as factors=20; repeat it for more"
+    parser.add_argument(
+        "--with",
+        type=_setting,
+        action="append",
+        default=[],
+        dest="model_settings",
+        metavar="NAME=NUMBER",
+        help=help,
+    )
+
+
+def _setting(text: str) -> tuple[str, float]:
+    name, _, number = text.partition("=")
+    try:
+        return name.strip(), int(number) if number.strip().isdecimal() else float(number)
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} is not a name and a number, such as factors=20") from None
+
+
 def _add_curves(parser: ArgumentParser) -> None:
     parser.add_argument("--curves", action="store_true", help="also give the ROC and precision-recall curves")
 
 
 def _add_experiment_flags(parser: ArgumentParser) -> None:
     parser.add_argument("--items", type=Path, metavar="FILE", help="item genres, for --diversity genres")
+    parser.add_argument("--graded", action="store_true", help="ranking: gain an item's rating, not 1")
     _add_metrics(parser)
     flags.add_task_flags(parser)
     flags.add_metric_flags(parser)

@@ -76,7 +76,7 @@ def crossval(options: Namespace) -> None:
     from scoring.readers.items import read_items
     from scoring.readers.ratings_file import read_ratings
 
-    fit = cross_validation.reference_fit(options.model)
+    fit = cross_validation.reference_fit(options.model, dict(options.model_settings))
     item_notes: list[str] = []
     with progress_bar() as progress:
         settings = flags.read_settings(vars(options))
@@ -92,6 +92,7 @@ def crossval(options: Namespace) -> None:
             settings=flags.metric_settings(vars(options)),
             scale=options.scale,
             items=options.items and read_items(options.items, note=item_notes.append),
+            graded=options.graded,
             progress=part(progress, 0.1, 1),
         )
     item_notes = [Message("the items: ", note) for note in item_notes]

@@ -13,6 +13,7 @@ from scoring.data.errors import InputError
 
 if TYPE_CHECKING:
     from scoring.folder.split_folder import SplitFolder
+    from scoring.metrics import Metric, UserTotals
 
 _JUDGES = {"all": "Quiz and test together"}
 
@@ -58,6 +59,7 @@ def evaluate(options: Namespace) -> None:
         items=options.items,
         weights=options.weights,
         curves=options.curves,
+        graded=options.graded,
     )
     _print_metrics(options, result.metrics, result.left_out, result.notes, result.curves)
 
@@ -89,14 +91,13 @@ def _print_metrics(
 
 
 def compare(options: Namespace) -> None:
-    from scoring.results import intervals
-
     folder = open_folder(options.folder)
     if options.metric and (options.metric.lower() == "all" or len(flags.metric_list(options.metric)) > 1):
         raise InputError("compare tests one metric. Run it once for each, or see them all with `score`")
     metric = folder.task.metrics.find(options.metric or folder.task.default_metric)
     predicted, totals = _predicted_set(folder, options), []
-    for path in (options.a, options.b):
+    paths = [options.a, options.b, *options.more]
+    for path in paths:
         path.stat()  # a mistyped name needs no prefix
         try:
             predictions = folder.read_submission(path, predicted, metrics=[metric.name])
@@ -104,7 +105,35 @@ def compare(options: Namespace) -> None:
             raise InputError(f"{path}: ", error.message) from error
         remark(f"note on {path}", predictions.notes)
         totals.append(folder.evaluation(predictions, options.on).by_user(metric.name))
-    a, b = totals
+    if options.more:
+        _print_ranks(options, metric, list(map(str, paths)), totals)
+    else:
+        _print_difference(options, metric, totals[0], totals[1], owners=folder.task.owners)
+
+
+def _print_ranks(options: Namespace, metric: "Metric", files: list[str], totals: list["UserTotals"]) -> None:
+    from scoring.results.rank_intervals import place
+
+    placed = zip(files, place(totals, metric.higher_is_better, seed="compare"), strict=True)
+    rows = sorted(placed, key=lambda row: row[1].score, reverse=metric.higher_is_better)
+    if options.json:
+        print_json(
+            {"metric": metric.short_name, "models": [{"name": name, **asdict(row)} for name, row in rows]}
+        )
+        return
+    lines = []
+    for name, row in rows:
+        ranks = " to ".join(map(str, dict.fromkeys((row.rank_low, row.rank_high))))
+        lines.append((name, row.score, f"{cell(row.low)} to {cell(row.high)}", ranks))
+    print_table(lines, header=("file", metric.short_name, "95% interval", "could rank"))
+    print(f"\nThe ranks hold together with 95% confidence: {options.on} cannot rule out any within them.")
+
+
+def _print_difference(
+    options: Namespace, metric: "Metric", a: "UserTotals", b: "UserTotals", *, owners: str
+) -> None:
+    from scoring.results import intervals
+
     test = intervals.compare(a, b, metric.higher_is_better, seed="compare")
     if options.json:
         print_json({"metric": metric.short_name, **asdict(test), "significant": test.significant})
@@ -112,7 +141,6 @@ def compare(options: Namespace) -> None:
     interval = f"95% interval {cell(test.low)} to {cell(test.high)}, p = {test.p_value:.3f}"
     rows = [("A", test.a, options.a), ("B", test.b, options.b), ("A - B", test.difference, interval)]
     print_table(rows, header=("", metric.short_name, ""))
-    owners = folder.task.owners
     if test.better:
         print(
             f"\n{test.better.upper()} is better on {options.on}, by more than the choice of {owners} explains."

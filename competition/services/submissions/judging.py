@@ -4,6 +4,7 @@ An upload has no settings, so its errors and notes name none, and read alike on 
 """
 
 import logging
+from typing import Any
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
@@ -18,7 +19,7 @@ from competition.services.submissions import best_entries, last_call
 from scoring.data.errors import InputError
 from scoring.folder.split_folder import DamagedSplitError, Predictions, SplitFolder
 from scoring.metrics import Evaluation
-from scoring.results import ladder
+from scoring.results import hints, ladder
 from scoring.results.ranking import published_score
 
 TIME_LIMIT = 15 * 60
@@ -59,6 +60,8 @@ def score(submission: Submission) -> None:
         log.info("submission %s is invalid", submission.pk)
         return
     result |= _scores(folder, submission, predictions)
+    if not submission.team.model:
+        result["hints"] = _hints(folder, submission.competition, predictions, result.get("quiz_score"))
     with leases.finishing(submission, Submission.Status.SCORED) as competition:
         Submission.objects.filter(pk=submission.pk).update(**result)
         submission.refresh_from_db()
@@ -90,6 +93,13 @@ def _scores(folder: SplitFolder, submission: Submission, predictions: Prediction
             competition, quiz, folder.evaluation(parsed_predictions.load(folder, step), "quiz")
         )
     return board_fields(competition, quiz, None)
+
+
+def _hints(folder: SplitFolder, competition: Competition, predictions: Predictions, shown: Any) -> list[str]:
+    models = dict(competition.teams.exclude(model="").values_list("model", "best__quiz_score"))
+    floor = models.get("mean" if folder.task.predicts_values else "random")
+    scores = hints.Shown(shown, models.get(folder.task.reference), floor)
+    return hints.hints(folder, predictions, competition.headline, scores)
 
 
 def _unchoose(submission: Submission) -> None:

@@ -43,4 +43,4 @@ def score_again(competition: Competition, actor: audit.Actor, rows: QuerySet[Sub
 
 
 def _requeue(rows: QuerySet[Submission]) -> int:
-    return leases.restart(rows, quiz_score=None, quiz_extras={}, held_back=False, test_score=None)
+    return leases.restart(rows, quiz_score=None, quiz_extras={}, hints=[], held_back=False, test_score=None)

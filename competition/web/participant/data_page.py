@@ -1,15 +1,16 @@
-"""The data page, its files and the starter script."""
+"""The data page, its files and the starters."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from django.http import HttpResponse, HttpResponseBase
 
+from competition.http.client_wheel import wheel_url
 from competition.http.sending import send_file, send_text
 from competition.http.site_address import site_url
 from competition.services.files import stored_splits
 from competition.web.responses.pages import CompetitionRequest, competition_view, render_page
-from scoring.baselines.starter import starter_script
+from scoring.baselines.starter import python_lines, r_lines, starter_notebook, starter_script
 from scoring.splits import PROTOCOLS
 
 # In the order in which a newcomer needs them.
@@ -82,6 +83,9 @@ def describe_data(request: CompetitionRequest) -> HttpResponse:
             "checksums": "".join(f"{file.sha256}  {file.name}\n" for file in files),
             "run_starter": "pip install numpy pandas\npython starter.py",
             "script": _script(request),
+            "install": f"pip install {wheel_url(request)}",
+            "python_lines": python_lines(slug=slug, url=site_url(request)),
+            "r_lines": r_lines(slug=slug, url=site_url(request)),
             "commands": f"holdout login {site_url(request)}\nholdout download {slug}\n"
             f"holdout submit {slug} -f predictions.csv --wait",
         }
@@ -104,3 +108,17 @@ def download_added(request: CompetitionRequest, name: str) -> HttpResponseBase:
 def starter(request: CompetitionRequest) -> HttpResponse:
     request.visit.require_data()
     return send_text("starter.py", _script(request), "text/x-python")
+
+
+@competition_view("GET")
+def notebook(request: CompetitionRequest) -> HttpResponse:
+    request.visit.require_data()
+    competition = request.competition
+    text = starter_notebook(
+        task=competition.posed_task,
+        metric=competition.metric,
+        slug=competition.slug,
+        url=site_url(request),
+        wheel=wheel_url(request),
+    )
+    return send_text("starter.ipynb", text, "application/x-ipynb+json")

@@ -1,9 +1,9 @@
-"""The charts of the leaderboard and of a team's report."""
+"""The charts of the leaderboard, and of a team's submissions and report."""
 
 from datetime import datetime
 from typing import Any
 
-from competition.models import Competition, Team
+from competition.models import Competition, Submission, Team
 from competition.services.submissions import boards
 from competition.web.charts.bars import Bar, bar_chart
 from competition.web.charts.scales import Axis
@@ -28,6 +28,21 @@ def best_over_time(competition: Competition, records: list[Record], page: boards
         y=Axis(competition.headline.label),
         style="step",
         rules=[Rule("Reference", page.reference), Rule("Target", page.target, "target")],
+    )
+
+
+def own_scores(competition: Competition, rows: list[Submission]) -> str:
+    """Draw a team's shown quiz scores in the order of sending, once it has two. `rows` are newest first."""
+    shown = [row for row in reversed(rows) if row.quiz_score is not None and not row.late]
+    if len(shown) < 2:
+        return ""
+    points = [(row.created_at, row.quiz_score, f"No. {row.pk}: {row.quiz_score:.4f}") for row in shown]
+    return series_chart(
+        "Your team’s quiz scores",
+        [Series("Quiz score", points)],
+        x=Axis("Sent", zone=competition.zone),
+        y=Axis(competition.headline.label),
+        rules=[Rule("Reference", boards.reference_score(competition, boards.QUIZ))],
     )
 
 

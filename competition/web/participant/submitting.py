@@ -11,6 +11,7 @@ from competition.services.guards import access
 from competition.services.guards.errors import NotFound, Refusal, WrongState
 from competition.services.submissions import accepting, boards, finals, quota
 from competition.web.participant.leaderboard import find_team_row
+from competition.web.participant.result_charts import own_scores
 from competition.web.responses import pages
 from competition.web.responses.pages import CompetitionRequest, competition_view, render_page, signed_in
 from competition.web.responses.refusals import NOT_TAKEN, from_upload_widget
@@ -114,6 +115,7 @@ def history(request: CompetitionRequest) -> HttpResponse:
         "competition/submissions",
         pager=pages.paginate(request, rows),
         finals=picked,
+        chart=own_scores(competition, rows),
         repeated_finals=finals.repeat_warning(row for row in rows if row.pk in picked),
         pending=any(row.is_pending for row in rows),
         places_left=competition.max_finals - sum(row.chosen for row in rows),

@@ -2,6 +2,7 @@
 
 from django.urls import include, path
 
+from competition.http import client_wheel
 from competition.web.participant import (
     course_pages,
     data_page,
@@ -21,6 +22,7 @@ _competition = [
     path("data/<str:name>", data_page.download, name="download"),
     path("added/<str:name>", data_page.download_added, name="download_added"),
     path("starter.py", data_page.starter, name="starter"),
+    path("starter.ipynb", data_page.notebook, name="starter_notebook"),
     path("leaderboard/", leaderboard.leaderboard, name="leaderboard"),
     path("leaderboard/<int:team_id>/", final_results.team_report, name="report"),
     path("milestones/<int:milestone_id>/", course_pages.milestone_board, name="milestone"),
@@ -40,6 +42,7 @@ _competition = [
 
 urlpatterns = [
     path("", home.home, name="home"),
+    path("client/<str:name>", client_wheel.send_wheel, name="client_wheel"),
     path("markdown/", markdown_preview.preview, name="markdown_preview"),
     path("join/<slug:code>/", overview.invitation, name="invitation"),
     path("c/<slug:slug>/", include(_competition)),

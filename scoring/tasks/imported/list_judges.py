@@ -130,6 +130,14 @@ class _ListJudge(QueryJudge):
     def restore(self, columns: pl.DataFrame) -> Predictions:
         return ListPredictions.of_columns(self._on, columns)
 
+    def glimpse(self, predictions: Predictions, rows: int) -> pl.DataFrame:
+        assert isinstance(predictions, ListPredictions)
+        lists = predictions.lists
+        cells = np.arange(min(rows, len(lists.item)))
+        owner = np.searchsorted(lists.starts, cells, side="right") - 1
+        score = -cells if lists.tied is None else -np.cumsum(~lists.tied[:rows], dtype=np.int64)
+        return pl.DataFrame({"score": score, "item": lists.ids.gather(lists.item[:rows]), "owner": owner})
+
     def key(self, files: Sequence[PublishedFile], settings: MetricSettings) -> Key:
         rows, schema = self._key_rows(files), self._schema
         if schema.from_log:  # whose split has left out the events with too low a rating
@@ -253,7 +261,7 @@ class FreeListJudge(_ListJudge):
             sent.table.origin.note(
                 f"dropped {what} that the user already has in the public files; those below moved up"
             )
-        deepest = max((_depth(parse_metric(name)) for name in metrics if name != ALL), default=0)
+        deepest = max((depth(parse_metric(name)) for name in metrics if name != ALL), default=0)
         if short := int(np.count_nonzero(lists.lengths < deepest)):
             sent.table.origin.note(
                 f"{short:,} of {len(lengths):,} lists have fewer than the {deepest:,} items that the metric looks at"
@@ -317,9 +325,9 @@ class FreeListJudge(_ListJudge):
         return np.sort(np.concatenate(pairs))
 
 
-def _depth(metric: Metric) -> int:
+def depth(metric: Metric) -> int:
     """Return how far a metric looks down every list. The parts of a sum may each need another length."""
-    return min((_depth(summand) for _, summand in metric.summands), default=metric.k or 0)
+    return min((depth(summand) for _, summand in metric.summands), default=metric.k or 0)
 
 
 def _note_repeats(sent: SentLists) -> None:

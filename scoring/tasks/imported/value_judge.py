@@ -55,6 +55,13 @@ class ValueJudge(QueryJudge):
     def restore(self, columns: pl.DataFrame) -> Predictions:
         return ValuePredictions(self._on, [], columns["score"].to_numpy())
 
+    def glimpse(self, predictions: Predictions, rows: int) -> pl.DataFrame:
+        assert isinstance(predictions, ValuePredictions)
+        schema, scores = self._schema, predictions.values[:rows]
+        roles = {"user": schema.user, "item": schema.item} if len(schema.values) == 1 else {}
+        ids = {role: self.queries.column(name).cells(slice(rows)) for role, name in roles.items() if name}
+        return pl.DataFrame({"score": scores, **ids})
+
     def key(self, files: Sequence[PublishedFile], settings: MetricSettings) -> Key:
         rows, names = self._key_rows(files), self._schema.values
         answers = np.column_stack([rows.frame[name].to_numpy() for name in names])

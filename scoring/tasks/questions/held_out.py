@@ -1,7 +1,7 @@
 """Lining predictions up with any held-out ratings, where no split has published a question or a catalogue."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -78,6 +78,7 @@ def match_candidates(held_out: HeldOut) -> Matched:
     rows = _read_lists(held_out)
     if rows.value_column is None and len(rows) == len(rows.table):
         raise InputError("there is no column of scores. Write the columns user,item,prediction")
+    rows = _each_answer_once(held_out, rows)
     matched = question, _, truth, scores = _match_rows(held_out, rows, seen=[])
     size = len(question.items)
     absent = search(pair_keys(scores.user, scores.item, size), pair_keys(truth.user, truth.item, size)) < 0
@@ -89,6 +90,26 @@ def match_candidates(held_out: HeldOut) -> Matched:
         cause = Message("Score each held-out item among its negatives. For lists, use ", _FOR_LISTS)
         raise faults.missing("pair", examples, int(absent.sum()), _TRUTH, cause)
     return matched
+
+
+def _each_answer_once(held_out: HeldOut, rows: Rows) -> Rows:
+    """Drop the second row of a held-out item that was drawn as its own negative too, if it has the same score."""
+    assert rows.user is not None and rows.item is not None
+    if rows.source is not None or not np.isfinite(rows.value).all():
+        return rows
+    users, items = Ids(held_out.user), Ids(held_out.item)
+    answers = pair_keys(users.find(held_out.user), items.find(held_out.item), len(items))
+    keys = pair_keys(users.match(rows.user)[0], items.match(rows.item)[0], len(items))
+    right = np.flatnonzero(np.isin(keys, answers))
+    scored = pl.DataFrame({"key": keys[right], "value": rows.value[right]}).to_struct()
+    if not len(again := right[~scored.is_first_distinct().to_numpy()]):
+        return rows
+    rows.note(
+        f"{counted(len(again), 'row')} repeated a held-out item with the same score "
+        f"(first on {rows.where(again[0])}). Each such item counts once, so its user has one candidate fewer"
+    )
+    kept = np.delete(np.arange(len(rows)), again)
+    return replace(rows, user=rows.user[kept], item=rows.item[kept], value=rows.value[kept], source=kept)
 
 
 def match_lists(held_out: HeldOut) -> Matched:

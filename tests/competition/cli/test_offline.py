@@ -126,6 +126,45 @@ def test_compare_tells_a_real_difference_from_none(here):
     assert "cannot tell them apart" in holdout("compare", "s", "bias.csv", "bias.csv").out
 
 
+def test_compare_gives_many_files_their_ranks(here):
+    files = "mean.csv", "bias.csv", "./bias.csv"
+    models = holdout("compare", "s", *files, "--json").json["models"]
+    assert [(row["rank_low"], row["rank_high"]) for row in models] == [(1, 2), (1, 2), (3, 3)]
+    assert models[2]["name"] == "mean.csv" and "1 to 2" in holdout("compare", "s", *files).out
+
+
+def test_a_model_takes_settings(here, tmp_path):
+    damped = "--model", "bias", "--with", "user_damping=1e6", "--with", "item_damping=1000000"
+    holdout("baseline", "s", *damped, "--on", "probe", "--out", tmp_path / "damped.csv")
+    assert pd.read_csv(tmp_path / "damped.csv")["prediction"].std() < 0.001
+    rmse = holdout("crossval", RATINGS, *damped, "--folds", "2", "--json").json["metrics"]["rmse"]["mean"]
+    assert rmse == pytest.approx(pd.read_csv(RATINGS)["rating"].std(), abs=0.005)
+    assert (
+        "Choose from: neighbours"
+        in holdout("crossval", RATINGS, "--model", "knn", "--with", "k=5", status=1).err
+    )
+
+
+def test_lists_gain_their_ratings_on_request(tmp_path):
+    (truth := tmp_path / "truth.csv").write_text("user,item,rating\n1,7,1\n1,8,2\n")
+    (lists := tmp_path / "lists.csv").write_text("user,item,rank\n1,7,1\n1,8,2\n")
+    command = (
+        "evaluate",
+        "--truth",
+        truth,
+        "--predictions",
+        lists,
+        "--task",
+        "topn",
+        "--metric",
+        "ndcg@1",
+        "--json",
+    )
+    assert [
+        holdout(*command, *flag).json["metrics"]["ndcg@1"] for flag in ([], ["--graded"])
+    ] == pytest.approx([1, 1 / 3])
+
+
 def test_crossval_gives_each_fold_with_its_cost():
     found = holdout("crossval", RATINGS, "--folds", "3", "--model", "mean", "--json").json
     rmse = found["metrics"]["rmse"]
