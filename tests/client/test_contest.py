@@ -24,7 +24,7 @@ from competition.services.setup import further_files, lifecycle, rules
 from holdout_client import Competition, progress_bars
 from scoring.tasks import TASKS
 from tests import brought, cast
-from tests.client.notebook import run_notebook
+from tests.client.notebook import page, run_notebook
 from tests.client.test_faults import cut_off
 
 
@@ -39,8 +39,8 @@ def flat(client, value=3.5):
 
 def offered(contest, person, site, start):
     """Return the code on the Data page that starts with some text."""
-    page = cast.browser(person).get(f"/c/{contest.slug}/data/", headers={"host": site.address}).text
-    return html.unescape(re.search(rf"<code>({re.escape(start)}.*?)</code>", page, re.DOTALL)[1])
+    text = page(site, person, f"/c/{contest.slug}/data/").text
+    return html.unescape(re.search(rf"<code>({re.escape(start)}.*?)</code>", text, re.DOTALL)[1])
 
 
 def test_a_frame_gets_the_score_of_a_hand_calculation_and_is_charged_once(contest, client):
@@ -105,7 +105,7 @@ def test_each_refusal_is_one_exception_of_its_own(contest, client):
     refusal(invalid, "Keep the ids beside", lambda: client.submit(frame["prediction"].to_numpy()))
     rules.change(contest, "olga", daily_limit=1)
     client.submit(frame)
-    refusal(holdout_client.QuotaError, "today", lambda: client.submit(flat(client, 3)))
+    refusal(holdout_client.QuotaError, "daily limit of 1", lambda: client.submit(flat(client, 3)))
     cast.close(contest)
     refusal(holdout_client.NotOpenError, "closed", lambda: client.submit(flat(client, 3)))
 

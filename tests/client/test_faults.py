@@ -7,7 +7,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from holdout_client import submission_commands
+from holdout_client import receipts
 from tests import cast
 from tests.competition.cli.running import holdout
 
@@ -125,7 +125,7 @@ def test_the_wait_outlasts_an_outage_but_not_a_long_one(contest, predictions, wi
     number = holdout("submit", "rating", "-f", predictions, "--json").json["id"]
     wire.spoil(str(number), *[httpx.ConnectError("down")] * (2 * ATTEMPTS + 1))
     with monkeypatch.context() as patch:
-        patch.setattr(submission_commands, "_LONGEST_OUTAGE_SECONDS", -1)
+        patch.setattr(receipts, "_LONGEST_OUTAGE_SECONDS", -1)
         refusal = holdout("submit", "rating", "-f", predictions, "--wait", status=1).err
     assert f"Submission {number} was accepted" in refusal
     out = holdout("submit", "rating", "-f", predictions, "--wait").out
