@@ -16,7 +16,8 @@ _BROKEN_PIPE = 141  # and for SIGPIPE
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one of the participant's commands."""
-    parser, commands = new_parser("holdout-client", "Enter competitions for recommender systems.")
+    about = "Enter competitions for recommender systems. To check, score or verify offline, install Holdout itself."
+    parser, commands = new_parser("holdout-client", about)
     arguments.add_commands(commands)
     options = parser.parse_args(argv)
     return run(partial(options.run, options))

@@ -11,8 +11,8 @@ from typing import Any
 import pandas as pd
 
 from holdout_client import competition_commands, credentials, frames, public_files
-from holdout_client.errors import ClientError, NotFoundError
-from holdout_client.output import cell, local_time
+from holdout_client.errors import ClientError, NotFoundError, NotOpenError, UnreachableError
+from holdout_client.output import cell, local_time, remark
 from holdout_client.progress_bars import progress_bar
 from holdout_client.receipts import Receipt, as_html, require_valid, wait_for_score
 
@@ -47,10 +47,10 @@ class Competition:
         *,
         folder: str | os.PathLike[str] | None = None,
     ) -> None:
-        with credentials.connect(url, token) as client:
-            self.slug, self.url = slug, client.url
-        self._connect = partial(credentials.connect, self.url, token)
-        self.folder = Path(folder) if folder else _cache_folder(self.url, slug)
+        self.slug, (self.url, found) = slug, credentials.account(url, token)
+        # A token that was found stays, whoever logs in on this machine later.
+        self._connect = partial(credentials.connect, self.url, found or token)
+        self.folder = Path(folder).expanduser() if folder else _cache_folder(self.url, slug)
 
     def __repr__(self) -> str:
         return f"Competition({self.slug!r}, url={self.url!r})"
@@ -93,7 +93,16 @@ class Competition:
     def download(self, name: str) -> Path:
         """Return the path of a public file, which is fetched unless it is here and has the right checksum."""
         with self._connect() as client, progress_bar() as progress:
-            listed = public_files.list_files(client, self.slug)
+            try:
+                listed = public_files.list_files(client, self.slug)
+            except UnreachableError:
+                if kept := public_files.checked_copy(self.folder, (name, f"{name}.csv")):
+                    remark(
+                        "note",
+                        [f"the server does not answer, so this is the {kept.name} that was fetched before"],
+                    )
+                    return kept
+                raise
             if own := next((each for each in (name, f"{name}.csv") if each in listed), None):
                 public_files.download_files(client, self.slug, self.folder, [own], progress)
                 return self.folder / own
@@ -126,7 +135,7 @@ class Competition:
         route, aside = ("competitions", self.slug, "submissions"), ""
         with self._connect() as client, tempfile.TemporaryDirectory() as scratch:
             if isinstance(predictions, str | os.PathLike):
-                path = Path(predictions)
+                path = Path(predictions).expanduser()
             else:
                 path, aside = Path(scratch, "predictions.csv.gz"), " (line 2 is the frame's first row)"
                 frames.write_submission(predictions, path)
@@ -147,7 +156,12 @@ class Competition:
         """Choose a submission as a final, or with `drop` take it out."""
         number = submission.id if isinstance(submission, Receipt) else submission
         with self._connect() as client:
-            row = client.ask("DELETE" if drop else "PUT", "submissions", number, "final")
+            if client.ask("GET", "submissions", number)["competition"] != self.slug:
+                raise NotFoundError(f"submission {number} belongs to another competition")
+            try:
+                row = client.ask("DELETE" if drop else "PUT", "submissions", number, "final")
+            except NotOpenError as refusal:  # which the server also gives when every place is taken
+                raise ClientError(str(refusal)) from None
         return Receipt.of(row, self.details()["metric"])
 
     def leaderboard(self, board: str | None = None) -> pd.DataFrame:

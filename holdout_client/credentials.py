@@ -6,7 +6,7 @@ import os
 import sys
 import tempfile
 from argparse import Namespace
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -52,15 +52,19 @@ def saved_path() -> Path:
 
 
 def connect(url: str | None = None, token: str | None = None) -> closing[Client]:
-    """Return a client, perhaps with no token. What is not given comes from the environment, or else from a login."""
+    return closing(Client(*account(url, token)))
+
+
+def account(url: str | None = None, token: str | None = None) -> tuple[str, str]:
+    """Return a server and a token, which may be empty. What is not given comes from the environment, or a login."""
     saved = Saved.load()
     given = url or os.environ.get("HOLDOUT_URL") or saved.url
     if not given:
         raise ClientError("no server is set. Run `holdout login URL`, or set HOLDOUT_URL and HOLDOUT_TOKEN")
     url = _parse_url(given)
-    return closing(
-        Client(url, _parse_token(token or _token_in_environment(url) or saved.tokens.get(url, "")))
-    )
+    if token is None:
+        token = _token_in_environment(url) or saved.tokens.get(url, "")
+    return url, _parse_token(token)
 
 
 def _token_in_environment(url: str) -> str:
@@ -69,16 +73,23 @@ def _token_in_environment(url: str) -> str:
     return os.environ.get("HOLDOUT_TOKEN", "") if is_for_it else ""
 
 
-def login(url: str) -> str:
-    """Ask for a token and save it, unless one that works is set or saved. Return its owner's username."""
+def login(url: str, *, again: bool = False) -> None:
+    """Ask for a token and save it, unless one that works is set or saved. `again` asks all the same."""
     url = _parse_url(url)
-    try:
-        with connect(url) as client:
-            return client.ask("GET", "me")["username"]
-    except TokenError:
-        if _token_in_environment(url):  # which would come before a saved one
-            raise
-    return _check_and_save(url, getpass.getpass(_PROMPT.format(url)))
+    if _token_in_environment(url):  # which comes before a saved one
+        print(f"Logged in as {_owner(url)}, by HOLDOUT_TOKEN.")
+        return
+    if not again:
+        with suppress(TokenError):
+            print(f"Logged in as {_owner(url)}. If that is not you, run login({url!r}, again=True).")
+            return
+    username = _check_and_save(url, getpass.getpass(_PROMPT.format(url)))
+    print(f"Logged in as {cell(username)}. The token is saved in {saved_path()}.")
+
+
+def _owner(url: str) -> str:
+    with connect(url) as client:
+        return cell(client.ask("GET", "me")["username"])
 
 
 def run_login(options: Namespace) -> None:

@@ -42,8 +42,8 @@ def write_submission(frame: object, path: Path) -> None:
         frame = frame.to_frame(frame.name or "prediction")
     if not isinstance(frame, pd.DataFrame):
         raise InvalidSubmissionError(
-            f"give a pandas frame or a file's path, not a {type(frame).__name__}. Keep the ids beside the "
-            "predictions, as in load('qualifying').assign(prediction=values)"
+            f"give a pandas frame or a file's path: this {type(frame).__name__} names no ids. Keep the ids beside "
+            "the predictions, as in load('qualifying').assign(prediction=values)"
         )
     in_index = [name for name in frame.index.names if name is not None and name not in frame.columns]
     table = frame.reset_index(in_index) if in_index else frame.copy(deep=False)

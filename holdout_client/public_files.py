@@ -6,6 +6,7 @@ import json
 import re
 import shutil
 import zlib
+from collections.abc import Iterable
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -38,6 +39,19 @@ def manifest_checksums(folder: Path) -> dict[str, str]:
         return dict(manifest["checksums"])
     except (ValueError, LookupError, TypeError, RecursionError):
         raise ClientError(f"the server's {MANIFEST} is damaged. Tell the organiser") from None
+
+
+def checked_copy(folder: Path, names: Iterable[str]) -> Path | None:
+    """Return the first of some files that a folder holds unchanged, by its own manifest."""
+    if not (folder / MANIFEST).is_file():
+        return None
+    known = manifest_checksums(folder)
+    kept = (
+        name
+        for name in names
+        if name == MANIFEST or (name in known and checksum(folder / name) == known[name])
+    )
+    return next((folder / name for name in kept), None)
 
 
 def list_files(client: Client, slug: str) -> dict[str, dict[str, Any]]:

@@ -52,7 +52,8 @@ class Receipt:
         again = (
             ". The server had these predictions already, so they used no more quota" if self.duplicate else ""
         )
-        yield f"Submission {self.id} is {self.status}{again}"
+        final = ", and is a final" if self.final else ""
+        yield f"Submission {self.id} of team {cell(self.team)} is {self.status}{final}{again}"
         if self.status not in PENDING:
             yield from score_lines(asdict(self), self.metric)
         yield from (f"Hint: {cell(hint)}" for hint in self.hints)

@@ -187,4 +187,6 @@ def test_the_sites_wheel_is_light_and_takes_a_newcomer_to_a_score(tmp_path):
             browser.get("/c/own/starter.ipynb").raise_for_status().content
         )
         run("jupyter", "execute", "--inplace", "starter.ipynb")
-        assert "<strong>Submission 3 is scored</strong>" in (tmp_path / "starter.ipynb").read_text()
+        assert (
+            "<strong>Submission 3 of team ann is scored</strong>" in (tmp_path / "starter.ipynb").read_text()
+        )

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from scoring.api import splitting
 from scoring.api.frames import (
     column_names,
+    id_texts,
     own_ids,
     to_ratings,
 )
@@ -132,7 +133,11 @@ def _joined(training: pd.DataFrame, test: pd.DataFrame) -> pd.DataFrame:
     """Put a fold's test rows under its training rows, with the columns that both have."""
     names = column_names(training)
     test = test.rename(columns={name: names.get(role, name) for role, name in column_names(test).items()})
-    return pd.concat([training, test], join="inner")
+    frame = pd.concat([training, test], join="inner")
+    for name in (names["user"], names["item"]):
+        if frame[name].dtype == object and training[name].dtype != test[name].dtype:
+            frame[name] = id_texts(frame[name]).to_numpy()  # or a model would take 7 and "7" for two ids
+    return frame
 
 
 def _rounds(model: str | Predictor, folds: list[_Pair], *, free_lists: bool) -> Iterator[Round]:
@@ -142,6 +147,9 @@ def _rounds(model: str | Predictor, folds: list[_Pair], *, free_lists: bool) -> 
         parts = np.split(np.arange(len(frame)), [len(training)])
         known, hidden = (rows[latest_rows(take_rows(coded, rows))] for rows in parts)
         notes = overlap_notes(take_rows(coded, hidden), take_rows(coded, known), free_lists=free_lists)
+        for role, codes in (("user", coded.user), ("item", coded.item)):
+            if not np.isin(codes[hidden], codes[known]).any():
+                notes.append(f"no {role} of the test rows is in training. Do both use the same ids?")
         if repeats := len(frame) - len(known) - len(hidden):
             notes.append(f"{counted(repeats, 'row')} repeated a pair; the latest was kept")
         warn(*(Message(f"fold {number}: ", note) for note in notes))
@@ -151,6 +159,10 @@ def _rounds(model: str | Predictor, folds: list[_Pair], *, free_lists: bool) -> 
 def _fit_of(model: str | Predictor, ratings: pd.DataFrame, coded: Ratings) -> Fit:
     if isinstance(model, str):
         return reference_fit(model)
+    if hasattr(model, "default_prediction"):
+        raise InputError(
+            "a Surprise model cannot learn from a frame. Fit it yourself, and give its test() to evaluate"
+        )
     if isinstance(model, type) or not all(
         callable(getattr(model, name, None)) for name in ("fit", "predict")
     ):

@@ -14,7 +14,7 @@ from scoring.api.frames import (
     id_texts,
 )
 from scoring.api.keywords import known_keywords, listed
-from scoring.api.other_libraries import predictions_frame, rows_frame
+from scoring.api.other_libraries import predictions_frame, truth_of
 from scoring.api.prediction_frames import submission_frame
 from scoring.api.side_frames import side_tables
 from scoring.api.truth import truth_ratings
@@ -150,9 +150,9 @@ class _Judge:
     """A truth, read once for any number of models."""
 
     def __init__(self, truth: Any, side: SideTables, task: str | None, users: Iterable[Any] | None) -> None:
-        self._given, self._frame = truth, rows_frame(truth)
+        self._users = None if users is None else list(users if pd.api.types.is_list_like(users) else [users])
+        self._given, self._frame = truth, truth_of(truth, self._users)
         self._ratings, self._side, self._task = truth_ratings(self._frame), side, task
-        self._users = None if users is None else list(users)
 
     def score(self, predictions: Any, **keywords: Any) -> Result:
         task = find_task(self._task)

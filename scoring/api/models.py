@@ -63,6 +63,7 @@ class ReferenceModel:
 
     def predict(self, pairs: pd.DataFrame) -> Values:
         """Return a value for each row, in order. Users and items that were not in training get the fallback."""
+        pairs = rows_frame(pairs)
         model, names = self._fitted(), column_names(pairs)
         return model.predict(
             _codes(pairs[names["user"]], self._user_ids), _codes(pairs[names["item"]], self._item_ids)

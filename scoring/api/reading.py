@@ -12,6 +12,7 @@ from scoring.api.warning import warn
 from scoring.data.phrases import counted
 from scoring.data.settings import ReadSettings
 from scoring.readers import ratings_file as files
+from scoring.readers.negatives import candidate_rows
 from scoring.splits.duplicates import drop_repeats
 
 
@@ -79,8 +80,7 @@ def read_negatives(path: str | PathLike[str]) -> tuple[pd.DataFrame, pd.DataFram
     Each line is a user, their held-out item and the negatives, as in `(0,25) 1064 174`. An item that a line
     repeats is a candidate once, and a warning says so.
     """
-    rows = read_ratings(path, layout="lists", keep_repeats=True)
-    rows.attrs.clear()
+    rows = pd.DataFrame({column.name: _ids(column) for column in candidate_rows(Path(path))})
     truth, again = rows.drop_duplicates("user"), rows[rows.duplicated()]
     if len(again):
         warn(

@@ -23,6 +23,8 @@ def dcg(case: Case, k: int) -> Terms:
     if case.has_grades and case.settings.gain == "exponential":
         if case.graded:
             require_small_exponent(case.context.rating_scale)
+        elif case.truth.graded:
+            require_small_exponent((0, gains.max()))
         # A hidden rating may exceed the public scale, and an error would give that away.
         gains = np.exp2(np.minimum(gains, LARGEST_EXPONENT)) - 1
     return Terms.of_users(_dcg(case, gains, k), case.per_user(gains) > 0)

@@ -21,9 +21,6 @@ _SEVERAL = r"^\[(.*,.*|\s*\d+\s+\d[\d\s]*)\]$"
 CODES = r"^\S*\d\S*(\s+\S*\d\S*)*$"
 _WORD = r"""[^\s,;"'\[\]]+"""
 
-# A line of published negatives starts with its user and their held-out item, as in "(0,25) 1064 174".
-_FIRST_PAIR = r"^\s*\(([^()]+)\)"
-
 
 def holds_lists(table: Table, roles: Roles, *, one_id_a_cell: str | None) -> bool:
     """Say whether the item column holds lists. An id may have spaces or brackets too, so those alone do not say so.
@@ -83,7 +80,7 @@ def users_and_items(tables: Iterator[Table]) -> Generator[Table, None, None]:
     for number, table in enumerate(tables):
         table.origin.ragged, table.origin.format = False, "lists"
         lines = pl.concat_str([table.text(at) for at in range(table.width)], separator=" ", ignore_nulls=True)
-        words = pl.select(lines.str.replace(_FIRST_PAIR, "$1").str.extract_all(_WORD)).to_series()
+        words = pl.select(lines.str.extract_all(_WORD)).to_series()
         if not number and len(words) and all(is_heading(word) or names_lists(word) for word in words[0]):
             table, words = table.rows_from(1), words[1:]
         items = words.list.slice(1)

@@ -27,8 +27,8 @@ UNRELATED_VALUES = (
     "apart from their ids, or are your model's own numbers for users and items mixed up with the published ids?"
 )
 UNRELATED_ORDER = (
-    "the rankings are unrelated to what training suggests: much-used items come no higher than rare ones. Were the "
-    "scores shuffled apart from their ids, or are your model's own numbers for items mixed up with the published ids?"
+    "the rankings are unrelated to what training suggests. Were the scores shuffled apart from their ids, are your "
+    "model's own numbers for items mixed up with the published ids, or does it ignore how much each item is used?"
 )
 UPSIDE_DOWN_VALUES = (
     "the predictions look upside down: they are high where training suggests low. Is a sign reversed?"
@@ -80,6 +80,8 @@ def hints(folder: SplitFolder, predictions: Predictions, metric: Metric, shown: 
         found += _value_hints(folder, rows)
     elif not task.predicts_values and popularity_helps and SAME_LISTS not in found:
         found += _order_hints(folder, rows, near_floor=near_floor)
+        if not found and score is not None and floor is not None and score > floor - margin / 20:
+            found.append(UNRELATED_ORDER)
     return found
 
 
@@ -104,12 +106,11 @@ def _order_hints(folder: SplitFolder, rows: pl.DataFrame, *, near_floor: bool) -
     if (items := _summaries(folder).get("item")) is None:
         return
     known = rows.join(items, on="item", maintain_order="left")
-    if 2 * len(known) < len(rows):
+    if 2 * len(known) < len(rows) or len(known) < _FEWEST_ROWS:
         return
     ranks = known.select(pl.col("score", "popularity").rank().over("owner"), "owner")
     centred = ranks.select((pl.exclude("owner") - pl.exclude("owner").mean()).over("owner"))
-    if (related := _correlation(centred["score"], centred["popularity"])) is None:
-        return
+    related = _correlation(centred["score"], centred["popularity"]) or 0
     # Items that are picked at random have a popularity of 0.5 on average. Given candidates were not picked.
     level = known["popularity"].to_numpy().mean() if folder.task.free_lists else 0.5
     if related < -_RELATED_ORDER or (near_floor and level < 0.35):
@@ -123,7 +124,10 @@ def _list_hints(folder: SplitFolder, rows: pl.DataFrame, metric: Metric, *, is_s
         return
     lengths, wanted = rows.group_by("owner").len()["len"].to_numpy(), depth(metric)
     if (usual := int(np.median(lengths))) < 0.8 * wanted:
-        yield f"the lists are too short: a typical one has {usual:,} of the {wanted:,} items that the metric looks at"
+        yield (
+            f"the lists are too short: a typical one has {usual:,} of the {wanted:,} items that the metric looks at, "
+            "after any that do not count were dropped"
+        )
     distinct = rows["item"].unique()
     if (
         len(lengths) < 10

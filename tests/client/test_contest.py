@@ -19,6 +19,7 @@ import pandas as pd
 import pytest
 
 import holdout_client
+from competition.services.accounts import tokens
 from competition.services.entrants import teams
 from competition.services.setup import further_files, lifecycle, rules
 from holdout_client import Competition, progress_bars
@@ -125,13 +126,32 @@ def test_the_environments_token_goes_only_to_its_own_server(site, contest, monke
     assert "Authorization" not in wire.requests[0].headers
 
 
-def test_login_asks_once(site, contest, monkeypatch):
-    typed = [os.environ["HOLDOUT_TOKEN"]]
+def test_login_asks_once_and_a_second_person_takes_over_no_open_notebook(site, contest, monkeypatch, capsys):
+    typed = [tokens.issue(cast.user("bob"), "tests"), os.environ["HOLDOUT_TOKEN"]]
     monkeypatch.delenv("HOLDOUT_TOKEN")
     monkeypatch.setattr(getpass, "getpass", lambda prompt: typed.pop())
-    assert [holdout_client.login(site.url), holdout_client.login(site.url), Competition("rating").join()] == [
-        "ann"
-    ] * 3
+    holdout_client.login(site.url)
+    anns = Competition("rating")
+    holdout_client.login(site.url)
+    assert "Logged in as ann. If that is not you" in capsys.readouterr().out
+    holdout_client.login(site.url, again=True)
+    assert (anns.join(), Competition("rating").join()) == ("ann", "bob")
+
+
+def test_a_final_of_another_competition_is_not_chosen(client):
+    receipt = client.submit(flat(client))
+    with pytest.raises(holdout_client.NotFoundError, match="another competition"):
+        Competition("topn").select(receipt)
+    assert not client.submissions()["final"].any()
+
+
+def test_only_an_unchanged_copy_loads_while_the_server_is_down(client, wire):
+    path, rows = client.download("probe"), len(client.load("probe"))
+    wire.spoil("files", *[httpx.ConnectError("down")] * 100)
+    assert len(Competition("rating").load("probe")) == rows
+    path.write_text("user\n1\n")
+    with pytest.raises(holdout_client.UnreachableError):
+        client.load("probe")
 
 
 def test_other_peoples_text_stays_text_in_a_notebook(contest, ann, client):

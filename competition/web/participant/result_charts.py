@@ -13,6 +13,7 @@ from scoring.metrics import parse_metric
 Record = tuple[datetime, float, str]  # when a best score was sent, the score and its team
 
 _PLOTTED_TEAMS = 200
+_FARTHEST = 1.5
 _CURVES = {
     "roc": ("ROC curve", {"fpr": "False positive rate", "tpr": "True positive rate"}),
     "precision_recall": ("Precision against recall", {"recall": "Recall", "precision": "Precision"}),
@@ -33,17 +34,22 @@ def best_over_time(competition: Competition, records: list[Record], page: boards
 
 def own_scores(competition: Competition, rows: list[Submission]) -> str:
     """Draw a team's shown quiz scores in the order of sending, once it has two. `rows` are newest first."""
-    shown = [row for row in reversed(rows) if row.quiz_score is not None and not row.late]
-    if len(shown) < 2:
+    reference = boards.reference_score(competition, boards.QUIZ)
+    shown = [
+        (row.pk, row.quiz_score) for row in reversed(rows) if row.quiz_score is not None and not row.late
+    ]
+    points = [(place, score, f"No. {pk}: {score:.4f}") for place, (pk, score) in enumerate(shown, start=1)]
+    title = "Your team’s quiz scores"
+    # An error has no upper bound, and one on the wrong scale would flatten all others.
+    if reference and not competition.headline.higher_is_better:
+        near = [point for point in points if point[1] <= _FARTHEST * reference]
+        if 2 <= len(near) < len(points):
+            title, points = f"{title}, without {len(points) - len(near):,} far above the reference", near
+    if len(points) < 2:
         return ""
-    points = [(row.created_at, row.quiz_score, f"No. {row.pk}: {row.quiz_score:.4f}") for row in shown]
-    return series_chart(
-        "Your team’s quiz scores",
-        [Series("Quiz score", points)],
-        x=Axis("Sent", zone=competition.zone),
-        y=Axis(competition.headline.label),
-        rules=[Rule("Reference", boards.reference_score(competition, boards.QUIZ))],
-    )
+    # Reaching 5 keeps the ticks whole.
+    x, y = Axis("In the order sent", low=0, high=5), Axis(competition.headline.label)
+    return series_chart(title, [Series("Quiz score", points)], x=x, y=y, rules=[Rule("Reference", reference)])
 
 
 def quiz_against_test(competition: Competition, mine: boards.Row | None) -> str:

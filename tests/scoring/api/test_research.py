@@ -159,3 +159,36 @@ def test_a_positive_among_its_published_negatives_counts_once(tmp_path):
     )
     with pytest.raises(scoring.InputError, match="only once"):
         scoring.evaluate(truth, pd.concat([scored, scored.query("item == 25").assign(score=0)]), **keywords)
+
+
+@pytest.mark.parametrize("line", ["1\t25\t5\t978824351", "(1,3)\t1,064", "(1,3)", "(0,3)\t8"])
+def test_a_line_that_is_no_users_negatives_is_refused(tmp_path, line):
+    (tmp_path / "negatives").write_text(f"(0,25)\t7\n{line}\n")
+    with pytest.raises(scoring.InputError, match=r"^line 2"):
+        scoring.read_negatives(tmp_path / "negatives")
+
+
+def test_some_users_are_scored_alone_in_each_form_that_implicit_gives():
+    truth, one = csr_matrix([[1, 0], [0, 1], [1, 0]]), (np.array([0, 1]), np.array([0.9, 0.1]))
+    for lists, users in ((one, 1), ({1: one}, [1]), (tuple(map(np.atleast_2d, one)), [1])):
+        with pytest.warns(UserWarning, match="left out 2 users"):
+            assert scoring.evaluate(truth, lists, task="topn", metrics="mrr", users=users) == {"mrr": 0.5}
+
+
+def test_grades_too_large_for_a_power_are_refused():
+    with pytest.raises(scoring.InputError, match="would overflow"):
+        scoring.evaluate(csr_matrix([[2000, 5]]), {0: [0, 1]}, task="topn", metrics="dcg@2", graded=True)
+
+
+def test_a_model_sees_one_kind_of_id_in_a_given_fold():
+    class Recall:
+        def fit(self, training):
+            self.known = training.set_index("item")["rating"]
+
+        def predict(self, pairs):
+            return pairs["item"].map(self.known).fillna(0).to_numpy()
+
+    training = pd.DataFrame({"user": [1], "item": [7], "rating": [4]})
+    with pytest.warns(UserWarning, match="no user of the test rows is in training"):
+        found = scoring.cross_validate(Recall(), folds=[(training, training.assign(user="2", item="7"))])
+    assert found["rmse"].tolist() == [0]

@@ -98,6 +98,19 @@ def test_random_lists_are_unrelated_and_one_list_for_all_is_alike(contest_of):
     ] * 2
 
 
+def test_the_rarest_items_are_upside_down(contest_of):
+    contest = contest_of("topn")
+    counts = (
+        pl.read_csv(contest.folder.path("public/training.csv")).group_by("item").len().sort("len", "item")
+    )
+    rare = counts.head(len(counts) // 4)["item"]
+    users = contest.entry("popular")["user"].unique(maintain_order=True)
+    rows = [(user, item, rank) for user in users for rank, item in enumerate(rare.sample(10, seed=user), 1)]
+    assert contest.hints(pl.DataFrame(rows, ["user", "item", "rank"], orient="row"))[1] == [
+        hints.UPSIDE_DOWN_ORDER
+    ]
+
+
 @pytest.mark.parametrize("task", TASKS)
 def test_the_reference_models_get_none(contest_of, task):
     contest = contest_of(task)
