@@ -1,6 +1,8 @@
 """What `Server.call` does on a server's database, inside `holdout manage shell`."""
 
 import io
+import time
+from pathlib import Path
 
 from django.core.management import call_command
 from django.utils import timezone
@@ -28,6 +30,22 @@ def session(username: str) -> str:
     browser = Client()
     browser.force_login(User.objects.get(username=username))
     return browser.session.session_key or ""
+
+
+def time_draft(ratings: str, task: str) -> float:
+    """Make a draft of a ratings file, which is used up, and return the seconds that its split's job takes."""
+    from competition.services.files.uploads import Upload
+    from competition.services.setup import drafts, plans
+    from competition.services.workers import job_runner
+    from scoring.data.settings import SplitSettings
+
+    organiser = User.objects.create_user("organiser", may_create=True)
+    draft = drafts.create(organiser, "draft", "Draft", Upload(Path(ratings), "ratings.csv"))
+    job_runner.finish_job(draft, Job.Kind.PREVIEW)
+    drafts.request_split(draft, organiser, plans.Plan(split=SplitSettings(task=task)))
+    started = time.perf_counter()
+    job_runner.finish_job(draft, Job.Kind.SPLIT)
+    return time.perf_counter() - started
 
 
 def start_reveal() -> None:

@@ -4,7 +4,10 @@ from collections.abc import Iterable
 from typing import Annotated, Literal
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.views.decorators.gzip import gzip_page
+from django.views.decorators.http import conditional_page
 from ninja import Query, Router, Status
+from ninja.decorators import decorate_view
 
 from competition.api.auth import TOKEN_OPTIONAL, caller, organised, visitor, with_board
 from competition.api.schemas import (
@@ -126,6 +129,7 @@ def get_added_file(request: HttpRequest, slug: str, name: str) -> HttpResponseBa
 
 
 @router.get("/competitions/{slug}/leaderboard", response=answers(BoardOut, 403, 409), **TOKEN_OPTIONAL)
+@decorate_view(conditional_page, gzip_page)
 def get_leaderboard(
     request: HttpRequest,
     slug: str,

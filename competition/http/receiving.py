@@ -16,9 +16,11 @@ from django.http.multipartparser import MultiPartParserError
 from django.utils.deprecation import MiddlewareMixin
 from django.views.decorators.csrf import csrf_exempt, csrf_protect
 
+from competition import storage
 from competition.http import View
-from competition.services.files.uploads import CANNOT_STORE, Upload
-from competition.services.guards.errors import Refusal, TooLarge, Unavailable
+from competition.runtime import senders
+from competition.services.files.uploads import CANNOT_STORE, DISK_FULL, Upload
+from competition.services.guards.errors import OverLimit, Refusal, TooLarge, Unavailable
 
 _FORM_OVERHEAD = 64 * 1024
 _MOST_TO_DRAIN = 256 * 2**20
@@ -41,6 +43,20 @@ def read_body(request: HttpRequest, limit: int) -> None:
         return
     if not length:
         raise Refusal("The upload does not say how long it is. Send it with a Content-Length header.")
+    try:
+        storage.require_space(length)
+    except storage.DiskFull as error:
+        log.error("refused an upload: %s", error)
+        raise Unavailable(DISK_FULL) from None
+    # By user too, who may have many tokens.
+    with senders.counted((getattr(request, "auth", None) or request.user).pk) as is_within:
+        if not is_within:
+            senders.stop_listening(request.META)
+            raise OverLimit(senders.TOO_MANY)
+        _parse(request, length)
+
+
+def _parse(request: HttpRequest, length: int) -> None:
     request.upload_handlers = [TemporaryFileUploadHandler(request)]
     try:
         request.FILES  # noqa: B018 (reading the attribute parses the body)

@@ -72,7 +72,7 @@ class Submission(Leased):
     message = models.CharField(max_length=500, blank=True)
     late = models.BooleanField(default=False)
 
-    file = models.CharField(max_length=200)  # empty once archiving has dropped it
+    file = models.CharField(max_length=200)  # empty once it is found invalid, or archiving has dropped it
     file_name = models.CharField(max_length=200)
     size = models.BigIntegerField()
     sha256 = models.CharField(max_length=64)

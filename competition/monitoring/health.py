@@ -24,5 +24,7 @@ def healthz(request: HttpRequest) -> JsonResponse:
         except (DatabaseError, OSError) as error:
             log.warning("health check of the %s: %s", name, error)
             parts[name] = "failing"
+            if storage.means_full(error):
+                parts["cause"] = "the disk is full"
     status = 503 if "failing" in parts.values() else 200
     return JsonResponse(parts, status=status)

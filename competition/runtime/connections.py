@@ -18,6 +18,8 @@ from wsgiref.types import InputStream, StartResponse, WSGIApplication, WSGIEnvir
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
 
+from competition.runtime.senders import stop_listening
+
 POOL_SIZE = 6
 # A body up to this size is read before a connection is borrowed. A larger one waits for its view to ask.
 _SMALL_BODY = 64 * 1024
@@ -84,8 +86,9 @@ def release_connection() -> Iterator[None]:
 class _Body(io.RawIOBase):
     """A large body. The request holds no connection from the first read to the last."""
 
-    def __init__(self, stream: InputStream, length: int, loan: _Loan) -> None:
-        self._stream, self._left, self._loan = stream, length, loan
+    def __init__(self, environ: WSGIEnvironment, length: int, loan: _Loan) -> None:
+        self._stream: InputStream = environ["wsgi.input"]
+        self._environ, self._left, self._loan = environ, length, loan
 
     def read(self, size: int = -1) -> bytes:
         self._loan.release()
@@ -93,6 +96,9 @@ class _Body(io.RawIOBase):
         size = self._left if size < 0 else size
         try:
             data = self._stream.read(size)
+        except OSError:
+            stop_listening(self._environ)  # or each later read would wait as long again
+            raise
         finally:
             self._left -= len(data)
             if not data or self._left <= 0:
@@ -119,7 +125,7 @@ class PooledApplication:
         announced = environ.get("CONTENT_LENGTH") or ""
         length = int(announced) if announced.isdecimal() else 0
         if length > _SMALL_BODY:
-            environ["wsgi.input"] = _Body(environ["wsgi.input"], length, loan)
+            environ["wsgi.input"] = _Body(environ, length, loan)
         elif length:
             environ["wsgi.input"] = io.BytesIO(environ["wsgi.input"].read(length))
         try:

@@ -1,6 +1,7 @@
-"""The scheduler: the sweep every few seconds, and housekeeping every hour. Several may run at once."""
+"""The scheduler: the sweep, housekeeping, and a reveal that no worker is free for. Several may run at once."""
 
 import logging
+import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from django.db import InterfaceError, OperationalError, connection
 from competition import storage
 from competition.services.accounts import rate_limits
 from competition.services.queue import mail_delivery
-from competition.services.workers import sweep
+from competition.services.workers import job_runner, sweep
 
 log = logging.getLogger(__name__)
 
@@ -53,6 +54,11 @@ def _sweep() -> None:
         Path(settings.HEARTBEAT_FILE).touch()
 
 
+def _run_held_up_reveal() -> None:
+    if job := job_runner.held_up_reveal():
+        job_runner.run_next(job)
+
+
 def delete_expired_data() -> None:
     storage.clear_stale_scratch()
     call_command("clearsessions")
@@ -60,11 +66,18 @@ def delete_expired_data() -> None:
 
 
 def run() -> None:
+    # In a thread, since a reveal can take minutes. A worker of its own would be idle nearly always.
+    reveals = Chore("a reveal beside another job", _run_held_up_reveal, sweep.INTERVAL_SECONDS)
+    threading.Thread(target=_repeat, args=[[reveals]], daemon=True).start()
     chores = [
         Chore("the sweep", _sweep, sweep.INTERVAL_SECONDS),
         Chore("the sweep of the outbox", mail_delivery.sweep, sweep.INTERVAL_SECONDS),
         Chore("housekeeping", delete_expired_data, 3600),
     ]
+    _repeat(chores)
+
+
+def _repeat(chores: list[Chore]) -> None:
     while True:
         for chore in chores:
             chore.run_if_due()

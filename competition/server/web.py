@@ -12,7 +12,7 @@ from gunicorn import glogging, util
 from gunicorn.app.base import BaseApplication
 from gunicorn.workers.gthread import ThreadWorker
 
-from competition.runtime import logs
+from competition.runtime import logs, senders
 from competition.server import lifeline
 
 log = logging.getLogger(__name__)
@@ -73,7 +73,7 @@ class _Server(BaseApplication):
         from competition.wsgi import application
 
         get_resolver().url_patterns  # noqa: B018 (imports the views, which the first visitor would wait for)
-        return _without_head_bodies(application)
+        return _without_head_bodies(senders.limited(application))
 
 
 def run(descriptor: int, processes: int) -> None:

@@ -3,7 +3,9 @@
 Every failure, of a disk or of a bucket, is an OSError.
 """
 
+import errno
 import logging
+import os
 import shutil
 import tempfile
 import time
@@ -23,9 +25,14 @@ if TYPE_CHECKING:
 
 # Longer than any job may run.
 _STALE_SECONDS = 25 * 60 * 60
-_LEAST_FREE_BYTES = 16 * 2**20
+# Left for the database, which may be on the same disk.
+_RESERVED_BYTES = 128 * 2**20
 
 log = logging.getLogger(__name__)
+
+
+class DiskFull(OSError):
+    """Too little is free to write more."""
 
 
 @cache
@@ -88,10 +95,30 @@ def prepare() -> None:
     _backend().prepare()
 
 
+def require_space(size: int = 0) -> None:
+    """Raise DiskFull unless the data directory can take so many more bytes."""
+    if shutil.disk_usage(settings.SCRATCH_DIR).free - size < _RESERVED_BYTES:
+        raise DiskFull("the data directory's disk is full")
+
+
+def is_full() -> bool:
+    with suppress(OSError):
+        return shutil.disk_usage(settings.SCRATCH_DIR).free < _RESERVED_BYTES
+    return False
+
+
+def means_full(error: BaseException | None) -> bool:
+    """Say whether an error, or one behind it, is a full disk's. Polars gives only the words of that."""
+    while error is not None:
+        if isinstance(error, DiskFull) or os.strerror(errno.ENOSPC) in str(error):
+            return True
+        error = error.__cause__ or error.__context__
+    return False
+
+
 def check() -> None:
     """Raise OSError unless an upload could be received and stored now."""
-    if shutil.disk_usage(settings.SCRATCH_DIR).free < _LEAST_FREE_BYTES:
-        raise OSError("the data directory's disk is full")
+    require_space()
     tempfile.TemporaryFile(dir=settings.SCRATCH_DIR).close()
     _backend().check()
 

@@ -114,6 +114,10 @@ class Model(ABC):
         """Return scores that put the items in the order that every user gets, if the model has such an order."""
         return None
 
+    def starts(self, users: Codes, items: int) -> Codes | None:
+        """Return where each user's list starts in the order of `item_scores`, going round, if not at its top."""
+        return None
+
     @abstractmethod
     def _fit(self, progress: Progress) -> None: ...
 

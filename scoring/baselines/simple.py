@@ -6,6 +6,9 @@ from scoring.baselines.model import Codes, Model, Values
 from scoring.data.chunks import tally
 from scoring.data.progress import Progress
 
+# Beyond this, a random list is a stretch of one shuffled catalogue, since scoring every pair would take minutes.
+_MOST_SCORED_ITEMS = 20_000
+
 
 class Mean(Model):
     summary = "The mean of all ratings"
@@ -34,6 +37,12 @@ class Random(Model):
         # A function of the pair, so that asking twice or in another order gives the same answer.
         share = (self._user_bits[user] | np.uint64(1)) * self._item_bits[item] / 2.0**64
         return share if self.data.ranking else self.data.onto_scale(share)
+
+    def item_scores(self) -> Values | None:
+        return self._item_bits / 2.0**64 if self.data.n_items > _MOST_SCORED_ITEMS else None
+
+    def starts(self, users: Codes, items: int) -> Codes:
+        return (self._user_bits[users] % np.uint64(items)).astype(np.int64)
 
 
 class Popular(Model):

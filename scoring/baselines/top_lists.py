@@ -27,8 +27,10 @@ def top_lists(
         had = seen[users[block]][:, catalogue]
         if shared is None:
             places = _best_unseen(model.table(users[block])[:, catalogue], had, length)
-        else:
+        elif (starts := model.starts(users[block], len(catalogue))) is None:
             places = _first_unseen(had, length)
+        else:
+            places = _next_unseen(had, length, starts)
         row, column = np.nonzero(places < len(catalogue))
         yield users[block][row], catalogue[places[row, column]], column + 1
 
@@ -43,6 +45,15 @@ def _best_unseen(scores: np.ndarray, had: "csr_array", length: int) -> Codes:
     order = np.argsort(-np.take_along_axis(scores, places, axis=1), axis=1, kind="stable")
     places = np.take_along_axis(places, order, axis=1)
     return np.where(np.take_along_axis(scores, places, axis=1) > -np.inf, places, scores.shape[1])
+
+
+def _next_unseen(had: "csr_array", length: int, starts: Codes) -> Codes:
+    """Return each row's first empty columns from its own start, going round."""
+    columns = had.shape[1]
+    had.indices[:] = (had.indices - np.repeat(starts, np.diff(had.indptr))) % columns
+    had.has_sorted_indices = False
+    places = _first_unseen(had, length)
+    return np.where(places < columns, (places + starts[:, None]) % columns, columns)
 
 
 def _first_unseen(had: "csr_array", length: int) -> Codes:

@@ -13,6 +13,9 @@ from scoring.data.checksums import file_sha256
 from scoring.data.errors import InputError
 
 CANNOT_STORE = "The server cannot store files just now. Nothing was changed; please try again shortly."
+DISK_FULL = (
+    "The server's disk is full, so it cannot store this. Nothing was changed. Please tell the organisers."
+)
 
 log = logging.getLogger(__name__)
 

@@ -29,6 +29,7 @@ from scoring.results.intervals import resolution
 
 _COMPRESSIBLE = (".csv", ".txt")
 _QUICK_TO_FIT = 500_000  # training rows
+_QUICK_TO_TABULATE = 400_000_000  # cells: `knn` sets each item beside every other, and beside every user
 
 
 @dataclass(frozen=True)
@@ -98,8 +99,10 @@ def _resolution(
     counts, totals = folder.manifest.counts, []
     # The floor model differs from the reference far more than entries do from each other, and so overstates it.
     rival = plan.references[-1]
-    if counts["training"] <= _QUICK_TO_FIT:
-        rival = next(name for name in ("mf", "knn") if name in models_for(folder.task))
+    fitting, sizes = models_for(folder.task), report["sizes"]
+    is_narrow = sizes["items"] * max(sizes["items"], sizes["users"]) <= _QUICK_TO_TABULATE
+    if counts["training"] <= _QUICK_TO_FIT and ("mf" in fitting or is_narrow):
+        rival = next(name for name in ("mf", "knn") if name in fitting)
     for index, model in enumerate((plan.references[0], rival)):
         progress(f"Trying the {model} model on probe", index / 2)
         write_baseline(folder, model, scratch / "probe.csv", on="probe")

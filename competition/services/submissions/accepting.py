@@ -62,7 +62,9 @@ def require_size(competition: Competition, upload: Upload) -> None:
         raise TooLarge(f"The file is larger than this competition's limit of {limit:,} bytes.")
 
 
-def _admit(competition: Competition, user: User, sha256: str, late: bool) -> tuple[Team, Submission | None]:
+def _admit(
+    competition: Competition, user: User, sha256: str, size: int, late: bool
+) -> tuple[Team, Submission | None]:
     """Refuse what the rules refuse. Return the user's team, and its earlier copy of the file if there is one."""
     team = access.require_team(user, competition)
     copies = team.submissions.filter(sha256=sha256, late=late).exclude(status=Submission.Status.FAILED)
@@ -77,6 +79,7 @@ def _admit(competition: Competition, user: User, sha256: str, late: bool) -> tup
         raise WrongState(f"{refusal} {arrived}", moment=refusal.moment) from None
     if earlier is None:
         quota.require_room(competition, team)
+        quota.require_space(team, size, size_limit(competition))
     return team, earlier
 
 
@@ -87,14 +90,14 @@ def accept(
     if len(message) > MAX_MESSAGE_LENGTH or "\0" in message:
         raise Refusal(f"A message is text of at most {MAX_MESSAGE_LENGTH} characters.", field="message")
     require_size(competition, upload)
-    sha256 = file_sha256(upload.path)
+    sha256, size = file_sha256(upload.path), upload.path.stat().st_size
     # Asked first without the lock, so that a refused or repeated file is never stored.
-    _, earlier = _admit(competition, user, sha256, late)
+    _, earlier = _admit(competition, user, sha256, size, late)
     if earlier:
         return Accepted(earlier, duplicate=True)
     file = uploads.store_with_checksum(competition.new_file_name("submissions"), upload.path, sha256=sha256)
     with uploads.discarded_if_refused(file.name), locked(competition.pk) as competition:
-        team, earlier = _admit(competition, user, sha256, late)
+        team, earlier = _admit(competition, user, sha256, size, late)
         if earlier:
             storage.discard_on_commit(file.name)
             return Accepted(earlier, duplicate=True)

@@ -57,6 +57,9 @@ def score(submission: Submission) -> None:
     except InputError as error:
         with leases.finishing(submission, Submission.Status.INVALID, storable(str(error))):
             _unchoose(submission)
+            if not submission.digest:  # it has never had a score, and its receipt is all that is needed of it
+                Submission.objects.filter(pk=submission.pk).update(file="")
+                storage.discard_on_commit(submission.file)
         log.info("submission %s is invalid", submission.pk)
         return
     result |= _scores(folder, submission, predictions)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
 from django.conf import settings
+from django.db.models import Q, Sum
 from django.utils import timezone
 
 from competition.models import Competition, Membership, Submission, Team
@@ -16,6 +17,7 @@ from competition.services.guards import audit, deadlines
 from competition.services.guards.errors import OverLimit, WrongState
 
 _INVALID_WINDOW_MINUTES = 10
+_LEAST_QUEUED_BYTES = 256 * 2**20
 
 
 @dataclass(frozen=True)
@@ -94,6 +96,22 @@ def require_room(competition: Competition, team: Team) -> None:
         raise OverLimit(
             f"Your team has sent {settings.INVALID_UPLOAD_LIMIT} invalid files in {_INVALID_WINDOW_MINUTES} "
             "minutes. Wait a little, and try the file with `holdout check` first."
+        )
+
+
+def require_space(team: Team, size: int, size_limit: int) -> None:
+    """Refuse an upload that would leave a team with too much in the queue, or stored."""
+    sizes = team.submissions.exclude(file="").aggregate(
+        stored=Sum("size", default=0), queued=Sum("size", default=0, filter=Q(status__in=Submission.PENDING))
+    )
+    if sizes["queued"] + size > max(_LEAST_QUEUED_BYTES, 2 * size_limit):
+        raise OverLimit(
+            "Your team has too much waiting to be scored. Send this once those have their scores."
+        )
+    if sizes["stored"] + size > settings.TEAM_STORAGE_BYTES:
+        raise OverLimit(
+            f"Your team's files would take more than the {settings.TEAM_STORAGE_BYTES:,} bytes that one team may "
+            "store. Compress this one, or ask the organisers."
         )
 
 

@@ -4,8 +4,9 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 
+from competition import storage
 from competition.models import Competition, Job, Submission
 from competition.services.guards.errors import NotFound, Refusal
 from competition.services.guards.storable import storable
@@ -18,6 +19,9 @@ from scoring.data.errors import InputError
 from scoring.data.progress import Progress, silent
 
 TIME_LIMIT = 24 * 60 * 60
+# Their files are removed when they stop, so another try would only fill the disk again.
+_FILL_THE_DISK = (Job.Kind.SPLIT, Job.Kind.BUNDLE)
+_DISK_FULL = "The server's disk is too full for this. Try again once its administrator has freed some space."
 
 _HANDLERS: dict[str, Callable[[Job, Progress], None]] = {
     Job.Kind.PREVIEW: drafts.run_preview,
@@ -29,8 +33,17 @@ _HANDLERS: dict[str, Callable[[Job, Progress], None]] = {
 
 
 def waiting() -> QuerySet[Job]:
-    """Return the jobs that can run now, those that have not had a turn first."""
-    return leases.ready(Job.objects.all()).order_by(F("not_before").asc(nulls_first=True), "created_at")
+    """Return the jobs that can run now: reveals, and then those that have not had a turn."""
+    jobs_in_turn = F("not_before").asc(nulls_first=True), "created_at"
+    return (
+        leases.ready(Job.objects.all()).alias(later=~Q(kind=Job.Kind.REVEAL)).order_by("later", *jobs_in_turn)
+    )
+
+
+def held_up_reveal() -> Job | None:
+    """Return a reveal that would have to wait for a worker's other job, if there is one."""
+    reveal = waiting().filter(kind=Job.Kind.REVEAL).first()
+    return reveal if reveal and Job.objects.filter(status=Job.ACTIVE).exists() else None
 
 
 def run_next(only: Job | None = None, progress: Progress = silent) -> bool:
@@ -45,11 +58,18 @@ def _run(job: Job, progress: Progress) -> None:
     def to_both(stage: str, share: float) -> None:
         to_pages(stage, share)
         progress(stage, share)
+        if job.kind in _FILL_THE_DISK:
+            storage.require_space()
 
     try:
         _HANDLERS[job.kind](job, to_both)
-    except InputError as error:
-        leases.finish(job, Job.Status.INVALID, storable(for_page(error.message)))
+    except Exception as error:
+        if job.kind in _FILL_THE_DISK and storage.means_full(error):
+            leases.finish(job, Job.Status.FAILED, _DISK_FULL)
+        elif isinstance(error, InputError):
+            leases.finish(job, Job.Status.INVALID, storable(for_page(error.message)))
+        else:
+            raise
 
 
 def finish_scoring(competition: Competition) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.http import HttpResponse
 
+from competition import storage
 from competition.http import View
 from competition.services.guards import access
 from competition.services.guards.errors import Forbidden
@@ -63,6 +64,7 @@ def render_tab(request: OrganiserRequest, name: str, **context: Any) -> HttpResp
     waiting = request.competition.join_requests.filter(declined=False).count()
     tabs = _TABS_OF_A_DRAFT if request.competition.is_draft else _TABS
     context = {"here": name, **context, "tabs": tabs, "waiting_to_join": waiting, "notices": ()}
+    context["disk_is_full"] = storage.is_full()
     return pages.render_page(request, f"organiser/{name}", **context)
 
 

@@ -153,3 +153,12 @@ def test_every_error_is_a_detail_in_words(api, path, status):
 def test_a_body_that_is_no_multipart_form_is_refused_in_words(api, body):
     response = api.post(f"{PRIZE}/submissions", body, "application/x-www-form-urlencoded; charset=latin-1")
     assert (response.status_code, "multipart" in response.json()["detail"]) == (400, True)
+
+
+def test_the_board_is_compressed_and_costs_a_poll_no_body_until_it_changes(contest, player, api):
+    packed = api.get(f"{PRIZE}/leaderboard", headers={"Accept-Encoding": "gzip"})
+    assert gzip.decompress(packed.content) == api.get(f"{PRIZE}/leaderboard").content
+    seen = {"Accept-Encoding": "gzip", "If-None-Match": packed["ETag"]}
+    assert api.get(f"{PRIZE}/leaderboard", headers=seen).status_code == 304
+    cast.submit(contest, player)
+    assert api.get(f"{PRIZE}/leaderboard", headers=seen).status_code == 200

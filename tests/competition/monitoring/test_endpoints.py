@@ -21,7 +21,10 @@ def test_a_full_disk_is_unhealthy(client, monkeypatch):
     full = shutil.disk_usage("/")._replace(free=0)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: full)
     response = client.get("/healthz")
-    assert (response.status_code, response.json()) == (503, {"database": "ok", "storage": "failing"})
+    assert (response.status_code, response.json()) == (
+        503,
+        {"database": "ok", "storage": "failing", "cause": "the disk is full"},
+    )
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.linear_model import Ridge
 
-from scoring.baselines import MODELS, bias, factors, knn, model, top_lists
+from scoring.baselines import MODELS, bias, factors, knn, model, simple, top_lists
 from scoring.baselines.model import Training
 
 
@@ -105,3 +105,20 @@ def test_lists_are_a_plain_sort_of_the_unseen_items(name, seed, length, monkeypa
         expected += [(user, item, rank) for rank, item in enumerate(unseen[:length], start=1)]
     found = top_lists.top_lists(fitted, users, catalogue, length)
     assert [row for block in found for row in zip(*block, strict=True)] == expected
+
+
+@pytest.mark.parametrize(("seed", "length"), [(1, 1), (2, 3), (4, 50)])
+def test_random_lists_of_a_wide_catalogue_go_round_one_shuffled_order(seed, length, monkeypatch):
+    monkeypatch.setattr(simple, "_MOST_SCORED_ITEMS", 0)
+    data = training(seed, density=0.2 * seed, ranking=True)
+    fitted, users, seen = (
+        MODELS["random"](data),
+        np.arange(data.n_users),
+        set(zip(data.user, data.item, strict=True)),
+    )
+    order, expected = np.argsort(-fitted.item_scores()), []
+    for user, start in enumerate(starts := fitted.starts(users, data.n_items)):
+        unseen = [item for item in np.roll(order, -start) if (user, item) not in seen]
+        expected += [(user, item, rank) for rank, item in enumerate(unseen[:length], start=1)]
+    found = top_lists.top_lists(fitted, users, np.arange(data.n_items), length)
+    assert [row for block in found for row in zip(*block, strict=True)] == expected and len(set(starts)) > 3
