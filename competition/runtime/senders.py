@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-MOST_AT_ONCE = 32  # in each web process
+MOST_AT_ONCE = 64  # in each web process, which has 500 threads
 TOO_MANY = f"You have {MOST_AT_ONCE} uploads under way. Wait for them to end, and send this one again."
 
 _under_way: Counter[Hashable] = Counter()

@@ -71,7 +71,10 @@ def test_no_request_meets_a_server_error_or_an_answer_outside_the_schema(applica
         if mode == schemathesis.GenerationMode.NEGATIVE and not breakable:
             continue
         for_organisers = operation.definition.raw.get("description", "").startswith("For organisers")
-        headers[operation.label] = {"Authorization": f"Bearer {secrets[for_organisers]}"}
+        headers[operation.label] = {
+            "Authorization": f"Bearer {secrets[for_organisers]}",
+            "Accept-Encoding": "identity",
+        }
         if for_organisers and "GET" not in operation.label:
             succeeded.add(
                 operation.label

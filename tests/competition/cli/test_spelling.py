@@ -22,7 +22,9 @@ def settings_named_in(path):
 def test_every_setting_that_the_library_names_is_a_flag():
     (commands,) = build_parser()._subparsers._group_actions
     flags = {flag for parser in commands.choices.values() for flag in parser._option_string_actions}
-    named = {name for path in (ROOT / "scoring").rglob("*.py") for name in settings_named_in(path)}
+    # No command goes through the Python API, whose keywords need not all be flags.
+    paths = set((ROOT / "scoring").rglob("*.py")) - set((ROOT / "scoring/api").glob("*.py"))
+    named = {name for path in paths for name in settings_named_in(path)}
     assert "columns" in named
     assert {as_flag(Setting(name)) for name in named} - flags == set()
 

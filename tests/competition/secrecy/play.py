@@ -43,6 +43,8 @@ class Play:
 
     def __init__(self, task, leaderboard, caplog, *, route_names=None):
         self.caplog = caplog
+        if task in ("sampled", "topn"):  # what the other two roles see differs by no task
+            self.roles = ("visitor", "player", "organiser")
         self.routes = [route for route in routes() if route_names is None or route.name in route_names]
         self.people = {
             name: cast.user(name, email=f"{name}@example.org") for name in ("player", "mate", "rival")

@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 import time_machine
+from django.db import connection
 from django.utils import timezone
 
 from competition import storage
@@ -409,8 +410,9 @@ class Game:
 
 
 def test_no_run_of_acts_breaks_a_promise():
-    done = Counter()
-    for seed in range(4):
+    # A run takes three times as long on PostgreSQL, where one shows that the same queries work.
+    done, is_thorough = Counter(), connection.vendor == "sqlite"
+    for seed in range(4 if is_thorough else 1):
         with undone(), time_machine.travel(START, tick=False) as clock:
             game = Game(seed, clock)
             game.play()
@@ -419,4 +421,4 @@ def test_no_run_of_acts_breaks_a_promise():
             assert verify_bundle(storage.local_path(cast.fresh(game.contest).bundle))["milestones"]
         done += game.done
     rare = {"final lost", "frozen with entries", *(f"{kind} changed" for kind in EXCUSES)}
-    assert {*ACTS, *rare} - set(done) == set(), "the runs never got to test these"
+    assert not is_thorough or {*ACTS, *rare} <= set(done), "the runs never got to test these"

@@ -31,7 +31,7 @@ def test_mean_and_popular_match_a_hand_count():
 
 
 def test_bias_is_a_ridge_regression_on_users_and_items(monkeypatch):
-    monkeypatch.setattr(bias, "ROUNDS", 100)
+    monkeypatch.setitem(bias.Bias.defaults, "rounds", 100)
     monkeypatch.setattr(bias, "BLOCK_CELLS", 40)
     data = training()
 
