@@ -21,6 +21,7 @@ def run(bench: Bench) -> None:
         bench.note("Ratings and items", f"{size:,} and {len(np.unique(item)):,}")
         split = measure_split(bench, "holdout split", source, bench.scratch / str(size), "--task", "topn")
         with Server(bench.scratch / f"site-{size}") as server:
+            server.manage("migrate")
             seconds.append(server.call("inside.time_draft", source, "topn"))
         bench.note("The draft's set-up, in seconds", seconds[-1])
         bench.target("Against the split", seconds[-1] / split.seconds, at_most=10, unit="×")

@@ -162,7 +162,9 @@ class Play:
 
     def _visit(self, route, values, few, *, posting):
         """Get a route as each role. One that takes only forms is posted to instead, and that is undone."""
-        for role in self.roles:
+        # That others are refused an organiser's page is the same in every task, so the fullest play alone shows it.
+        is_closed_to_others = route.name.startswith("organiser:") and self.roles != Play.roles
+        for role in ("organiser",) if is_closed_to_others else self.roles:
             for address in route.addresses(values if role == "player" else few):
                 if self._request(role, "get", address).status_code == 405:
                     return self._post_to(route, few) if posting and self.posts_forms else None

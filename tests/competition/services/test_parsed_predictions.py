@@ -80,15 +80,16 @@ def test_the_stored_predictions_are_those_of_the_upload_and_of_every_row_alike()
     assert (loaded.scores.score.tolist(), loaded.digest) == (values, row.digest)
 
 
-def test_an_invalid_upload_leaves_nothing_and_scoring_again_nothing_new():
+def test_an_invalid_upload_leaves_nothing_and_scoring_again_nothing_new(django_capture_on_commit_callbacks):
     contest = cast.competition()
     ann = cast.join(contest, "ann")
-    invalid = cast.submit(contest, ann, content="not predictions")
+    with django_capture_on_commit_callbacks(execute=True):
+        invalid = cast.submit(contest, ann, content="not predictions")
     assert (invalid.predictions_file, stored_beside(invalid)) == ("", set())
     scored = cast.submit(contest, ann)
     rescoring.score_again(contest, "organiser", Submission.objects.filter(pk=scored.pk))
     cast.work()
-    assert stored_beside(scored) == {invalid.file, scored.predictions_file}
+    assert stored_beside(scored) == {scored.predictions_file}
     assert cast.fresh(scored).predictions_file == scored.predictions_file
 
 
