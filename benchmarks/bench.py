@@ -1,5 +1,6 @@
 """What a benchmark is given: data, measurements in fresh processes, and a report of targets."""
 
+import io
 import math
 import multiprocessing
 import os
@@ -7,14 +8,17 @@ import resource
 import shutil
 import subprocess
 import time
+import zipfile
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from harness import ROOT
 from harness.peak_memory import RUSAGE_UNIT, peak_bytes
 
+_FIRST_RELEASE = "408476971e86ffc18bbfa72dbd50870964cb051d"
 _T = TypeVar("_T")
 
 
@@ -67,6 +71,15 @@ class Bench:
             f"ratings-{users}-{items}-{rows}-{seed}.csv",
             lambda path: write_ratings(path, users=users, items=items, rows=rows, seed=seed),
         )
+
+    def first_release(self) -> Path:
+        """Return the source of 0.1.0, which runs in this environment."""
+
+        def unpack(folder: Path) -> None:
+            archive = subprocess.check_output(["git", "-C", ROOT, "archive", "--format=zip", _FIRST_RELEASE])
+            zipfile.ZipFile(io.BytesIO(archive)).extractall(folder)
+
+        return self.cached("holdout-0.1.0", unpack)
 
     def measure(
         self,

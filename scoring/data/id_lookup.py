@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scoring.data.chunks import chunks, in_parallel
 from scoring.data.ids import whole_numbers
 from scoring.data.numbers import plain_integers
+from scoring.data.text_index import TextIndex
 
 Codes = NDArray[np.int32]
 
@@ -39,7 +40,7 @@ class Ids:
     def find(self, column: pl.Series) -> Codes:
         """Return the number of each id that is spelt exactly as published, and -1 for the others."""
         if self._numbers is None or not column.dtype.is_integer() or column.null_count() or not len(self):
-            return positions(column, self.text)
+            return self._index.find(column)
         if self._table is not None:
             return _look_up(column, self._table, shift=int(self._numbers[0] == 0))
         values = column.to_numpy()
@@ -71,6 +72,10 @@ class Ids:
         values = self._values.filter(self._confusable)
         used = values.filter(values.is_in(_whole_numbers(column.unique()).drop_nulls().implode()))
         return self.text.filter(self._values == used[0]).head(3).to_list() if len(used) else []
+
+    @cached_property
+    def _index(self) -> TextIndex:
+        return TextIndex(self.text)
 
     @cached_property
     def _table(self) -> Codes | None:

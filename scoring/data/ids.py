@@ -8,11 +8,14 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from scoring.data.chunks import chunks, in_parallel
 from scoring.data.growing import GrowingArray
 from scoring.data.numbers import plain_integers
 from scoring.data.phrases import shown
+from scoring.data.text_index import TextIndex
 
 _STEP = 1 << 20
+_FEWEST_FOR_AN_INDEX = 100_000
 _INTEGER = r"^(0|-?[1-9][0-9]*)$"
 _WITH_POINT = r"^(0|-?[1-9][0-9]*)\.0+$"
 _EXPONENT = r"^-?[0-9]([.,][0-9]{1,40})?[eE]\+[0-9]{1,2}$"
@@ -91,11 +94,14 @@ class IdEncoder:
         self._codes = GrowingArray(np.int32)
         self._categories: pl.Categorical | None = None
         self._seen: list[pl.Series] = []
-        self._count = 0
+        self._count = self._met_again = 0
+        self._index: tuple[TextIndex, NDArray[np.uint32]] | None = None
         self.respelt_example: str | None = None  # an id that is written as a float, and read as an integer
 
     def add(self, cells: pl.Series) -> None:
         if self._categories is None:
+            if cells.is_empty():
+                return
             if (integers := plain_integers(cells)) is not None:
                 values = integers.to_numpy()
                 if values.min(initial=0) >= 0 and values.max(initial=0) < 2**31:
@@ -106,12 +112,27 @@ class IdEncoder:
         self._codes.extend(self._encode(cells))
 
     def _encode(self, cells: pl.Series) -> NDArray[np.uint32]:
+        """Look text up in an index of the ids so far, which is twice as quick as numbering it again."""
+        if self._index is None:
+            return self._categorise(cells)
+        index, indexed = self._index
+        places = index.find(cells)
+        codes = indexed.take(places)
+        if (missed := places < 0).any():
+            codes[missed] = self._categorise(cells.filter(missed))
+        return codes
+
+    def _categorise(self, cells: pl.Series) -> NDArray[np.uint32]:
         assert self._categories is not None
         encoded = cells.cast(pl.String).cast(self._categories)
-        codes = encoded.to_physical()
-        if (new := codes >= self._count).any():
+        codes, before = encoded.to_physical(), self._count
+        if (new := codes >= before).any():
             self._seen.append(encoded.filter(new).unique())
             self._count = int(codes.to_numpy().max()) + 1
+        self._met_again += len(cells) - (self._count - before)
+        if self._met_again > max(2 * self._count, _FEWEST_FOR_AN_INDEX):
+            seen, self._met_again = pl.concat(self._seen), 0
+            self._index = TextIndex(seen.cast(pl.String)), seen.to_physical().to_numpy()
         return codes.to_numpy()
 
     def finish(self) -> tuple[NDArray[np.int32], pl.Series]:
@@ -134,7 +155,7 @@ class IdEncoder:
         else:
             table = np.zeros(size, np.int32)
             table[old.to_numpy()] = new
-            _renumber(codes, table.take)
+            _look_up(codes, table)
         return codes, ids
 
 
@@ -146,6 +167,13 @@ def _stretches(codes: NDArray[np.int32], step: int = _STEP) -> list[NDArray[np.i
 def _renumber(codes: NDArray[np.int32], change: Callable[[Any], Any], step: int = _STEP) -> None:
     for part in _stretches(codes, step):
         part[:] = change(part)
+
+
+def _look_up(codes: NDArray[np.int32], table: NDArray[np.int32]) -> None:
+    def replace(rows: slice) -> None:
+        codes[rows] = table.take(codes[rows])
+
+    in_parallel(replace, chunks(len(codes), times=4))
 
 
 def _distinct(codes: NDArray[np.int32], size: int, is_sparse: bool) -> pl.Series:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scoring.data.arrays import Flags, Floats, Integers, dense_ranks, divide, find, pack, places, sums
+from scoring.data.arrays import Flags, Floats, dense_ranks, divide, find, pack, places, sums
 from scoring.metrics.case import Case
 from scoring.metrics.similarity import cosines
 from scoring.metrics.terms import Terms
@@ -31,7 +31,7 @@ def novelty(case: Case, k: int) -> Terms:
     c is an item's number of training rows. Users with an empty list are left out.
     """
     history = case.context.history
-    owner, item = _top(case, k)
+    owner, item = case.top(k)
     bits = np.log2((history.users + 1) / (history.count[item] + 1))
     length = np.bincount(owner, minlength=case.users)
     return Terms.of_users(divide(sums(owner, bits, case.users), length), length > 0)
@@ -43,7 +43,7 @@ def diversity(case: Case, k: int) -> Terms:
     An item with no rater, or no genre, is at distance 1 from all others. Users with fewer than two listed
     items are left out.
     """
-    owner, item = _top(case, k)
+    owner, item = case.top(k)
     length = np.bincount(owner, minlength=case.users)
     by_genre = case.settings.diversity == "genres"
     features = case.context.genre_pairs if by_genre else case.context.history.raters(item)
@@ -60,7 +60,7 @@ def serendipity(case: Case, k: int) -> Terms:
     In a top-N list, empty places count as misses. Users with no relevant item are left out.
     """
     truth = case.truth
-    hit = find(pack(*_top(case, k)), pack(truth.owner, truth.item)) >= 0
+    hit = find(pack(*case.top(k)), pack(truth.owner, truth.item)) >= 0
     surprises = case.per_user(hit & case.relevant & ~_most_popular(case, k))
     size = np.full(case.users, k) if case.free_lists else np.minimum(case.placing.length, k)
     return Terms.of_users(divide(surprises, size), case.relevant_count > 0)
@@ -70,17 +70,10 @@ def _single(value: float) -> Terms:
     return Terms(np.array([value], dtype=np.float64), np.zeros(1, dtype=np.int64))
 
 
-def _top(case: Case, k: int) -> tuple[Integers, Integers]:
-    """Return the owner and the item of each place in the top K lists, user by user."""
-    owner, item = case.ordered_lists
-    kept = places(owner) < k
-    return owner[kept], item[kept]
-
-
 def _exposures(case: Case, k: int) -> Floats:
     """Count the lists that hold each item of the catalogue."""
     history = case.context.history
-    place = history.popularity_place[_top(case, k)[1]]
+    place = history.popularity_place[case.top(k)[1]]
     return np.bincount(place, minlength=history.catalogue_size)[: history.catalogue_size].astype(np.float64)
 
 

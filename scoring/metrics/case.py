@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.data.arrays import Flags, Floats, Integers, dense_ranks, pack, sums
+from scoring.data.arrays import Flags, Floats, Integers, dense_ranks, pack, places, sums
 from scoring.data.settings import MetricSettings
 from scoring.metrics.inputs import Scores, Truth
 from scoring.metrics.placing import Placing, Ties, place_entries, place_lists, relevant_ties
@@ -88,13 +88,34 @@ class Case:
     @cached_property
     def ordered_lists(self) -> tuple[Integers, Integers]:
         """The owner and the item of every listed row: user by user, best first, and equal scores by id."""
-        owner = self.truth.position_of(self.scores.user)
-        judged = owner >= 0
-        owner, item = owner[judged], self.scores.item[judged]
-        level = dense_ranks(self.predicted[judged])
-        tied = dense_ranks(pack(owner, level.max(initial=0) - level))
-        order = np.argsort(pack(tied, self.context.id_order[item]))
-        return owner[order], item[order]
+        return self._ordered(None)
+
+    def top(self, k: int) -> tuple[Integers, Integers]:
+        """Return the first K places of `ordered_lists`."""
+        if k not in self._tops:
+            self._tops[k] = self._ordered(k)
+        return self._tops[k]
+
+    @cached_property
+    def _tops(self) -> dict[int, tuple[Integers, Integers]]:
+        return {}
+
+    def _ordered(self, k: int | None) -> tuple[Integers, Integers]:
+        owners, items = [], []
+        for block in Scores(self.scores.user, self.scores.item, self.predicted).blocks():
+            owner = self.truth.position_of(block.user)
+            judged = owner >= 0
+            owner, item, level = owner[judged], block.item[judged], dense_ranks(block.score[judged])
+            tied = dense_ranks(pack(owner, level.max(initial=0) - level))
+            order = np.argsort(pack(tied, self.context.id_order[item]))
+            order = order if k is None else order[places(owner[order]) < k]
+            owners.append(owner[order].astype(np.int32))
+            items.append(item[order])
+        owner, item = np.concatenate(owners), np.concatenate(items)
+        if (owner[1:] < owner[:-1]).any():
+            order = np.argsort(owner, kind="stable")
+            return owner[order], item[order]
+        return owner, item
 
     def listed_ids(self) -> tuple[Integers, "pl.Series"]:
         """Return the owner and the id of every listed item, in the order of `ordered_lists`."""

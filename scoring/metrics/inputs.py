@@ -1,5 +1,6 @@
 """The answers and the predictions, as columns. Users and items are numbered from 0, alike in both."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -7,7 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.data.arrays import Floats, Integers
+from scoring.data.arrays import Floats, Integers, pack, places, run_starts, runs
+
+BLOCK_ROWS = 1 << 20
 
 
 class Groups(NamedTuple):
@@ -56,6 +59,17 @@ class Truth:
         """How many entries each of `users` has."""
         return np.bincount(self.owner)
 
+    def entries_of(self, owners: Integers) -> Integers:
+        """Return the entries of some of `users`, who are given by their positions."""
+        order, starts = self._by_owner
+        return order[
+            np.repeat(starts[owners], self.sizes[owners]) + places(np.repeat(owners, self.sizes[owners]))
+        ]
+
+    @cached_property
+    def _by_owner(self) -> tuple[Integers, Integers]:
+        return np.argsort(self.owner, kind="stable"), np.cumsum(self.sizes) - self.sizes
+
     def position_of(self, user: Integers) -> Integers:
         """Return the position of each user in `users`, or -1."""
         positions = np.full(max(user.max(initial=0), self.users.max(initial=0)) + 1, -1)
@@ -74,3 +88,14 @@ class Scores:
     user: Integers
     item: Integers
     score: NDArray[Any]
+
+    def blocks(self) -> Iterator["Scores"]:
+        """Yield some whole lists at a time, so that the work on them takes little memory."""
+        first = runs(self.user)[0]
+        if np.bincount(self.user[first]).max(initial=0) > 1:  # some list is in several pieces
+            order = np.sort(pack(self.user, np.arange(len(self.user)))) & 0xFFFFFFFF
+            yield from Scores(self.user[order], self.item[order], self.score[order]).blocks()
+            return
+        starts = first[run_starts(first // BLOCK_ROWS)].tolist() or [0]
+        for rows in map(slice, starts, [*starts[1:], None]):
+            yield Scores(self.user[rows], self.item[rows], self.score[rows])

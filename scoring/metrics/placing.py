@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.data.arrays import Flags, Floats, Integers, find, pack, places, rank_within, runs
+from scoring.data.arrays import Flags, Floats, Integers, find, pack, places, rank_within, run_starts, runs
 from scoring.data.chunks import chunks
 from scoring.metrics.inputs import Scores, Truth
 
@@ -73,11 +73,23 @@ def place_entries(truth: Truth, predictions: NDArray[Any]) -> Placing:
 
 def place_lists(truth: Truth, scores: Scores) -> Placing:
     """Look for each held-out entry in its user's list."""
+    above, tied = np.zeros(len(truth), np.int64), np.ones(len(truth), np.int64)
+    listed, length = np.zeros(len(truth), bool), np.zeros(len(truth.users), np.int64)
+    for block in scores.blocks():
+        if len(block.user) == len(scores.user):
+            return _place_block(truth, block)
+        owners = truth.position_of(block.user[run_starts(block.user)])
+        owners = np.sort(owners[owners >= 0])
+        entries = truth.entries_of(owners)
+        if len(entries):
+            placed = _place_block(Truth(truth.user[entries], truth.item[entries]), block)
+            above[entries], tied[entries], listed[entries] = placed.above, placed.tied, placed.listed
+            length[owners] = placed.length
+    return Placing(above, tied, listed, length)
+
+
+def _place_block(truth: Truth, scores: Scores) -> Placing:
     first, length = runs(scores.user)
-    if np.bincount(scores.user[first]).max(initial=0) > 1:  # some list is in several pieces
-        order = np.sort(pack(scores.user, np.arange(len(scores.user)))) & 0xFFFFFFFF
-        scores = Scores(scores.user[order], scores.item[order], scores.score[order])
-        first, length = runs(scores.user)
     users, width = scores.user[first], int(length.max(initial=0))
     cheap = len(truth) * width <= _COMPARISONS_PER_SORTED_ROW * len(scores.user)
     compact = len(users) * width <= 2 * len(scores.user)

@@ -5,7 +5,7 @@ A hint comes from the predictions, the public files and scores that the board sh
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import polars as pl
@@ -21,6 +21,7 @@ _FEWEST_ROWS = 100
 _DAMPING = 3
 # Correlations with what training suggests. Nearer to 0 than these, predictions are unrelated to it.
 _RELATED_VALUES, _RELATED_ORDER = 0.2, 0.1
+_SUMMARIES: WeakKeyDictionary[SplitFolder, dict[str, pl.DataFrame]] = WeakKeyDictionary()
 
 UNRELATED_VALUES = (
     "the predictions are unrelated to what training suggests for those users and items. Were they sorted or shuffled "
@@ -147,8 +148,13 @@ def _correlation(a: pl.Series, b: pl.Series) -> float | None:
     return float(np.corrcoef(a.to_numpy(), b.to_numpy())[0, 1])
 
 
-@lru_cache(maxsize=3)
 def _summaries(folder: SplitFolder) -> dict[str, pl.DataFrame]:
+    if folder not in _SUMMARIES:
+        _SUMMARIES[folder] = _summarise(folder)
+    return _SUMMARIES[folder]
+
+
+def _summarise(folder: SplitFolder) -> dict[str, pl.DataFrame]:
     """Return a table for users and one for items, as far as training has them.
 
     `popularity` is the share of ids with fewer rows, and `offset` the damped distance of its ratings from the mean.

@@ -36,6 +36,7 @@ class Origin:
     headed: bool = False  # the table is known to have a header, whatever its names
     is_header: Callable[[list[str]], bool] | None = None  # for a headed table: tells its header from titles
     member: str | None = None  # the file or sheet that the settings name, until it is found
+    due_bytes: int = 0  # what a valid table may well take, however far it was compressed
     # Set by a reader that has seen the first piece: columns to parse straight to numbers where that is safe.
     types: dict[int, pl.DataType] = field(default_factory=dict)
 

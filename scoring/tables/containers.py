@@ -94,7 +94,7 @@ class Unpacker:
 
     def __init__(self, origin: Origin, usual: Sequence[str], max_bytes: int) -> None:
         self._origin, self._usual = origin, usual
-        self._allowance = limits.Allowance(max_bytes, stored_bytes=max_bytes)
+        self._allowance = limits.Allowance(max_bytes, stored_bytes=max_bytes, due_bytes=origin.due_bytes)
         self._several = False
 
     def files(self, path: Path) -> Generator[Unpacked, None, None]:

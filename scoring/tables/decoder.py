@@ -18,6 +18,7 @@ import polars as pl
 BAD_FILE = 65
 
 _BATCH_CELLS = 2_000_000
+_FIRST_LISTS, _BATCH_BYTES = 2000, 4 << 20
 # As in `scoring.tables.cells`, which this program does not import.
 _ENTRY_MARK = "\0"
 
@@ -56,9 +57,12 @@ def _parquet(file: IO[bytes]) -> Iterator[pl.DataFrame]:
         elif not (dtype.is_integer() or dtype.is_float() or dtype == pl.Date):
             cell = cell.cast(pl.String)
         cells.append(cell.alias(name))
-    step = max(1, _BATCH_CELLS // max(1, len(schema)))
-    for start in range(0, rows, step):
-        yield scan.slice(start, step).select(cells).collect()
+    start, step = 0, _FIRST_LISTS if plain_lists else max(1, _BATCH_CELLS // max(1, len(schema)))
+    while start < rows:
+        yield (frame := scan.slice(start, step).select(cells).collect())
+        start += step
+        if plain_lists:  # whose lengths no header tells
+            step = max(1, min(4 * step, int(step * _BATCH_BYTES / (frame.estimated_size() + frame.height))))
 
 
 def _workbook(file: IO[bytes], sheet: str) -> Iterator[pl.DataFrame]:

@@ -21,6 +21,8 @@ DECODER_SECONDS = 120
 # Ratings compress 3 to 20 times. A constant column compresses far better, so small files are exempt.
 MAX_EXPANSION = 200
 EXPANSION_EXEMPT_BYTES = 128 * MIB
+# Lists compress without end if they are the same for every user, so each item that may be listed is exempt too.
+EXEMPT_BYTES_PER_ITEM = 50
 
 
 def size_text(size: int) -> str:
@@ -61,6 +63,7 @@ class Allowance:
 
     max_bytes: int
     stored_bytes: int = 0
+    due_bytes: int = 0  # exempt from the limit on expansion, as small files are
     # A compressed stream is judged by the share of it that has been read, so that a bomb is met early.
     share_read: Callable[[], float] = lambda: 1.0
     _spent: Counter[int] = field(default_factory=Counter)
@@ -71,7 +74,8 @@ class Allowance:
         if size > self.max_bytes:
             unpacked = " once unpacked" if size > self.stored_bytes else ""
             raise InputError(f"the file is larger than the limit of {size_text(self.max_bytes)}{unpacked}")
-        if size > max(EXPANSION_EXEMPT_BYTES, MAX_EXPANSION * self.stored_bytes * self.share_read()):
+        exempt = max(EXPANSION_EXEMPT_BYTES, self.due_bytes)
+        if size > max(exempt, MAX_EXPANSION * self.stored_bytes * self.share_read()):
             raise InputError(
                 f"the file unpacks to more than the limit of {MAX_EXPANSION} times its size. "
                 "If it really is a table, give it as uncompressed CSV"

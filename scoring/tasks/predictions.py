@@ -55,13 +55,15 @@ class PairPredictions(Predictions):
     def _content(self) -> Iterator[NDArray[Any]]:
         scores = self.scores
         if not self.are_lists:
-            return _numbers(scores.score)
+            yield from _numbers(scores.score)
+            return
+        for ids in (scores.user, scores.item):
+            yield from (ids[chunk].astype("<u4") for chunk in chunks(len(ids)))
         # Ranks and scores that give the same lists are the same predictions.
-        frame = pl.DataFrame({"user": scores.user, "score": scores.score + 0.0}).set_sorted("user")
-        lists = frame.group_by("user", maintain_order=True).agg(pl.col("score").rank("dense"))
-        return (
-            each.astype("<u4") for each in (scores.user, scores.item, lists["score"].explode().to_numpy())
-        )
+        for block in scores.blocks():
+            frame = pl.DataFrame({"user": block.user, "score": block.score + 0.0}).set_sorted("user")
+            lists = frame.group_by("user", maintain_order=True).agg(pl.col("score").rank("dense"))
+            yield lists["score"].explode().to_numpy().astype("<u4")
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ from scoring.data.settings import MetricSettings
 from scoring.metrics import Evaluation, Scores, Truth
 from scoring.metrics.context import Context
 from scoring.readers.published import DamagedSplitError, PublicFiles, PublishedFile
-from scoring.readers.submissions import Rows, read_rows
+from scoring.readers.submissions import Rows
 from scoring.tables.literal import LiteralReading
 from scoring.tasks.base import Judge, Key, Task
 from scoring.tasks.predictions import PairPredictions, Predictions
@@ -23,7 +23,7 @@ from scoring.tasks.questions.question import Question
 class Answered(NamedTuple):
     """A file that answers a question, with all that may be known in checking it."""
 
-    rows: Rows
+    rows: Rows  # of a large file of free lists, only the last block: `scores` has them all
     scores: Scores
     question: Question
     public: PublicFiles
@@ -112,8 +112,7 @@ def _answer(question: Question, path: Path, max_bytes: int, *, accepted: bool) -
     """Read a file literally and, only if that fails, by the usual rules: no valid file ever changes its meaning."""
     literal = LiteralReading()
     try:
-        rows = read_rows(path, question.expected, max_bytes=max_bytes, literal=literal)
-        scores = question.answer(rows)
+        rows, scores = question.read(path, max_bytes=max_bytes, literal=literal)
     except DamagedSplitError:
         raise
     except InputError:
@@ -123,5 +122,4 @@ def _answer(question: Question, path: Path, max_bytes: int, *, accepted: bool) -
         if literal.objection and not accepted:
             raise InputError(literal.objection)
         return rows, scores
-    rows = read_rows(path, question.expected, max_bytes=max_bytes)
-    return rows, question.answer(rows)
+    return question.read(path, max_bytes=max_bytes)

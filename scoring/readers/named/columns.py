@@ -1,6 +1,7 @@
 """Collectors that turn a column's pieces into one narrow array: of ids, of numbers, or of lists of ids."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from scoring.data.arrays import Floats, Integers
+from scoring.data.chunks import tally
 from scoring.data.errors import InputError
 from scoring.data.growing import GrowingArray
 from scoring.data.id_lookup import Codes, Ids
@@ -22,6 +24,7 @@ from scoring.tables.printed import PLAIN_LISTS, listed_items
 
 # Anything but ids with single spaces between them.
 _NOT_PLAIN = r"[\[({,;|…]|\.\.\.|:[-0-9.]+( |$)|  |[^\S ]"
+_Lists = tuple[pl.Series, pl.Series]  # the length of each, and all their items
 _TRUTH_VALUES = {
     spelt: digit
     for word, digit in (("true", "1"), ("false", "0"))
@@ -55,6 +58,8 @@ class Coded(NamedTuple):
 
     def among(self, known: Ids) -> tuple[Codes, bool]:
         """Find the distinct ids among known ones, as `Ids.match` does."""
+        if self.ids is known.text:
+            return np.arange(len(known), dtype=np.int32), False
         integers = plain_integers(self.ids)
         return known.match(self.ids if integers is None else integers)
 
@@ -77,6 +82,34 @@ class IdColumn:
 
     def finish(self) -> Coded:
         return _finished(self._encoder, self._origin, self._name)
+
+
+class KnownIdColumn(IdColumn):
+    """Collects ids that are expected to be known ones, and is many times quicker for as long as they are."""
+
+    def __init__(self, column: int, known: Ids) -> None:
+        super().__init__(column)
+        self._known = known
+        self._found: GrowingArray | None = GrowingArray(np.int32)
+
+    def add(self, table: Table) -> None:
+        if self._found is not None:
+            cells = id_cells(table.columns[self._column])
+            integers = plain_integers(cells) if self._known.are_integers else None
+            if (codes := self._known.find(cells if integers is None else integers)).min(initial=0) >= 0:
+                self._found.extend(codes)
+                return
+            self._encoder.add(self._known.text.gather(self._found.finish()))
+            self._found = None
+        super().add(table)
+
+    def finish(self) -> Coded:
+        if self._found is None:
+            return super().finish()
+        codes = self._found.finish()
+        if (used := tally(codes, len(self._known)) > 0).all():
+            return Coded(self._known.text, codes)
+        return Coded(self._known.text.filter(used), (np.cumsum(used, dtype=np.int32) - 1)[codes])
 
 
 class NumberColumn:
@@ -150,10 +183,8 @@ class ListColumn:
             cells = id_cells(cells)
             lengths, items = cells.is_not_null(), cells.drop_nulls()
         else:
-            lists = self._from_cells(table) if self._split else self._from_columns(table)
             lengths, items = (
-                lists.list.len().fill_null(0),
-                lists.explode(empty_as_null=False, keep_nulls=False),
+                self._from_cells(table) if self._split else _taken_apart(self._from_columns(table))
             )
         self._count += len(items)
         if self._count > self._max_items:
@@ -166,19 +197,48 @@ class ListColumn:
         """Return the length of each row's list, and all their items."""
         return self._lengths.finish(), _finished(self._encoder, self._origin, "item")
 
-    def _from_cells(self, table: Table) -> pl.Series:
+    def _from_cells(self, table: Table) -> _Lists:
         column = self._columns[0]
         cells = table.columns[column]
-        if column not in table.lists and not self._has_odd_ids and not cells.str.contains(_NOT_PLAIN).any():
-            return cells.str.split(" ")
+        if column not in table.lists and not self._has_odd_ids:
+            if lists := _lists_of_digits(cells):
+                return lists
+            if not cells.str.contains(_NOT_PLAIN).any():
+                return _taken_apart(cells.str.split(" "))
         if self._known is not None:
             no_order = f"this is a set, which has no order. {PLAIN_LISTS}, best first"
             table.refuse_rows(cells.str.contains(PRINTED_SET).fill_null(False), no_order)
-        return listed_items(table, column, self._known)
+        return _taken_apart(listed_items(table, column, self._known))
 
     def _from_columns(self, table: Table) -> pl.Series:
         places = {str(at): id_cells(table.columns[at]).cast(pl.String) for at in self._columns}
         return pl.DataFrame(places).select(pl.concat_list(pl.all()).list.drop_nulls()).to_series()
+
+
+def _lists_of_digits(cells: pl.Series) -> _Lists | None:
+    """Read lists of digits with single spaces between them, in a third of the usual time. Return None for others."""
+    filled = cells.drop_nulls()
+    text = f" {filled.str.join(' ')[0]} ".encode()
+    codes = np.frombuffer(text, np.uint8)
+    gap = codes == ord(" ")
+    if not (gap | (codes - ord("0") < 10)).all() or (gap[1:] & gap[:-1]).any():
+        return None
+    if not (gap[:-2] & (codes[1:-1] == ord("0")) & ~gap[2:]).any():  # no leading zero would be lost
+        with suppress(pl.exceptions.ComputeError):  # for an id that is too large
+            items = pl.read_csv(
+                b"id" + text, eol_char=" ", quote_char=None, schema={"id": pl.Int32}
+            ).to_series()
+            sizes = filled.str.len_bytes().to_numpy().astype(np.int64) + 1
+            lengths = np.zeros(len(cells), np.int32)
+            lengths[cells.is_not_null().to_numpy()] = np.add.reduceat(
+                gap[1:], sizes.cumsum() - sizes, dtype=np.int32
+            )
+            return pl.Series(lengths), items
+    return _taken_apart(cells.str.split(" "))
+
+
+def _taken_apart(lists: pl.Series) -> _Lists:
+    return lists.list.len().fill_null(0), lists.explode(empty_as_null=False, keep_nulls=False)
 
 
 def _ends_in(table: Table, faulty: pl.Series) -> bool:

@@ -60,8 +60,13 @@ class NamedTable:
 
 @contextmanager
 def open_named(
-    path: Path, *, max_bytes: int = limits.MAX_BYTES, max_rows: int = limits.MAX_ROWS, headed: bool = True
+    path: Path,
+    *,
+    max_bytes: int = limits.MAX_BYTES,
+    max_rows: int = limits.MAX_ROWS,
+    headed: bool = True,
+    due_bytes: int = 0,
 ) -> Iterator[NamedTable]:
     """Open a table in any form. Unless it is `headed`, whether it has a header is guessed."""
-    with closing(stream_table(path, Origin(headed=headed), (), max_bytes)) as pieces:
+    with closing(stream_table(path, Origin(headed=headed, due_bytes=due_bytes), (), max_bytes)) as pieces:
         yield NamedTable(pieces, max_rows)

@@ -7,7 +7,7 @@ import polars as pl
 
 from scoring.data.errors import InputError
 from scoring.data.phrases import id_text, shown
-from scoring.readers.submissions.rows import Rows
+from scoring.readers.submissions.rows import Expected, Rows
 from scoring.tables.cells import Table
 from scoring.tables.literal import LiteralReading
 from scoring.tables.printed import PLAIN_LISTS, listed_items, with_groups
@@ -16,9 +16,14 @@ _ITEM = r"\S+"
 PRINTED_SET = r"^(frozenset\()?\{[^:]*,[^:]*\}\)?$"
 # What is left of a Python or NumPy list that went through `to_csv`: [1, 2], ['a', 'b'] or [np.int64(1)].
 _LIST_MARKS = r"np\.\w+\(|[\[\](),'\"]"
+ALL_EMPTY = ": this list is empty, and so is every other"
+TWO_WAYS = (
+    ": the last column could hold ranks (the lowest is the best) or scores (the highest is). "
+    "Start the file with the header user,item,rank or user,item,score"
+)
 
 
-def whole_lists(table: Table, user: pl.Series, column: int, max_rows: int, known: pl.Series | None) -> Rows:
+def whole_lists(table: Table, user: pl.Series, column: int, expected: Expected) -> Rows:
     """Make rows from `user,items`, or from `user,item` with each user's best item first."""
     if table.name(column) in table.origin.nested:
         table.origin.refuse(f"the column {shown(table.name(column))} holds objects or pairs. {PLAIN_LISTS}")
@@ -26,21 +31,23 @@ def whole_lists(table: Table, user: pl.Series, column: int, max_rows: int, known
     if table.origin.literal:
         table.origin.literal.differs |= column in table.lists
         cells = _literal_lists(table, cells, table.origin.literal)
-        _check_size(int(cells.str.count_matches(_ITEM).clip(lower_bound=1).cast(pl.Int64).sum()), max_rows)
+        _check_size(
+            int(cells.str.count_matches(_ITEM).clip(lower_bound=1).cast(pl.Int64).sum()), table, expected
+        )
         lists = cells.str.extract_all(_ITEM)
     else:
         # Before the cells are taken apart, which takes far more memory. A score may stand beside each item.
-        _check_size(int(cells.str.count_matches(r"[^\s,;|]+").cast(pl.Int64).sum()) // 3, max_rows)
+        _check_size(int(cells.str.count_matches(r"[^\s,;|]+").cast(pl.Int64).sum()) // 3, table, expected)
         table.refuse_rows(
             cells.str.contains(PRINTED_SET), f"this is a set, which has no order. {PLAIN_LISTS}, best first"
         )
-        lists = listed_items(table, column, known)
+        lists = listed_items(table, column, expected.item_ids)
     lengths = lists.list.len().to_numpy().clip(min=1)
-    _check_size(int(lengths.sum()), max_rows)
+    _check_size(int(lengths.sum()), table, expected)
     source = np.repeat(np.arange(len(table), dtype=np.int32), lengths)
     item = lists.explode(empty_as_null=True)
-    if item.null_count() == len(item):
-        raise InputError(table.where(0), ": this list is empty, and so is every other")
+    if item.null_count() == len(item) and not expected.is_block:
+        raise InputError(table.where(0), ALL_EMPTY)
     ranks = np.arange(len(item), dtype=np.float64)
     rows = Rows(table, user.gather(source), item, ranks, is_rank=True, source=source, list_column=column)
     again = np.flatnonzero(~user.is_first_distinct().to_numpy())
@@ -65,9 +72,12 @@ def _literal_lists(table: Table, cells: pl.Series, literal: LiteralReading) -> p
     return cells
 
 
-def _check_size(items: int, max_rows: int) -> None:
-    if items > max_rows:
-        raise InputError(f"the lists hold more than the limit of {max_rows:,} items in all")
+def _check_size(items: int, table: Table, expected: Expected) -> None:
+    if items > expected.max_rows and expected.is_block:
+        cause = ": this list, or another of a few users, is far longer than the limit. Keep each user's best"
+        raise InputError(table.where(0), cause)
+    if items > expected.max_rows:
+        raise InputError(f"the lists hold more than the limit of {expected.max_rows:,} items in all")
 
 
 def ranked_rows(rows: Rows, name: str | None) -> Rows:
@@ -92,8 +102,4 @@ def ranked_rows(rows: Rows, name: str | None) -> Rows:
     if not whole or (not ranks and (falling or not lists["ranks"].any())):
         rows.note(f"{column}, which was read as scores: the highest is the best")
         return rows
-    raise InputError(
-        rows.where(0),
-        ": the last column could hold ranks (the lowest is the best) or scores (the highest "
-        "is). Start the file with the header user,item,rank or user,item,score",
-    )
+    raise InputError(rows.where(0), TWO_WAYS)

@@ -1,7 +1,7 @@
 """From a file or a frame to rows of ids and values."""
 
 import sys
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -15,25 +15,12 @@ from scoring.readers.submissions.columns import Columns, has_names, list_columns
 from scoring.readers.submissions.ignored import note_ignored
 from scoring.readers.submissions.lists import ranked_rows, whole_lists
 from scoring.readers.submissions.plain_csv import read_plain_csv
-from scoring.readers.submissions.rows import Rows
+from scoring.readers.submissions.rows import Expected, Rows
 from scoring.tables.cells import ENTRY_MARK, Origin, Table
 from scoring.tables.literal import LiteralReading
 from scoring.tables.names import measure_of
 from scoring.tables.opening import read_table
 from scoring.tables.printed import PLAIN_LISTS
-
-
-@dataclass(frozen=True, kw_only=True)
-class Expected:
-    """What a task can tell the reader beforehand."""
-
-    max_rows: int
-    lists: bool = False  # a list for each user, and not a value for each given pair
-    ranked: bool = False  # only the order of the values counts
-    rows: int | None = None
-    integer_ids: bool = False
-    below_thousand: bool = False  # so that 3,125 can only be a decimal
-    item_ids: pl.Series | None = None  # so that an id with brackets or a colon is not taken for a list
 
 
 def read_rows(
@@ -46,7 +33,7 @@ def read_rows(
     if not expected.lists and _is_cut_at_decimal_commas(table):
         table = read(separator="")
         table.origin.note("read each line as one number with a decimal comma")
-    return _rows_of_table(table, expected)
+    return rows_of_table(table, expected)
 
 
 def rows_of_frame(frame: pl.DataFrame, expected: Expected) -> Rows:
@@ -60,7 +47,7 @@ def rows_of_frame(frame: pl.DataFrame, expected: Expected) -> Rows:
         if column.dtype.is_nested():
             columns[index] = ENTRY_MARK + column.cast(pl.List(pl.String)).list.join(ENTRY_MARK)
     table = Table(frame.columns, columns, range(len(frame)), Origin("frame", unit="row"))
-    return _rows_of_table(table.with_real_lists(), expected)
+    return rows_of_table(table.with_real_lists(), expected)
 
 
 def _is_cut_at_decimal_commas(table: Table) -> bool:
@@ -72,15 +59,21 @@ def _is_cut_at_decimal_commas(table: Table) -> bool:
     return digits and whole.n_unique() <= min(22, len(table) // 2)
 
 
-def _rows_of_table(table: Table, expected: Expected) -> Rows:
+def rows_of_table(table: Table, expected: Expected) -> Rows:
+    """Find a whole table's columns, and read them."""
     table = _without_column_numbers(table, expected.rows)
     columns = list_columns(table) if expected.lists else pair_columns(table, ranked=expected.ranked)
-    user = _ids(table, columns.user)
     note_ignored(table, columns, lists=expected.lists)
+    return rows_in(table, columns, expected)
+
+
+def rows_in(table: Table, columns: Columns, expected: Expected) -> Rows:
+    """Read the rows of a table whose columns are known."""
+    user = ids_in(table, columns.user)
     if columns.value is None:
         assert user is not None and columns.item is not None
-        return whole_lists(table, user, columns.item, expected.max_rows, expected.item_ids)
-    item = table.block if table.block is not None else _ids(table, columns.item)
+        return whole_lists(table, user, columns.item, expected)
+    item = table.block if table.block is not None else ids_in(table, columns.item)
     values = _values(table, columns.value, expected)
     rows = Rows(table, user, item, values, columns.value, columns.meaning == "rank")
     if item is None:
@@ -144,7 +137,8 @@ def _without_column_numbers(table: Table, rows: int | None) -> Table:
     return table
 
 
-def _ids(table: Table, column: int | None) -> pl.Series | None:
+def ids_in(table: Table, column: int | None) -> pl.Series | None:
+    """Return a column of ids: as integers if all are plain ones, else as text."""
     if column is None:
         return None
     cells = table.columns[column]

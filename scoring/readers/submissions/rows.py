@@ -14,6 +14,20 @@ from scoring.data.phrases import id_text
 from scoring.tables.cells import Table
 
 
+@dataclass(frozen=True, kw_only=True)
+class Expected:
+    """What a task can tell the reader beforehand."""
+
+    max_rows: int
+    lists: bool = False  # a list for each user, and not a value for each given pair
+    ranked: bool = False  # only the order of the values counts
+    rows: int | None = None
+    integer_ids: bool = False
+    below_thousand: bool = False  # so that 3,125 can only be a decimal
+    item_ids: pl.Series | None = None  # so that an id with brackets or a colon is not taken for a list
+    is_block: bool = False  # the table is a part of a file, with all the rows of some users
+
+
 @dataclass(frozen=True, eq=False)
 class Rows:
     """Ids are as written, or integers. A file that gives only values has no `user`, or no ids at all."""

@@ -19,18 +19,20 @@ from scoring.data.pair_keys import search
 from scoring.data.phrases import counted, id_text, shown
 from scoring.data.schema import Schema
 from scoring.data.settings import MetricSettings
+from scoring.data.text_index import TextIndex
 from scoring.metrics import Evaluation, Metric, Truth, parse_metric
 from scoring.metrics.case import Case
 from scoring.metrics.inputs import Groups
 from scoring.metrics.ordered_lists import Block, NumberedLists, OrderedLists
 from scoring.metrics.registry import ALL
 from scoring.readers.named.answers import WHOLE_CELLS, refuse_repeated_lists, repeated
-from scoring.readers.named.columns import Coded, IdColumn, ListColumn, NumberColumn
+from scoring.readers.named.columns import Coded, KnownIdColumn, ListColumn, NumberColumn
 from scoring.readers.named.submission_form import lists_form
 from scoring.readers.named.table import open_named
 from scoring.readers.published import PublicFiles, PublishedFile
 from scoring.readers.submissions import Rows
 from scoring.tables.cells import EXAMPLES
+from scoring.tables.limits import EXEMPT_BYTES_PER_ITEM
 from scoring.tables.printed import RESIDUES
 from scoring.tasks.base import Key
 from scoring.tasks.imported.base import ImportedTask
@@ -45,6 +47,7 @@ KNOWN_ITEMS = "known_items.csv"
 # No cell can hold either, since cells are trimmed: what an empty answer names, and any item that no file names.
 _NO_ITEM, _ANY_OTHER = " ", "  "
 HARDLY_ANY = 0.05
+_NO_ITEMS = "|".join([*RESIDUES, r":[0-9]*\.[0-9]+$"])
 
 
 def known_items(public: PublicFiles, schema: Schema) -> pl.Series:
@@ -70,9 +73,10 @@ class _ListJudge(QueryJudge):
     def _sent(self, path: Path, max_bytes: int, *, may_split: bool) -> SentLists | None:
         """Read the lists as they are written. Return None if cells were split that prove to be single ids."""
         most = self._most_items + SPARE_ROWS
-        with open_named(path, max_bytes=max_bytes, max_rows=most) as source:
+        due = self._most_items * EXEMPT_BYTES_PER_ITEM
+        with open_named(path, max_bytes=max_bytes, max_rows=most, due_bytes=due) as source:
             form = lists_form(source, self._schema)
-            ids = list(map(IdColumn, form.query))
+            ids = list(map(KnownIdColumn, form.query, self.queries.ids))
             split = may_split and form.has_list_cells
             listed = ListColumn(form.items, split=split, known=self._known.text, max_items=most)
             what = "rank" if form.lowest_is_best else "score"
@@ -144,7 +148,7 @@ class _ListJudge(QueryJudge):
             settings = replace(settings, relevant=None)
         right = self._as_listed(rows.frame[str(schema.item)]).fill_null(_NO_ITEM)
         item_ids = pl.concat([right, self._known.text, pl.Series([_ANY_OTHER])]).unique(maintain_order=True)
-        item = positions(right, item_ids)
+        item = (index := TextIndex(item_ids)).find(right)
         grades = rows.frame[schema.values[0]].fill_null(0).to_numpy() if schema.values else right != _NO_ITEM
         grades = np.asarray(grades, np.float64)
         group = np.zeros(len(self.queries), np.int32)
@@ -165,7 +169,7 @@ class _ListJudge(QueryJudge):
 
         def evaluate(predictions: Predictions) -> Evaluation:
             assert isinstance(predictions, ListPredictions)
-            numbers = positions(predictions.lists.ids, item_ids)
+            numbers = index.find(predictions.lists.ids)
             lists = NumberedLists(predictions.lists, np.where(numbers < 0, len(item_ids) - 1, numbers))
             return Evaluation(self._task.metrics, case(lists, ()), partial(case, lists))
 
@@ -268,6 +272,10 @@ class FreeListJudge(_ListJudge):
             )
         return lists
 
+    def _are_plain(self, written: pl.Series) -> bool:
+        """Say whether ids are integers that need no mending."""
+        return (self._known.are_integers or not len(self._known)) and plain_integers(written) is not None
+
     def _mended(self, written: pl.Series, numbers: Codes) -> pl.Series:
         """Spell ids as the known ones at their `numbers`, and the others as whole numbers where they are such."""
         mended = whole_numbers(written)
@@ -277,8 +285,7 @@ class FreeListJudge(_ListJudge):
 
     def _as_listed(self, right: pl.Series) -> pl.Series:
         written = right.drop_nulls()
-        are_plain = (self._known.are_integers or not len(self._known)) and plain_integers(written) is not None
-        if self._schema.from_log or are_plain or written.is_empty():
+        if self._schema.from_log or self._are_plain(written) or written.is_empty():
             return right
         written = written.unique()
         mended = self._mended(written, self._known.match(written)[0])
@@ -288,16 +295,15 @@ class FreeListJudge(_ListJudge):
     def _mend_ids(self, sent: SentLists) -> None:
         """Spell ids as public files do, and note lists whose ids look like no item's."""
         written, numbers = sent.lists.ids, self._find_items(sent)
-        mended, found = self._mended(written, numbers), numbers >= 0
-        ids = Coded.of(mended)
-        sent.rename(ids.codes, ids.ids)
-        odd = mended.filter(
-            ~found & mended.str.contains("|".join([*RESIDUES, r":[0-9]*\.[0-9]+$"])).to_numpy()
-        )
-        if len(odd):
-            sent.table.origin.note(
-                f"{counted(len(odd), 'listed id')}, such as {shown(odd[0])}, may be no item at all"
-            )
+        found = numbers >= 0
+        if not self._are_plain(written):
+            mended = self._mended(written, numbers)
+            ids = Coded.of(mended)
+            sent.rename(ids.codes, ids.ids)
+            if len(odd := mended.filter(~found & mended.str.contains(_NO_ITEMS).to_numpy())):
+                sent.table.origin.note(
+                    f"{counted(len(odd), 'listed id')}, such as {shown(odd[0])}, may be no item at all"
+                )
         if len(self._known) and len(written) and found.mean() < HARDLY_ANY:
             sent.table.origin.note(
                 f"hardly any listed item is in the public files: these lists have ids such as "
@@ -331,14 +337,9 @@ def depth(metric: Metric) -> int:
 
 
 def _note_repeats(sent: SentLists) -> None:
-    count, first = 0, None
-    for block, keys in sent.keyed_blocks():
-        ordered = np.sort(keys)
-        count += int(np.count_nonzero(ordered[1:] == ordered[:-1]))
-        if count and first is None:
-            first = block.cells.start + (~pl.Series(keys).is_first_distinct()).arg_true().to_numpy()[:1]
-    if first is not None:
+    count, first = sent.lists.count_repeats()
+    if count:
         sent.table.origin.note(
-            f"{counted(count, 'item')} repeated within a list (one on {sent.table.where(sent.rows(first)[0])}): "
-            "a repeat keeps its place and earns nothing"
+            f"{counted(count, 'item')} repeated within a list (one on "
+            f"{sent.table.where(sent.rows(np.array([first]))[0])}): a repeat keeps its place and earns nothing"
         )

@@ -102,8 +102,8 @@ def _order_of_rows(query: Codes, rank: Floats | None) -> Integers | None:
 
 def _gather_lists(items: Codes, lengths: Integers, order: Integers) -> Codes:
     """Return the items of rows of some lengths, with the rows in another order."""
-    if (lengths == 1).all():
-        return gather(items, order)
+    if lengths[0] and (lengths == lengths[0]).all():
+        return items.reshape(len(lengths), -1).take(order, axis=0).ravel()
     starts = np.cumsum(lengths, dtype=np.int64) - lengths
     gathered = OrderedLists(lengths[order], np.empty_like(items), pl.Series())
     for block in gathered.blocks():

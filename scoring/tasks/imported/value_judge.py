@@ -13,7 +13,7 @@ from scoring.metrics import Evaluation, Scores, Truth
 from scoring.metrics.case import Case
 from scoring.metrics.inputs import Groups
 from scoring.readers.named.answers import repeated
-from scoring.readers.named.columns import Coded, IdColumn, NumberColumn
+from scoring.readers.named.columns import Coded, KnownIdColumn, NumberColumn
 from scoring.readers.named.submission_form import values_form
 from scoring.readers.named.table import open_named
 from scoring.readers.published import PublicFiles, PublishedFile
@@ -37,7 +37,7 @@ class ValueJudge(QueryJudge):
     def read(self, path: Path, *, max_bytes: int, accepted: bool, metrics: Iterable[str]) -> Predictions:
         with open_named(path, max_bytes=max_bytes, max_rows=2 * len(self) + SPARE_ROWS) as source:
             form = values_form(source, self._schema)
-            ids = list(map(IdColumn, form.query))
+            ids = list(map(KnownIdColumn, form.query, self.queries.ids))
             numbers = [NumberColumn(column, "prediction") for column in form.values]
             table = source.read([*ids, *numbers])
         query = self._find_queries(table, [column.finish() for column in ids])

@@ -2,10 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from pathlib import Path
 
 from scoring.data.id_lookup import Ids
 from scoring.metrics import Scores, Truth
-from scoring.readers.submissions import Expected, Rows
+from scoring.readers.submissions import Expected, Rows, read_rows
+from scoring.tables.literal import LiteralReading
 
 # Room for a file made for another question, so that the message can say so and not only that it is too long.
 SPARE_ROWS = 100_000
@@ -35,6 +37,13 @@ class Question(ABC):
     @abstractmethod
     def answer(self, rows: Rows) -> Scores:
         """Put a submission's rows in one fixed order, or raise an InputError that names the line."""
+
+    def read(
+        self, path: Path, *, max_bytes: int, literal: LiteralReading | None = None
+    ) -> tuple[Rows, Scores]:
+        """Read a file, and answer with its rows."""
+        rows = read_rows(path, self.expected, max_bytes=max_bytes, literal=literal)
+        return rows, self.answer(rows)
 
     def picker(self, truth: Truth) -> Callable[[Scores], Scores]:
         """Return a function that keeps of an answer what `truth` judges. Raise KeyError if it was not asked."""

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from scoring.data.chunks import chunks
+from scoring.data.chunks import chunks, tally
 from scoring.data.id_lookup import Ids
 from scoring.data.progress import Progress
 from scoring.metrics import parse_metric
@@ -61,12 +61,12 @@ class ListTask(SplitTask):
             users=users,
             items=items,
             max_length=self.list_limit(public.counts["qualifying"]),
-            public=lambda: map(public.ratings, known),
+            public=lambda: map(public.fresh_ratings, known),
             other=other,
         )
 
     def check(self, submission: Answered) -> None:
-        lengths = np.bincount(submission.scores.user, minlength=len(submission.question.users))
+        lengths = tally(submission.scores.user, len(submission.question.users))
         self._note_short_lists(submission.rows, lengths, submission.metrics)
 
     def match(self, held_out: HeldOut) -> Matched:

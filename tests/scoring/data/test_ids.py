@@ -2,8 +2,12 @@
 
 import random
 
+import numpy as np
+import polars as pl
 import pytest
 
+from scoring.data.ids import IdEncoder
+from scoring.data.text_index import TextIndex
 from scoring.readers.ratings_file import read_ratings
 from scoring.tables import lines
 from tests.scoring.tables.samples import read, saved
@@ -57,3 +61,27 @@ def test_doubtful_ids_bring_a_warning(tmp_path, users, warning):
     rows, reading = read(tmp_path, "user,item\n" + "".join(f"{user},1\n" for user in users))
     assert [row[0] for row in rows] == users
     assert warning in reading.warnings[0]
+
+
+@pytest.mark.parametrize("size", [0, 1, 5000])
+def test_a_text_index_finds_what_a_dictionary_does(size):
+    rng = np.random.default_rng(size)
+    ids = [f"id {number}" * (1 + number % 4) for number in rng.permutation(size)]
+    cells = [
+        None,
+        "",
+        *(f"id {number}" * (1 + number % 4) for number in rng.integers(2 * size + 1, size=70_000)),
+    ]
+    places = {text: place for place, text in enumerate(ids)}
+    found = TextIndex(pl.Series(ids, dtype=pl.String)).find(pl.Series(cells))
+    assert found.tolist() == [places.get(cell, -1) for cell in cells]
+
+
+def test_text_that_comes_often_keeps_its_number():
+    rng, encoder = np.random.default_rng(0), IdEncoder()
+    pieces = [[f"x{number}" for number in rng.integers(top, size=60_000)] for top in (50, 60, 70, 5000, 6000)]
+    for piece in pieces:
+        encoder.add(pl.Series(piece))
+    codes, ids = encoder.finish()
+    cells = [cell for piece in pieces for cell in piece]
+    assert (ids.to_list(), ids.gather(codes).to_list()) == (sorted(set(cells)), cells)

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 from sklearn.metrics import mean_absolute_error, ndcg_score, root_mean_squared_error
 
-from scoring.data import pair_keys
+from scoring.data import chunks, pair_keys
 from scoring.data.errors import InputError
 from scoring.data.settings import SplitSettings
 from scoring.folder.making import make_split
@@ -15,7 +15,6 @@ from scoring.folder.split_folder import DamagedSplitError, SplitFolder
 from scoring.readers import published
 from scoring.synthetic import write_ratings
 from scoring.tasks import TASKS
-from scoring.tasks.questions import ranked_lists
 from tests.scoring.tasks.folders import ROWS, csv, rated, rating_folder, refusal, submit, write_folder
 
 CLEAN = csv("user,item,prediction", ROWS)
@@ -74,7 +73,7 @@ def test_sampled_ndcg_equals_scikit_learns(splits, tmp_path, on):
 
 
 def test_topn_ndcg_equals_scikit_learns_on_the_unseen_catalogue(splits, tmp_path, monkeypatch):
-    monkeypatch.setattr(ranked_lists, "_CHUNK", 100)
+    monkeypatch.setattr(chunks, "CHUNK_ROWS", 8)
     root = splits / "topn"
     public = {name: pd.read_csv(root / "public" / f"{name}.csv") for name in ("qualifying", "items")}
     given = public["qualifying"].merge(public["items"][["item"]], how="cross")

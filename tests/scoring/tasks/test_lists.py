@@ -1,13 +1,17 @@
 """Submissions to the topn task."""
 
 import hashlib
+import lzma
 import math
 
 import pandas as pd
 import polars as pl
 import pytest
 
+from scoring.readers.submissions import list_blocks
+from scoring.tables import limits
 from scoring.tasks import TASKS
+from scoring.tasks.questions import ranked_lists
 from tests.scoring.tasks.folders import csv, refusal, submit, topn_folder
 from tests.scoring.tasks.test_forms import written
 
@@ -88,6 +92,68 @@ def test_a_form_is_scored_as_the_clean_file_is(folder, form):
 def test_a_fault_is_named(folder, fault):
     content, message = FAULTS[fault]
     assert message in refusal(folder, content)
+
+
+@pytest.fixture
+def in_blocks(monkeypatch):
+    """Have every line come as a piece of its own, and every user's list as a block."""
+    monkeypatch.setattr(list_blocks, "WHOLE_BYTES", 150)
+    monkeypatch.setattr(ranked_lists, "BLOCK_ROWS", 1)
+    whole = list_blocks.stream_table
+    monkeypatch.setattr(
+        list_blocks,
+        "stream_table",
+        lambda *given: (table.rows_from(at, at + 1) for table in whole(*given) for at in range(len(table))),
+    )
+    monkeypatch.setattr(list_blocks, "read_plain_csv", lambda *_: None)
+    return monkeypatch
+
+
+# The one that is left out needs more than one user's list to tell ranks from scores.
+@pytest.mark.parametrize("form", sorted(FORMS.keys() - {"shuffled ranks with no header"}))
+def test_a_form_reads_the_same_in_blocks(folder, form, in_blocks):
+    in_blocks.setattr(list_blocks, "WHOLE_BYTES", 150 if "TREC" in form else 0)
+    predictions = submit(folder, FORMS[form])
+    assert predictions.scores.score.dtype == "int16"
+    assert folder.score(predictions, "quiz", ["mrr@10"]) == {"mrr@10": 0.25}
+    in_blocks.undo()
+    whole = submit(folder, FORMS[form])
+    assert (predictions.digest, predictions.notes) == (whole.digest, whole.notes)
+
+
+@pytest.mark.parametrize("fault", sorted(FAULTS.keys() - {"made for probe", "swapped"}))
+def test_a_fault_is_named_in_blocks(folder, fault, in_blocks):
+    in_blocks.setattr(list_blocks, "WHOLE_BYTES", 0)
+    content, message = FAULTS[fault]
+    # Only one block's rows are counted.
+    assert message.partition(" (2")[0].removeprefix("line 2: this") in refusal(folder, content)
+
+
+def test_notes_cover_all_blocks(folder, in_blocks):
+    rows = [(3, 7, 1), (3, 12, "-inf"), (1, 30, 2), (1, 12, 3), (1, 45, "-inf"), (2, 7, 1), (2, 12, 0.5)]
+    masked, dropped = submit(folder, csv("user,item,score", rows)).notes
+    assert masked.startswith("1 item with the value -inf (first on line 6)") and "more of the same" in masked
+    assert dropped.startswith("dropped 3 listed items") and "(first on line 2)" in dropped
+
+
+def test_blocks_that_run_opposite_ways_are_refused(folder, in_blocks):
+    rows = [(1, 45, 1), (1, 30, 2), (2, 12, 0.9), (2, 50, 0.2), (3, 30, 1), (3, 12, 2)]
+    assert "line 3: the last column could hold ranks" in refusal(folder, csv("", rows))
+
+
+def test_one_user_cannot_fill_a_block_without_end(folder, in_blocks):
+    in_blocks.setattr(list_blocks, "_MOST_BLOCK_BYTES", 1000)
+    assert "the rows of a few users take more than the limit" in refusal(folder, CLEAN + "1,45,4\n" * 50)
+
+
+@pytest.mark.parametrize("pack", [lzma.compress, None])
+def test_lists_that_are_all_alike_may_unpack_as_far_as_valid_ones_can(tmp_path, monkeypatch, pack):
+    monkeypatch.setattr(limits, "EXPANSION_EXEMPT_BYTES", 0)
+    monkeypatch.setattr(limits, "MAX_EXPANSION", 1)
+    folder = topn_folder(tmp_path, catalogue=range(1, 1200))
+    lists = pl.DataFrame({"user": [1, 2, 3], "items": [list(range(3, 900))] * 3})
+    text = lists.with_columns(pl.col("items").cast(pl.List(pl.String)).list.join(" ")).write_csv()
+    assert len(submit(folder, pack(text.encode()) if pack else written(lists.write_parquet))) == 3 * 897
 
 
 def test_a_guess_between_ranks_and_scores_is_stated(folder):
