@@ -1,12 +1,13 @@
 """Latent factors for ratings, by alternating least squares."""
 
-from itertools import pairwise
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from scoring.baselines.bias import Bias
-from scoring.baselines.model import BLOCK_CELLS, Codes, Model, Training, Values
+from scoring.baselines.least_squares import row_products, solve_rows
+from scoring.baselines.model import Codes, Model, Training, Values
 from scoring.data.chunks import chunks
 from scoring.data.progress import Progress, part, silent
 
@@ -18,16 +19,7 @@ _VALIDATION_SHARE = 0.1
 _STRENGTHS = tuple(2.0 ** (step / 2) for step in range(14))  # of regularisation: 1 to 90
 _FIRST_TRIAL = 7
 _OFFSET_STRENGTH = 3.0
-_WIDEST_BY_TABLE = 17  # a table of every outer product grows with the square of the factors
-
-
-def row_products(left: Values, left_rows: Codes, right: Values, right_rows: Codes) -> Values:
-    """Return the dot product of each pair of rows, in blocks that fit the processor's cache."""
-    products = np.empty(len(left_rows), dtype=left.dtype)
-    for rows in chunks(len(products), 4096):
-        ours, theirs = left.take(left_rows[rows], axis=0), right.take(right_rows[rows], axis=0)
-        products[rows] = np.einsum("ij,ij->i", ours, theirs)
-    return products
+_MOST_TRIAL_ROWS = 5_000_000
 
 
 class Factors(Model):
@@ -45,6 +37,14 @@ class Factors(Model):
     def _choose_strength(self, progress: Progress) -> float:
         """Walk from a middling strength, up or else down, for as long as the validation error falls."""
         data = self.data
+        if len(data) > _MOST_TRIAL_ROWS:  # whole users, whose rows are then as many as in the real fit
+            tried = (np.random.default_rng(self.seed).random(data.n_users) < _MOST_TRIAL_ROWS / len(data))[
+                data.user
+            ]
+            probe_rows = int(tried[len(data) - data.probe_rows :].sum())
+            data = data.take(tried)
+            users, user = np.unique(data.user, return_inverse=True)
+            data = replace(data, user=user, n_users=len(users), probe_rows=probe_rows)
         if data.probe_rows:
             held = np.arange(len(data)) >= len(data) - data.probe_rows
         else:
@@ -85,7 +85,11 @@ class _Fit:
     ) -> None:
         self._mean = data.rating.mean(dtype=np.float64)
         self._spread = data.rating.std(dtype=np.float64) or 1.0
-        by_user = data.matrix(((data.rating - self._mean) / self._spread).astype(np.float32))
+        standard = np.empty(len(data), np.float32)
+        for rows in chunks(len(data)):
+            standard[rows] = (data.rating[rows] - self._mean) / self._spread
+        by_user = data.matrix(standard)
+        del standard
         by_item = by_user.T.tocsr()
         # Each row is an offset, then the factors.
         items: Values = np.random.default_rng(seed).normal(0, 0.3, (data.n_items, 1 + factors))
@@ -108,23 +112,7 @@ class _Fit:
 
 def _solve(ratings: "csr_array", fixed: Values, strength: float) -> Values:
     """Solve a ridge regression for each row of `ratings`."""
-    width = fixed.shape[1]
     design = fixed.copy()
     design[:, 0] = 1
-    outer = None
-    if width <= _WIDEST_BY_TABLE:
-        outer = (design[:, :, None] * design[:, None, :]).reshape(len(design), -1)
-    ridge = np.diag([_OFFSET_STRENGTH] + [strength] * (width - 1))
-    solved = np.empty((ratings.shape[0], width))
-    for rows in chunks(len(solved), BLOCK_CELLS // width**2):
-        block = ratings[rows]
-        block.data = block.data - fixed[block.indices, 0]
-        targets = block @ design
-        block.data = np.ones_like(block.data)
-        if outer is None:
-            rated = (design[block.indices[start:end]] for start, end in pairwise(block.indptr))
-            grams = np.array([own.T @ own for own in rated]) + ridge
-        else:
-            grams = (block @ outer).reshape(-1, width, width) + ridge
-        solved[rows] = np.linalg.solve(grams, targets[:, :, None])[:, :, 0]
-    return solved
+    ridge = np.diag([_OFFSET_STRENGTH] + [strength] * (fixed.shape[1] - 1))
+    return solve_rows(ratings, design, lambda _: ridge, offsets=fixed[:, 0].copy())

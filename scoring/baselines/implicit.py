@@ -1,84 +1,53 @@
-"""Latent factors for ranking, learned by telling a user's items from ones that they have not had."""
+"""Latent factors for ranking, by alternating least squares on all pairs (Hu, Koren and Volinsky)."""
 
-from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from scoring.baselines.factors import row_products
+from scoring.baselines.least_squares import row_products, solve_rows
 from scoring.baselines.model import Codes, Model, Values
-from scoring.data.chunks import tally
 from scoring.data.progress import Progress
-from scoring.splits.sampler import training_negatives
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 
 class Implicit(Model):
-    """Logistic loss on b_i + p_u·q_i, with fresh negatives and one step of Adam in each epoch."""
+    """p_u·q_i is drawn to 1 for each row, and with the weight `unseen` to 0 for every pair there is.
 
-    summary = "Latent factors for ranking, trained against fresh negatives in each epoch"
+    Each vector's regularisation grows with the weight of its pairs, as Rendle and others advise.
+    """
+
+    summary = "Latent factors for ranking, which weigh a user's items against all the others"
     suits_values = False
-    defaults = {"factors": 24, "epochs": 20, "negatives": 4, "step": 0.1, "regularisation": 3.0}
+    defaults = {"factors": 24, "rounds": 8, "unseen": 0.1, "regularisation": 0.01}
 
     def _fit(self, progress: Progress) -> None:
-        from scipy.sparse import coo_array
-        from scipy.special import expit
-
-        data, settings = self.data, self.settings
+        data, rounds = self.data, self.settings["rounds"]
+        by_user = data.matrix(np.ones(len(data), np.float32))
+        by_user.data[:] = 1  # an event that is repeated counts once
+        by_item = by_user.T.tocsr()
         rng = np.random.default_rng(self.seed)
-        self._users = 0.1 * rng.standard_normal((data.n_users, settings["factors"]), dtype=np.float32)
-        self._items = 0.1 * rng.standard_normal((data.n_items, settings["factors"]), dtype=np.float32)
-        self._offsets = self._log_odds()
-        optimisers = [_Adam(values, settings["step"]) for values in (self._users, self._items, self._offsets)]
-        for epoch in range(settings["epochs"]):
-            progress("Fitting factors", epoch / settings["epochs"])
-            negatives = training_negatives(
-                data.user, data.item, data.n_items, ratio=settings["negatives"], seed=self.seed, epoch=epoch
-            )
-            user, item = np.concatenate([data.user, negatives[0]]), np.concatenate([data.item, negatives[1]])
-            errors = expit(self._logits(user, item))
-            errors[: len(data)] -= 1
-            table = coo_array((errors, (user, item)), shape=(data.n_users, data.n_items))
-            gradients = (
-                table @ self._items + settings["regularisation"] * self._users,
-                table.T @ self._users + settings["regularisation"] * self._items,
-                np.bincount(item, weights=errors, minlength=data.n_items).astype(np.float32),
-            )
-            for optimiser, gradient in zip(optimisers, gradients, strict=True):
-                optimiser.step(gradient)
-        # Users without a row were only ever pulled towards zero: let popularity speak for them.
-        self._users[tally(data.user, data.n_users) == 0] = 0
+        self._items: Values = 0.1 * rng.standard_normal((data.n_items, self.settings["factors"]), np.float32)
+        for done in range(rounds):
+            progress("Fitting factors", done / rounds)
+            self._users = self._solve(by_user, self._items)
+            self._items = self._solve(by_item, self._users)
+        # A user without a row is taken for the average one.
+        is_new = np.diff(by_user.indptr) == 0
+        self._users[is_new] = self._users[~is_new].mean(axis=0)
 
-    def _log_odds(self) -> Values:
-        """Start where popularity alone would end: an item's positives against its share of the negatives."""
-        data = self.data
-        odds = (tally(data.item, data.n_items) + 0.5) / (
-            self.settings["negatives"] * len(data) / data.n_items
+    def _solve(self, entries: "csr_array", fixed: Values) -> Values:
+        unseen, ridge = self.settings["unseen"], self.settings["regularisation"] * np.eye(fixed.shape[1])
+        shared = (unseen * (fixed.T @ fixed + len(fixed) * ridge)).astype(np.float32)
+        ridge = ridge.astype(np.float32)
+        return solve_rows(
+            entries, fixed, lambda rows: shared + rows[:, None, None].astype(np.float32) * ridge
         )
-        return np.log(odds).astype(np.float32)
-
-    def _logits(self, user: Codes, item: Codes) -> Values:
-        return row_products(self._users, user, self._items, item) + self._offsets[item]
 
     def _pairs(self, user: Codes, item: Codes) -> Values:
-        logits = self._logits(user, item)
-        return logits if self.data.ranking else self.data.onto_scale((1 + np.tanh(logits / 2)) / 2)
+        scores = row_products(self._users, user, self._items, item)
+        return scores if self.data.ranking else self.data.onto_scale(scores)
 
     def table(self, users: Codes) -> Values:
-        return self._users[users] @ self._items.T + self._offsets
-
-
-@dataclass
-class _Adam:
-    """Kingma and Ba's optimiser, with short memories as there are few steps. Changes `values` in place."""
-
-    values: Values
-    step_size: float
-    mean: Values | float = 0.0
-    square: Values | float = 0.0
-    steps: int = 0
-
-    def step(self, gradient: Values) -> None:
-        self.steps += 1
-        self.mean = 0.5 * self.mean + 0.5 * gradient
-        self.square = 0.9 * self.square + 0.1 * gradient**2
-        size = np.sqrt(self.square / (1 - 0.9**self.steps)) + 1e-8
-        self.values -= self.step_size / (1 - 0.5**self.steps) * self.mean / size
+        return self._users[users] @ self._items.T

@@ -6,7 +6,8 @@ import numpy as np
 
 from scoring.baselines.bias import Bias
 from scoring.baselines.model import BLOCK_CELLS, Codes, Model, Values
-from scoring.data.chunks import chunks
+from scoring.data.arrays import run_starts
+from scoring.data.chunks import chunks, in_parallel
 from scoring.data.progress import Progress
 
 if TYPE_CHECKING:
@@ -55,19 +56,34 @@ class Neighbours(Model):
 
 def _nearest(history: "csr_array", progress: Progress, *, neighbours: int, shrinkage: float) -> "csr_array":
     """Return a table whose column i holds the positive similarities of the items nearest to i."""
-    from scipy.sparse import csr_array, vstack
+    from scipy.sparse import vstack
 
     by_item = history.T.tocsr()
     n_items = by_item.shape[0]
     squares = by_item.multiply(by_item).sum(axis=1)
     norms = np.sqrt(squares + shrinkage * (squares.sum() / by_item.nnz or 1))
-    place = max(n_items - neighbours, 0)
-    parts = []
-    for block in chunks(n_items, BLOCK_CELLS // n_items):
-        progress("Finding neighbours", block.start / n_items)
-        cosine = (by_item[block] @ history).toarray() / norms[block, None] / norms
-        np.fill_diagonal(cosine[:, block], 0)
-        least = np.partition(cosine, place, axis=1)[:, [place]]
-        cosine[cosine < np.maximum(least, 0)] = 0
-        parts.append(csr_array(cosine))
+
+    def nearest(items: slice) -> "csr_array":
+        cosine = by_item[items] @ history
+        item = np.repeat(
+            np.arange(items.start, items.stop, dtype=np.int32), lengths := np.diff(cosine.indptr)
+        )
+        cosine.data /= norms[items].repeat(lengths)
+        cosine.data /= norms.take(cosine.indices)
+        cosine.data[item == cosine.indices] = 0
+        least = np.zeros(len(lengths), cosine.dtype)
+        for row in np.flatnonzero(lengths > neighbours):
+            others = cosine.data[cosine.indptr[row] : cosine.indptr[row + 1]]
+            least[row] = max(np.partition(others, -neighbours)[-neighbours], 0)
+        cosine.data[cosine.data < least.repeat(lengths)] = 0
+        cosine.eliminate_zeros()
+        return cosine.copy()  # which lets go of the room that the others took
+
+    # An item meets at most all that its users have had.
+    met = np.minimum((by_item != 0) @ np.diff(history.indptr).astype(np.int64), n_items).cumsum()
+    cuts = [*np.flatnonzero(run_starts(met // (BLOCK_CELLS // 4))).tolist(), n_items]
+    blocks, parts = list(map(slice, cuts, cuts[1:])), []
+    for some in chunks(len(blocks), 16):
+        progress("Finding neighbours", some.start / len(blocks))
+        parts += in_parallel(nearest, blocks[some])
     return vstack(parts).T.tocsr()

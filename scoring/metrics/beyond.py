@@ -4,7 +4,6 @@ import numpy as np
 
 from scoring.data.arrays import Flags, Floats, dense_ranks, divide, find, pack, places, sums
 from scoring.metrics.case import Case
-from scoring.metrics.similarity import cosines
 from scoring.metrics.terms import Terms
 
 
@@ -45,12 +44,12 @@ def diversity(case: Case, k: int) -> Terms:
     """
     owner, item = case.top(k)
     length = np.bincount(owner, minlength=case.users)
-    by_genre = case.settings.diversity == "genres"
-    features = case.context.genre_pairs if by_genre else case.context.history.raters(item)
-    later = length[owner] - 1 - places(owner)
-    left = np.repeat(np.arange(len(item)), later)
-    similarity = cosines(*features, item[left], item[left + 1 + places(left)])
-    mean = divide(sums(owner[left], similarity, case.users), length * (length - 1) / 2)
+    if case.settings.diversity == "genres":
+        total = case.context.cosines_by_genres.sum_by_owner(owner, item, case.users)
+    else:
+        history = case.context.history
+        total = history.cosines.sum_by_owner(owner, history.in_training[item], case.users)
+    mean = divide(total, length * (length - 1) / 2)
     return Terms.of_users(1 - mean, length > 1)
 
 

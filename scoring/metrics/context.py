@@ -12,6 +12,7 @@ from scoring.data.chunks import tally
 from scoring.data.id_lookup import positions
 from scoring.data.messages import Message, Setting
 from scoring.data.ratings import Ratings
+from scoring.metrics.similarity import Cosines
 from scoring.metrics.unavailable import UnavailableError
 
 
@@ -76,8 +77,7 @@ class Context:
         return np.argsort(ids.to_frame("id").select(pl.arg_sort_by(keys)).to_series().to_numpy())
 
     @cached_property
-    def genre_pairs(self) -> tuple[Integers, Integers]:
-        """Distinct pairs of an item and the number of one of its genres."""
+    def cosines_by_genres(self) -> Cosines:
         items = self.items()
         if items is None or "genres" not in items.columns:
             remedy = Message("Give them with ", Setting("items"), ", or use ", Setting("diversity", "users"))
@@ -90,7 +90,7 @@ class Context:
         )
         item = positions(pairs["item"], self.item_ids)
         genre = pairs["genres"].rank("dense").to_numpy().astype(np.int64) - 1
-        return item[item >= 0], genre[item >= 0]
+        return Cosines(item[item >= 0], genre[item >= 0], len(self.item_ids))
 
 
 class History:
@@ -102,15 +102,16 @@ class History:
         self._counts = tally(training.item, len(training.item_ids))
         # Ids are numbered in id order, so a stable sort breaks ties by id.
         self._places = np.argsort(np.argsort(-self._counts, kind="stable"))
-        self._item = positions(context.item_ids, training.item_ids)
+        # The number that the training set gives to each item, or -1.
+        self.in_training = positions(context.item_ids, training.item_ids)
         self.catalogue_size = int(np.count_nonzero(self._counts))
         self.largest_count = int(self._counts.max())
         self.rows = len(training)
-        self.count: Floats = np.where(self._item >= 0, self._counts[self._item], 0.0)
+        self.count: Floats = np.where(self.in_training >= 0, self._counts[self.in_training], 0.0)
         self.in_catalogue: Flags = self.count > 0
         # 0 for the most rated item. Cold items all come after the catalogue.
         self.popularity_place: Integers = np.where(
-            self.in_catalogue, self._places[self._item], self.catalogue_size
+            self.in_catalogue, self._places[self.in_training], self.catalogue_size
         )
 
     @cached_property
@@ -145,11 +146,10 @@ class History:
         pairs.sort()
         return pairs[run_starts(pairs)]
 
-    def raters(self, wanted: Integers) -> tuple[Integers, Integers]:
-        """Return the training rows of the wanted items: the item, and a number that stands for the user."""
-        item = positions(self._training.item_ids, self._context.item_ids)
-        rows = np.isin(item, wanted)[self._training.item]
-        return item[self._training.item[rows]], self._training.user[rows]
+    @cached_property
+    def cosines(self) -> Cosines:
+        """Between items by their users, with items numbered as by `in_training`."""
+        return Cosines(self._training.item, self._training.user, len(self._training.item_ids))
 
     @cached_property
     def _user_counts(self) -> Integers:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.data.arrays import rank_within
+from scoring.data.arrays import rank_within, runs
 from scoring.data.chunks import chunks
 from scoring.data.errors import InputError
 from scoring.data.growing import GrowingArray
@@ -90,7 +90,7 @@ class Lists(Question):
                 return rows, scores
             user.extend(scores.user)
             item.extend(scores.item)
-            level.extend(rank_within(scores.user, scores.score)[0])
+            level.extend(_levels(scores))
             notes.keep_one_of_a_kind(rows.table.origin.notes)
         self._require_every_user(lengths, "")
         if not len(user.view()) and not dropped.count:
@@ -183,6 +183,16 @@ class Lists(Question):
                 keys.extend(known[known >= 0])
         (ordered := keys.finish()).sort()
         return ordered
+
+
+def _levels(scores: Scores) -> NDArray[Any]:
+    """Return small whole numbers that put each list in the same order as its scores."""
+    first, length = runs(scores.user)
+    if len(first) and (scores.score == np.floor(scores.score)).all():
+        levels = scores.score - np.repeat(np.minimum.reduceat(scores.score, first), length)
+        if levels.max() <= np.iinfo(np.int16).max:
+            return levels
+    return rank_within(scores.user, scores.score)[0]
 
 
 class _Dropped:

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from sklearn.linear_model import Ridge
 
-from scoring.baselines import MODELS, bias, factors, knn, model, simple, top_lists
+from scoring.baselines import MODELS, bias, factors, knn, least_squares, model, simple, top_lists
 from scoring.baselines.model import Training
+from scoring.data.progress import silent
 
 
 def training(seed=0, *, users=12, items=9, density=0.5, ranking=False):
@@ -52,6 +53,39 @@ def test_knn_ranks_by_summed_shrunk_cosine():
     assert fitted.predict(np.array([2, 2]), np.array([0, 2])) == pytest.approx(expected)
 
 
+@pytest.mark.parametrize("ranking", [False, True])
+def test_knn_keeps_the_nearest_of_a_dense_calculation(ranking, monkeypatch):
+    monkeypatch.setattr(knn, "BLOCK_CELLS", 100)
+    data = training(users=40, items=30, density=0.3)
+    values = np.ones(len(data)) if ranking else np.random.default_rng(0).normal(size=len(data))
+    dense = (history := data.matrix(values)).toarray()
+    norms = np.sqrt((dense**2).sum(axis=0) + 2 * np.mean(values**2))
+    cosine = dense.T @ dense / norms[:, None] / norms * (1 - np.eye(30))
+    expected = np.where(cosine >= np.sort(cosine)[:, [-5]].clip(0), cosine, 0).T
+    assert knn._nearest(history, silent, neighbours=5, shrinkage=2).toarray() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("width", [3, 40])
+def test_implicit_ends_with_each_items_weighted_ridge_regression(width):
+    data = training(users=30, items=20, ranking=True)
+    fitted = MODELS["implicit"](data, settings={"factors": width, "unseen": 0.2, "regularisation": 0.05})
+    users = fitted._users[:-1]  # the last has no rows, and so took no part
+    for item in range(5):
+        raters = data.user[data.item == item]
+        weights = np.append(np.ones(len(raters)), np.full(len(users), 0.2))
+        ridge = Ridge(alpha=0.05 * (len(raters) + 0.2 * 30), fit_intercept=False)
+        ridge.fit(np.vstack([users[raters], users]), weights == 1, sample_weight=weights)
+        assert fitted._items[item] == pytest.approx(ridge.coef_, abs=1e-4)
+
+
+def test_mf_chooses_on_some_users_of_a_large_set(monkeypatch):
+    monkeypatch.setattr(factors, "_MOST_TRIAL_ROWS", 2000)
+    noise, rng = replace(training(users=160, items=60), probe_rows=0), np.random.default_rng(0)
+    tastes = rng.normal(size=(160, 2)) @ rng.normal(size=(2, 60))
+    structure = replace(noise, rating=tastes[noise.user, noise.item], scale=(-20, 20))
+    assert factors.Factors(noise).strength > 4 * factors.Factors(structure).strength
+
+
 def test_mf_regularises_noise_more_than_structure():
     noise = training(users=80, items=60)
     rng = np.random.default_rng(0)
@@ -91,7 +125,7 @@ def test_a_single_rating_is_enough_to_fit(name):
 @pytest.mark.parametrize("name", MODELS)
 @pytest.mark.parametrize(("seed", "length"), [(1, 1), (2, 3), (3, 5), (4, 50)])
 def test_lists_are_a_plain_sort_of_the_unseen_items(name, seed, length, monkeypatch):
-    for module in (top_lists, knn, model, factors):
+    for module in (top_lists, knn, model, least_squares):
         monkeypatch.setattr(module, "BLOCK_CELLS", 30)
     data = training(seed, density=0.2 * seed, ranking=True)
     fitted = MODELS[name](data)

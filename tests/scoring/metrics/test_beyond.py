@@ -78,5 +78,12 @@ def test_every_way_of_finding_cosines_agrees_with_scikit_learn(monkeypatch, word
     matrix = rng.random((300, 5000)) < 0.02
     matrix[-1] = False
     left, right = rng.integers(300, size=(2, 3000))
-    found = similarity.cosines(*np.nonzero(matrix), left, right)
-    assert found == pytest.approx(cosine_similarity(matrix.astype(float))[left, right], abs=1e-9)
+    monkeypatch.setattr(similarity, "PAIRS_AT_ONCE", 64)
+    cosines, expected = (
+        similarity.Cosines(*np.nonzero(matrix), len(matrix)),
+        cosine_similarity(matrix.astype(float)),
+    )
+    owner, item = np.arange(len(left)).repeat(2), np.stack([left, right], axis=1).ravel()
+    for count in (len(item) // 4 * 2, len(item)):  # the second time, half of the pairs are remembered
+        found = cosines.sum_by_owner(owner[:count], item[:count], count // 2)
+        assert found == pytest.approx(expected[left, right][: count // 2], abs=1e-9)
