@@ -63,7 +63,7 @@ def _lists(source: Path) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Return ratings, and 100 items for each of some users who have none."""
     import sklearn.metrics  # noqa: F401 (imports are not timed)
 
-    ratings, rng = pl.read_csv(source, columns=[0, 1], new_columns=["user", "item"]), np.random.default_rng(0)
+    ratings, rng = pl.read_csv(source).select(user=pl.nth(0), item=pl.nth(1)), np.random.default_rng(0)
     items, users = ratings["item"].unique().sort().to_numpy(), -np.arange(1, ratings["user"].n_unique() + 1)
     listed = np.concatenate([rng.choice(items, 100, replace=False) for _ in users])
     return ratings, pl.DataFrame({"user": users.repeat(100), "item": listed, "rank": np.arange(len(listed))})

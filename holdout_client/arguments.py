@@ -69,6 +69,12 @@ def add_commands(commands: Commands, check: Check | None = None) -> None:
 
     _add_csv(add("submissions", submissions, "list your team's submissions"))
 
+    add(
+        "receipts",
+        submissions,
+        "keep your team's signed receipts and the statement of the close, for `verify`",
+    )
+
     parser = add("select", submissions, "choose a submission as a final", slug=False)
     parser.add_argument("id", type=int, metavar="ID")
     parser.add_argument("--drop", action="store_true", help="take it out of the finals instead")

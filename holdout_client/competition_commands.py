@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from holdout_client import credentials, public_files
+from holdout_client import credentials, evidence, public_files
 from holdout_client.api_client import Client
 from holdout_client.output import cell, local_time, print_csv, print_json, print_table
 from holdout_client.progress_bars import progress_bar
@@ -71,14 +71,20 @@ def run_leaderboard(client: Client, options: Namespace) -> None:
     if options.json:
         print_json(board)
     elif options.csv:
-        names = ["rank", "team", "score", "baseline", "improvement", "entries", "submitted_at"]
-        if board["board"] == "test":
-            names += ["quiz_rank", "low", "high", "first_share", "tied_with_winner"]
-        print_csv((row["extras"] | row for row in board["rows"]), names + extras)
+        print_csv((row["extras"] | row for row in board["rows"]), [*board_columns(board), *extras])
     elif board["rows"]:
         _print_board(board, extras)
     else:
         print("Nobody has a score yet.")
+
+
+def board_columns(board: dict[str, Any]) -> list[str]:
+    """Name the fields of a board's rows, as far as its server has them."""
+    names = ["rank", "team", "score", "baseline", "improvement", "entries", "submitted_at"]
+    if board["board"] == "test":
+        names += ["quiz_rank", "low", "high", "first_share", "tied_with_winner"]
+        names += [name for name in ("rank_low", "rank_high") if all(name in row for row in board["rows"])]
+    return names
 
 
 def whole_board(client: Client, slug: str, which: str | None) -> dict[str, Any]:
@@ -93,6 +99,7 @@ def whole_board(client: Client, slug: str, which: str | None) -> dict[str, Any]:
             "GET", *route, query=query | {"board": board["board"], "offset": len(board["rows"])}
         )
         board["rows"] += page["rows"]
+    evidence.keep_statements(client, slug)
     return board
 
 
@@ -103,7 +110,10 @@ def _print_board(board: dict[str, Any], extras: list[str]) -> None:
         team = f"{row['team']} (reference)" if row["baseline"] else row["team"]
         gain = "-" if row["improvement"] is None else f"{row['improvement']:+.2%}"
         last = f"{cell(row['low'])} to {cell(row['high'])}" if revealed else row["entries"]
-        if revealed and row["tied_with_winner"] and row["rank"] != 1:
+        if row.get("rank_low"):
+            ranks = " to ".join(map(str, dict.fromkeys((row["rank_low"], row["rank_high"]))))
+            last += f", could rank {ranks}"
+        elif revealed and row["tied_with_winner"] and row["rank"] != 1:
             last += ", tied with the winner"
         lines.append([row["rank"], team, row["score"], gain, *map(row["extras"].get, extras), last])
     last = "95% interval" if revealed else "entries"

@@ -10,14 +10,12 @@ from typing import Any
 
 import pandas as pd
 
-from holdout_client import competition_commands, credentials, frames, public_files
+from holdout_client import competition_commands, credentials, evidence, frames, public_files
 from holdout_client.errors import ClientError, NotFoundError, NotOpenError, UnreachableError
 from holdout_client.output import cell, local_time, remark
 from holdout_client.progress_bars import progress_bar
 from holdout_client.receipts import Receipt, as_html, require_valid, wait_for_score
 
-_BOARD = ("rank", "team", "score", "baseline", "improvement", "entries", "submitted_at")
-_FINAL_BOARD = ("quiz_rank", "low", "high", "first_share", "tied_with_winner")
 _HISTORY = (
     "id",
     "received_at",
@@ -144,13 +142,17 @@ class Competition:
             with progress_bar() as progress:
                 fields = {"message": str(message), "late": str(bool(late)).lower()}
                 row = client.upload(route, path, fields, partial(progress, "Uploading"))
+            evidence.keep([row])
             row = wait_for_score(client, row) if wait else row
         require_valid(row, aside if "line " in (row["error"] or "") else "")
         return Receipt.of(row, self.details()["metric"])
 
     def submissions(self) -> pd.DataFrame:
         """Return your team's submissions, newest first."""
-        return _frame(self._ask("GET", "submissions"), _HISTORY)
+        with self._connect() as client:
+            evidence.keep(rows := client.ask("GET", "competitions", self.slug, "submissions"))
+            evidence.keep_statements(client, self.slug)
+        return _frame(rows, _HISTORY)
 
     def select(self, submission: Receipt | int, *, drop: bool = False) -> Receipt:
         """Choose a submission as a final, or with `drop` take it out."""
@@ -169,7 +171,7 @@ class Competition:
         with self._connect() as client:
             found = competition_commands.whole_board(client, self.slug, board)
         extras = dict.fromkeys(name for row in found["rows"] for name in row["extras"])
-        names = dict.fromkeys((*_BOARD, *(_FINAL_BOARD if found["board"] == "test" else ()), *extras))
+        names = dict.fromkeys((*competition_commands.board_columns(found), *extras))
         table = _frame([row["extras"] | row for row in found["rows"]], tuple(names))
         table.attrs.update(board=found["board"], metric=found["metric"])
         return table
@@ -190,7 +192,7 @@ def _frame(rows: list[dict[str, Any]], names: tuple[str, ...]) -> pd.DataFrame:
     for name in names:
         if name in ("received_at", "submitted_at"):
             table[name] = pd.to_datetime(table[name], format="ISO8601", utc=True)
-        elif name in ("rank", "quiz_rank"):
+        elif name in ("rank", "quiz_rank", "rank_low", "rank_high"):
             table[name] = table[name].astype("Int64")
         elif name in ("quiz_score", "test_score"):
             table[name] = table[name].astype(float)

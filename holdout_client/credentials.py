@@ -35,12 +35,15 @@ class Saved:
             return cls()  # as good as absent: the next login replaces it
 
     def save(self) -> None:
-        path = saved_path()
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        # A temporary file is readable by its owner alone.
-        with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False, encoding="utf-8") as file:
-            json.dump(asdict(self), file, indent=2)
-        Path(file.name).replace(path)
+        write_whole(saved_path(), json.dumps(asdict(self), indent=2))
+
+
+def write_whole(path: Path, text: str) -> None:
+    """Write a file that only its owner can read, whole or not at all."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False, encoding="utf-8") as file:
+        file.write(text)
+    Path(file.name).replace(path)
 
 
 def saved_path() -> Path:

@@ -37,6 +37,8 @@ class Receipt:
     sha256: str
     received_at: str
     duplicate: bool
+    statement: dict[str, Any] | None = None
+    signature: str | None = None
 
     @classmethod
     def of(cls, row: dict[str, Any], metric: str) -> "Receipt":

@@ -1,4 +1,4 @@
-"""The commands for a team's submissions: submit, submissions and select."""
+"""The commands for a team's submissions: submit, submissions, receipts and select."""
 
 from argparse import Namespace
 from contextlib import suppress
@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from holdout_client import credentials
+from holdout_client import credentials, evidence
 from holdout_client.api_client import Client
 from holdout_client.errors import ClientError
 from holdout_client.output import local_time, print_csv, print_json, print_table, remark
@@ -28,6 +28,7 @@ def run_submit(client: Client, options: Namespace) -> None:
     notes = _check_locally(client, options)
     with progress_bar() as progress:
         row = client.upload((*route, "submissions"), path, fields, partial(progress, "Uploading"))
+    evidence.keep([row])
     if not options.json:
         print(_receipt(row), flush=True)
     if options.wait:
@@ -90,6 +91,8 @@ def _print_quota(quota: dict[str, Any]) -> None:
 
 def run_submissions(client: Client, options: Namespace) -> None:
     rows = client.ask("GET", "competitions", options.slug, "submissions")
+    evidence.keep(rows)
+    evidence.keep_statements(client, options.slug)
     if options.json:
         print_json({"submissions": rows})
     elif options.csv:
@@ -107,6 +110,28 @@ def _table_row(row: dict[str, Any]) -> tuple[object, ...]:
     message = " | ".join(filter(None, (row["message"], row["error"])))
     received = local_time(row["received_at"])
     return row["id"], received, status, row["quiz_score"], row["test_score"], row["file_name"], message
+
+
+def run_receipts(client: Client, options: Namespace) -> None:
+    route = ("competitions", options.slug)
+    signed = client.ask("GET", *route, "statements")
+    if not signed["terms"]:
+        raise ClientError(
+            f"{options.slug} signs no receipts: it has not opened, or opened before they were signed"
+        )
+    rows = [row for row in client.ask("GET", *route, "submissions") if not row["late"]]
+    evidence.keep([*rows, *signed["statements"]])
+    folder, kinds = (
+        evidence.folder_for(signed["commitment"]),
+        [each["statement"]["kind"] for each in signed["statements"]],
+    )
+    if options.json:
+        print_json({"folder": str(folder), **signed, "submissions": rows})
+        return
+    print(f"Kept {len(rows):,} receipt(s) and {len(kinds):,} other signed statement(s) in {folder}")
+    print("`holdout verify` finds them there. On another machine, give it that folder with --receipt.")
+    if not {"close", "reveal"} & set(kinds):
+        print("Run this again just after the close, whose statement vouches for every team's entries.")
 
 
 def run_select(client: Client, options: Namespace) -> None:

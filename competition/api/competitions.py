@@ -3,11 +3,8 @@
 from collections.abc import Iterable
 from typing import Annotated, Literal
 
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.views.decorators.gzip import gzip_page
-from django.views.decorators.http import conditional_page
+from django.http import HttpRequest, HttpResponseBase
 from ninja import Query, Router, Status
-from ninja.decorators import decorate_view
 
 from competition.api.auth import TOKEN_OPTIONAL, caller, organised, visitor, with_board
 from competition.api.schemas import (
@@ -21,18 +18,19 @@ from competition.api.schemas import (
     Joined,
     Me,
     SettingsIn,
+    StatementsOut,
     TeamOut,
     answers,
 )
 from competition.http.client_wheel import wheel_url
-from competition.http.sending import send_file
-from competition.models import Event
+from competition.http.sending import Packed, send_file, send_json
+from competition.models import Competition, Event
 from competition.services.entrants import admission
 from competition.services.files import stored_splits
 from competition.services.guards import access, audit, deadlines, notices
 from competition.services.results import bundles
 from competition.services.setup import rules
-from competition.services.submissions import boards, quota
+from competition.services.submissions import board_cache, boards, quota
 
 router = Router()
 
@@ -129,20 +127,23 @@ def get_added_file(request: HttpRequest, slug: str, name: str) -> HttpResponseBa
 
 
 @router.get("/competitions/{slug}/leaderboard", response=answers(BoardOut, 403, 409), **TOKEN_OPTIONAL)
-@decorate_view(conditional_page, gzip_page)
 def get_leaderboard(
     request: HttpRequest,
     slug: str,
     board: Literal["quiz", "test"] | None = None,
     offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
     limit: Annotated[int, Query(ge=1, le=10_000)] = 500,
-) -> HttpResponse:
+) -> HttpResponseBase:
     """Each team's best quiz score or, after the reveal, the test score of its better final."""
     competition = with_board(request, slug).competition
+    return send_json(request, _board_answer(competition, board, offset, limit))
+
+
+@board_cache.kept
+def _board_answer(competition: Competition, board: str | None, offset: int, limit: int) -> Packed:
     page = boards.page(competition, board=board, offset=offset, limit=limit)
     # Hundreds of readers poll this, and Pydantic's own encoder is several times faster than the default.
-    answer = BoardOut.from_row(page, {"metric": competition.metric}).model_dump_json()
-    return HttpResponse(answer, "application/json")
+    return Packed.of(BoardOut.from_row(page, {"metric": competition.metric}).model_dump_json().encode())
 
 
 @router.get("/competitions/{slug}/events", response=answers(list[EventOut], 403), **TOKEN_OPTIONAL)
@@ -150,6 +151,12 @@ def list_events(request: HttpRequest, slug: str) -> Iterable[Event]:
     """The audit log, latest first: the lines that affect entrants, or all of them for an organiser."""
     visit = with_board(request, slug)
     return audit.events(visit.competition, for_organiser=visit.is_organiser)
+
+
+@router.get("/competitions/{slug}/statements", response=answers(StatementsOut, 403), **TOKEN_OPTIONAL)
+def get_statements(request: HttpRequest, slug: str) -> StatementsOut:
+    """The signed statements that concern everyone: the close, milestones, extensions, the reveal and restores."""
+    return StatementsOut.of(with_board(request, slug).competition)
 
 
 @router.get(

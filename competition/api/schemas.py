@@ -7,6 +7,7 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 from competition.models import Competition, Submission
 from competition.services.files.stored_splits import Download
+from competition.services.results import statements
 
 _BYTES = {"*/*": {"schema": {"type": "string", "format": "binary"}}}
 DOWNLOAD: dict[str, Any] = {
@@ -172,8 +173,28 @@ class TeamOut(Answer):
     )
 
 
+class StatementOut(Answer):
+    statement: dict[str, Any]
+    signature: str
+
+
+class StatementsOut(Answer):
+    """Keep this file: `holdout verify --receipt` takes it."""
+
+    commitment: str | None
+    terms: dict[str, Any] | None = Field(
+        description="What the commitment is the hash of, with the public key"
+    )
+    statements: list[StatementOut]
+
+    @classmethod
+    def of(cls, competition: Competition) -> Self:
+        derived = {"terms": statements.terms(competition), "statements": statements.public(competition)}
+        return cls.model_validate(derived | {"commitment": competition.commitment or None})
+
+
 class SubmissionOut(Answer):
-    """`id`, `sha256`, `size` and `received_at` are the upload's receipt."""
+    """This is the upload's receipt. Keep it: `holdout verify --receipt` takes it."""
 
     id: int
     competition: str
@@ -194,6 +215,10 @@ class SubmissionOut(Answer):
     sha256: str
     received_at: datetime
     duplicate: bool = Field(description="This upload repeated an earlier file, and this is that submission")
+    statement: dict[str, Any] | None = Field(
+        description="What was signed: `id`, `sha256`, `size` and the time"
+    )
+    signature: str | None = Field(description="null in a competition that opened before receipts were signed")
 
     @classmethod
     def of(cls, row: Submission, *, duplicate: bool = False) -> Self:
@@ -205,6 +230,7 @@ class SubmissionOut(Answer):
             "final": row.chosen or row.is_final,
             "received_at": row.created_at,
             "duplicate": duplicate,
+            **(row.link.to_json() if hasattr(row, "link") else {"statement": None, "signature": None}),
         }
         return cls.from_row(row, derived)
 
@@ -224,7 +250,11 @@ class RowOut(Answer):
     low: float | None
     high: float | None
     first_share: float | None
-    tied_with_winner: bool
+    tied_with_winner: bool = Field(description="It cannot be ruled out of first place")
+    rank_low: int | None = Field(
+        description="The best rank that cannot be ruled out, at 95% for all teams at once"
+    )
+    rank_high: int | None
 
 
 class BoardOut(Answer):

@@ -43,7 +43,10 @@ def submit(request: HttpRequest, slug: str, late: bool = False) -> Status[Submis
 def list_submissions(request: HttpRequest, slug: str) -> list[SubmissionOut]:
     """Your team's submissions, newest first."""
     team = access.visit(slug, caller(request)).require_team()
-    return [SubmissionOut.of(row) for row in team.submissions.prefetch_related("competition").order_by("-pk")]
+    return [
+        SubmissionOut.of(row)
+        for row in team.submissions.prefetch_related("competition", "link").order_by("-pk")
+    ]
 
 
 @router.get("/submissions/{submission_id}", response=answers(SubmissionOut))

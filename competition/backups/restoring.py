@@ -6,6 +6,7 @@ later migrations then run on them as they would have on the old server.
 
 import shutil
 import zlib
+from datetime import datetime
 from pathlib import Path, PurePosixPath
 from zipfile import BadZipFile, ZipFile
 
@@ -20,6 +21,7 @@ from competition.backups import tables
 from competition.backups.contents import FILES, Contents, table_member
 from competition.runtime import bootstrap
 from competition.services.guards.errors import Refusal, WrongState
+from competition.services.results import statements
 from competition.storage.disk import CHUNK
 from scoring.data.progress import Progress, silent
 
@@ -50,6 +52,7 @@ def restore(path: Path, progress: Progress = silent) -> Contents:
         ) from None
     finally:
         bootstrap.migrate()
+    statements.sign_restore(datetime.fromisoformat(contents.created_at))
     return contents
 
 

@@ -5,9 +5,17 @@ import mimetypes
 import re
 from collections.abc import Iterator
 from itertools import chain
+from typing import NamedTuple
 
-from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.http import (
+    HttpRequest,
+    HttpResponse,
+    HttpResponseBase,
+    HttpResponseNotModified,
+    StreamingHttpResponse,
+)
 from django.utils.http import content_disposition_header
+from isal import igzip
 
 from competition import storage
 from competition.services.files.stored_splits import Download
@@ -18,6 +26,29 @@ _ANY_BYTES = "application/octet-stream"
 _WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _RANGE = re.compile(r"bytes=(\d{0,18})-(\d{0,18})", re.ASCII)
 _TAKES_GZIP = re.compile(r"\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))")
+
+
+class Packed(NamedTuple):
+    """An answer that is ready to be sent to many."""
+
+    gzipped: bytes
+    etag: str
+
+    @classmethod
+    def of(cls, content: bytes) -> "Packed":
+        return cls(igzip.compress(content, 1, mtime=0), f'W/"{hashlib.sha256(content).hexdigest()[:32]}"')
+
+
+def send_json(request: HttpRequest, answer: Packed) -> HttpResponseBase:
+    """Send JSON, compressed if the client takes that, or 304 if it has this very answer."""
+    headers = {"ETag": answer.etag, "Vary": "Accept-Encoding"}
+    if answer.etag.removeprefix("W/") in request.headers.get("If-None-Match", ""):
+        return HttpResponseNotModified(headers=headers)
+    if _TAKES_GZIP.search(request.headers.get("Accept-Encoding", "")):
+        return HttpResponse(
+            answer.gzipped, "application/json", headers=headers | {"Content-Encoding": "gzip"}
+        )
+    return HttpResponse(igzip.decompress(answer.gzipped), "application/json", headers=headers)
 
 
 def _requested_range(request: HttpRequest, size: int, etag: str) -> range | None:

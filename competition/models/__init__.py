@@ -4,6 +4,7 @@
 
 from competition.models.accounts import Attempt, Token, User
 from competition.models.competitions import Competition, Entry, Leaderboard, State
+from competition.models.evidence import Band, Copy, Link, Sketch
 from competition.models.forms import SentForm
 from competition.models.hand_ins import HandIn
 from competition.models.leased import Job, Submission

@@ -63,6 +63,8 @@ class Competition(models.Model):
     max_finals = models.PositiveSmallIntegerField(default=2)
     salt = models.CharField(max_length=64, blank=True)
     commitment = models.CharField(max_length=64, blank=True)
+    # The private key of its statements. One that opened under version 1 of the commitment has none.
+    signing_key = models.CharField(max_length=64, blank=True, default="")
 
     # Who may enter, and how often. A limit of 0 is no limit.
     entry = models.CharField(max_length=10, choices=Entry, default=Entry.PUBLIC)
@@ -104,6 +106,8 @@ class Competition(models.Model):
     archived_at = models.DateTimeField(null=True, blank=True)
     bundle = models.CharField(max_length=200, blank=True)
     bundle_size = models.BigIntegerField(default=0)
+    # Drawn afresh by every act that may change a board, so that what was read under one mark can be kept.
+    board_mark = models.CharField(max_length=24, default=random_name)
 
     def __str__(self) -> str:
         return self.slug
@@ -158,6 +162,10 @@ class Competition(models.Model):
     def loss(self, score: float | None) -> float:
         """Turn a headline score into a number that is lower for a better one. No score is the worst."""
         return math.inf if score is None else ranking.loss(score, self.headline.higher_is_better)
+
+    def distinct_by(self, digest: str) -> str | None:
+        """Return what two automatic finals may not share, if the commitment has that rule."""
+        return digest if self.signing_key and digest else None
 
     def new_file_name(self, kind: str) -> str:
         return f"{self.folder}/{kind}/{random_name()}"

@@ -40,8 +40,13 @@ class Standing(models.Model):
     high = models.FloatField(null=True)
     first_share = models.FloatField(null=True)
     tied_with_winner = models.BooleanField(default=False)
+    # The ranks that cannot be ruled out. Boards that were revealed before 0.4.0 have none.
+    rank_low = models.PositiveIntegerField(null=True)
+    rank_high = models.PositiveIntegerField(null=True)
     # Every metric and the curves, filled in after the reveal.
     report = models.JSONField(null=True)
+    # When someone first opened the report, if it was not yet written. Such reports go first.
+    report_asked_at = models.DateTimeField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["competition", "position"], name="one_row_a_position")]

@@ -72,6 +72,7 @@ class Split(models.Model):
     sizes = models.JSONField()
     submission_limit = models.BigIntegerField()
     sample_digest = models.CharField(max_length=64)
+    sample_sketch = models.TextField(blank=True, default="")
     # The smallest difference in the headline metric that the test set can tell apart, estimated on probe
     # while it is a draft.
     resolution = models.FloatField(null=True)

@@ -17,9 +17,11 @@ from celery import signals
 from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
 from celery.worker import state
 from celery.worker.consumer import Consumer
+from django.db import Error as DatabaseError
 from kombu import Connection
 
 from competition.celery import JOBS, MAIL, SCORES, app
+from competition.models import Job
 from competition.services.queue import mail_delivery
 from competition.services.submissions import judging
 from competition.services.workers import job_runner
@@ -40,6 +42,14 @@ class _PromptConsumer(Consumer):
             interval_start=1, interval_step=0, interval_max=1, callback=state.maybe_shutdown
         )
         return super().ensure_connected(conn)
+
+
+def _has_reports_to_write() -> bool:
+    """Say whether the memory is still of use: reports share what the first has worked out from training."""
+    try:
+        return Job.objects.filter(kind=Job.Kind.REPORTS, status__in=Job.PENDING).exists()
+    except DatabaseError:
+        return False
 
 
 def _stop(*_: object) -> None:
@@ -64,7 +74,7 @@ def run(queue: str) -> None:
     @signals.task_postrun.connect(weak=False)
     def after(**_: object) -> None:
         faulthandler.cancel_dump_traceback_later()
-        if queue == JOBS and (peak_memory_mib() or 0) > _LARGE_MIB:
+        if queue == JOBS and (peak_memory_mib() or 0) > _LARGE_MIB and not _has_reports_to_write():
             os._exit(0)  # a fresh process is the one sure way to return a large split's memory
 
     # Its warning to root is about pickled messages. Ours are JSON, with no arguments.

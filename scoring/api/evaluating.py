@@ -28,7 +28,7 @@ from scoring.metrics import UserTotals, parse_metric
 from scoring.metrics.registry import ALL
 from scoring.metrics.unavailable import UnavailableError
 from scoring.readers.submissions import rows_of_frame
-from scoring.results.rank_intervals import place
+from scoring.results.intervals import place
 from scoring.tasks import find_task
 
 

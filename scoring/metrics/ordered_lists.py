@@ -74,7 +74,7 @@ class OrderedLists:
         for queries in self._stretches():
             lengths, starts = self.lengths[queries], self.starts[queries]
             # Lists of one length are the rows of a matrix, and many short sorts are far quicker than one long one.
-            for length in np.flatnonzero(np.bincount(lengths)[2:]) + 2:
+            for length in (np.flatnonzero(np.bincount(lengths)[2:]) + 2).tolist():
                 chosen = starts[lengths == length]
                 (lists := sliding_window_view(self.item, length)[chosen]).sort(axis=1)
                 if (again := lists[:, 1:] == lists[:, :-1]).any():

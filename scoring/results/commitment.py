@@ -5,6 +5,7 @@ import json
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from scoring.results.ranking import DECIMALS, TIE_RULE
 
@@ -18,9 +19,15 @@ class Rules:
     metric: str
     finals: int
     leaderboard: str  # "plain" or "ladder"
+    public_key: str = ""  # which signs the receipts. Version 1 has none
+
+    @property
+    def version(self) -> int:
+        return 2 if self.public_key else 1
 
     def to_json(self) -> dict[str, str | int]:
-        return {
+        added: dict[str, str | int] = {"distinct_finals": True, "public_key": self.public_key}
+        return (added if self.public_key else {}) | {
             "decimals": DECIMALS,
             "finals": self.finals,
             "leaderboard": self.leaderboard,
@@ -43,8 +50,22 @@ def committed_files(checksums: Mapping[str, str]) -> dict[str, str]:
     return {name: checksums[name] for name in names}
 
 
+def committed_terms(salt: str, checksums: Mapping[str, str], rules: Rules) -> dict[str, Any]:
+    """Return what is hashed. In version 2 it can be shown at the opening, as the secrets are hashed once more."""
+    secret = {"files": committed_files(checksums), "salt": salt}
+    terms = {"rules": rules.to_json(), "scheme": f"holdout-commitment-{rules.version}"}
+    return terms | (secret if rules.version == 1 else {"sealed": hash_of(secret)})
+
+
 def compute_commitment(salt: str, checksums: Mapping[str, str], rules: Rules) -> str:
     """Return the commitment as 64 hexadecimal digits. `checksums` is keyed like "public/training.csv"."""
-    files = committed_files(checksums)
-    statement = {"files": files, "rules": rules.to_json(), "salt": salt, "scheme": "holdout-commitment-1"}
-    return hashlib.sha256(json.dumps(statement, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+    return hash_of(committed_terms(salt, checksums, rules))
+
+
+def canonical(value: object) -> bytes:
+    """Write JSON in the one form that is hashed and signed."""
+    return json.dumps(value, sort_keys=True, separators=(",", ":")).encode()
+
+
+def hash_of(value: object) -> str:
+    return hashlib.sha256(canonical(value)).hexdigest()

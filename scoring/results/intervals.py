@@ -12,14 +12,13 @@ from statistics import NormalDist
 
 import numpy as np
 
-from scoring.data.arrays import Floats
+from scoring.data.arrays import Floats, Integers
 from scoring.metrics import UserTotals
+from scoring.results.rank_intervals import CONFIDENCE, ROUNDING, rank_bounds
 
-CONFIDENCE = 0.95
 TAILS = ((1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2)
 _ENTRIES_PER_BLOCK = 256
 _DRAWS_PER_BLOCK = 1 << 14  # few enough to be counted in the processor's cache
-ROUNDING = 1e-12  # scores this close, relative to their size, differ only by the order of their sums
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,25 @@ class Uncertainty:
     low: float
     high: float
     first_share: float  # of the resamples, among ranked entries; equal scores share a first place
-    tied_with_winner: bool  # the paired 95% interval of its difference from the winner holds 0
+    # The best and the worst rank that cannot be ruled out, among ranked entries; None for the others.
+    rank_low: int | None = None
+    rank_high: int | None = None
+
+    @property
+    def tied_with_winner(self) -> bool:
+        """Whether it cannot be ruled out of first place."""
+        return self.rank_low == 1
+
+
+@dataclass(frozen=True)
+class Placed:
+    """A score with its 95% interval, and the best and the worst rank that cannot be ruled out."""
+
+    score: float
+    low: float
+    high: float
+    rank_low: int
+    rank_high: int
 
 
 @dataclass(frozen=True)
@@ -57,23 +74,46 @@ def bootstrap(
     ranked: Sequence[bool] | None = None,
     rounds: int = 1000,
 ) -> list[Uncertainty]:
-    """Return the uncertainty of each entry of a final board, in its order. The first ranked one is the winner."""
+    """Return the uncertainty of each entry of a final board, in its order."""
     if not totals:
         return []
     scores = resample(totals, seed, rounds)
     if not scores.size:
-        return [Uncertainty(math.nan, math.nan, 0.0, False)] * len(totals)
+        return [Uncertainty(math.nan, math.nan, 0.0)] * len(totals)
     low, high = np.quantile(scores, TAILS, axis=1)
-    shares, tied = np.zeros(len(totals)), np.zeros(len(totals), dtype=bool)
-    contenders = np.arange(len(totals)) if ranked is None else np.flatnonzero(ranked)
-    if len(contenders):
-        rivals = scores[contenders]
-        best = rivals.max(axis=0) if higher_is_better else rivals.min(axis=0)
-        first = _gaps(rivals, best) == 0
-        shares[contenders] = (first / first.sum(axis=0)).mean(axis=1)
-        below, above = np.quantile(_gaps(scores, rivals[0]), TAILS, axis=1)
-        tied = (below <= 0) & (above >= 0)
-    return list(map(Uncertainty, low.tolist(), high.tolist(), shares.tolist(), tied.tolist()))
+    found = [Uncertainty(*bounds, 0.0) for bounds in zip(low.tolist(), high.tolist(), strict=True)]
+    contenders = range(len(totals)) if ranked is None else np.flatnonzero(ranked).tolist()
+    if not contenders:
+        return found
+    rivals = scores[contenders]
+    first = _gaps(rivals, rivals.max(axis=0) if higher_is_better else rivals.min(axis=0)) == 0
+    shares = (first / first.sum(axis=0)).mean(axis=1)
+    best, worst = _ranks([totals[at] for at in contenders], rivals, higher_is_better)
+    for row, at in enumerate(contenders):
+        # The board goes by rounded scores and then by time, and a team's own rank there is never ruled out.
+        ranks = min(int(best[row]), row + 1), max(int(worst[row]), row + 1)
+        found[at] = Uncertainty(found[at].low, found[at].high, float(shares[row]), *ranks)
+    return found
+
+
+def place(
+    totals: Sequence[UserTotals], higher_is_better: bool, *, seed: str, rounds: int = 1000
+) -> list[Placed]:
+    """Compare entries on the same users, and return them in the order given."""
+    resampled = resample(totals, seed, rounds)
+    if not resampled.size:
+        return [Placed(math.nan, math.nan, math.nan, 1, len(totals))] * len(totals)
+    columns = (*np.quantile(resampled, TAILS, axis=1), *_ranks(totals, resampled, higher_is_better))
+    return list(map(Placed, (entry.score() for entry in totals), *(column.tolist() for column in columns)))
+
+
+def _ranks(
+    totals: Sequence[UserTotals], resampled: Floats, higher_is_better: bool
+) -> tuple[Integers, Integers]:
+    if np.count_nonzero(totals[0].weight) < 2:  # every resample is the same, which is no evidence
+        return np.ones(len(totals), np.int64), np.full(len(totals), len(totals))
+    sign = 1 if higher_is_better else -1
+    return rank_bounds(sign * np.array([entry.score() for entry in totals]), sign * resampled)
 
 
 def compare(

@@ -1,7 +1,7 @@
 """How scores become a board. The server and the verifier share these rules."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
 DECIMALS = 4
@@ -39,6 +39,8 @@ class Entry:
     submission: int
     team: int
     score: float | None
+    # Where finals must be distinct: something that is equal for the same predictions, and only for those.
+    predictions: Hashable = None
 
 
 def standings(entries: Iterable[Entry], higher_is_better: bool) -> list[Entry]:
@@ -54,12 +56,17 @@ def select_finals(
 ) -> list[int]:
     """Return a team's finals: those it chose, then its best on quiz in the places that are left.
 
+    An entry with the same `predictions` as a final is passed over.
     On the Ladder every shown score beats the one before, so equal shown scores go to the later one.
     """
-    picked = sorted(chosen)[:places]
-    order = _best_first(entries, higher_is_better, later_wins=ladder)
-    others = [entry.submission for entry in order if entry.submission not in picked]
-    return picked + others[: places - len(picked)]
+    picked, entries = sorted(chosen)[:places], list(entries)
+    held = {entry.predictions for entry in entries if entry.submission in picked}
+    for entry in _best_first(entries, higher_is_better, later_wins=ladder):
+        is_repeat = entry.predictions is not None and entry.predictions in held
+        if len(picked) < places and entry.submission not in picked and not is_repeat:
+            picked.append(entry.submission)
+            held.add(entry.predictions)
+    return picked
 
 
 def _best_first(entries: Iterable[Entry], higher_is_better: bool, later_wins: bool = False) -> list[Entry]:

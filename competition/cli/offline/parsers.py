@@ -5,7 +5,13 @@ from functools import partial
 from pathlib import Path
 
 from competition.cli import flags
-from competition.cli.offline import folder_commands, import_command, ratings_commands, score_commands
+from competition.cli.offline import (
+    folder_commands,
+    import_command,
+    ratings_commands,
+    score_commands,
+    verify_command,
+)
 from holdout_client.arguments import Commands, add_command
 
 _MODELS = "mean, random, popular, bias, knn, mf or implicit"
@@ -86,9 +92,18 @@ def add_commands(commands: Commands) -> None:
     _add_model_settings(parser)
     _add_experiment_flags(parser)
 
-    parser = add("verify", score_commands.verify, "check a revealed competition's results")
+    parser = add("verify", verify_command.verify, "check a revealed competition's results")
     parser.add_argument("bundle", type=Path, metavar="BUNDLE", help="the results bundle, a zip")
     parser.add_argument("--commitment", metavar="HEX", help="as it was published at the opening")
+    parser.add_argument(
+        "--receipt",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a signed receipt or statement, or a folder of them, that must stand in the bundle. Repeat it. "
+        "Those that the client has kept on this machine are checked anyway",
+    )
 
 
 def _add_ratings(parser: ArgumentParser) -> None:

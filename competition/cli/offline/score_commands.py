@@ -1,4 +1,4 @@
-"""The commands that score predictions: score, evaluate, compare and verify."""
+"""The commands that score predictions: score, evaluate and compare."""
 
 from argparse import Namespace
 from dataclasses import asdict
@@ -8,7 +8,6 @@ from competition.cli import flags
 from competition.cli.offline.folder_commands import open_folder
 from competition.cli.spelling import print_json, print_table, remark
 from holdout_client.output import cell
-from holdout_client.progress_bars import progress_bar
 from scoring.data.errors import InputError
 
 if TYPE_CHECKING:
@@ -112,7 +111,7 @@ def compare(options: Namespace) -> None:
 
 
 def _print_ranks(options: Namespace, metric: "Metric", files: list[str], totals: list["UserTotals"]) -> None:
-    from scoring.results.rank_intervals import place
+    from scoring.results.intervals import place
 
     placed = zip(files, place(totals, metric.higher_is_better, seed="compare"), strict=True)
     rows = sorted(placed, key=lambda row: row[1].score, reverse=metric.higher_is_better)
@@ -150,26 +149,3 @@ def _print_difference(
             f"\n{_JUDGES.get(options.on, options.on.capitalize())} cannot tell them apart: "
             f"other {owners} could put them in either order."
         )
-
-
-def verify(options: Namespace) -> None:
-    from scoring.results.bundle.verify import verify_bundle
-
-    with progress_bar() as progress:
-        result = verify_bundle(options.bundle, commitment=options.commitment, progress=progress)
-    if options.json:
-        print_json(result)
-    else:
-        columns = ("rank", "team", "submission", "score")
-        for milestone in result.get("milestones", ()):
-            print(f"Milestone {cell(milestone['name'])}")
-            print_table(([row[name] for name in columns] for row in milestone["board"]), header=columns)
-            print()
-        print_table(([row[name] for name in columns] for row in result["board"]), header=columns)
-        print(
-            f"\nVerified: the files and rules match the commitment {result['commitment']}, and every final "
-            f"{cell(result['rules']['metric'])} score ({result['finals']:,}) and rank was recomputed."
-        )
-    if not result["commitment_given"]:
-        advice = "Give --commitment as it was published at the opening, to show that nothing changed since"
-        remark("warning", [f"this shows only that the bundle agrees with itself. {advice}"])

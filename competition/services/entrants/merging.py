@@ -6,7 +6,7 @@ from django.db.models import Max, QuerySet
 from django.utils import timezone
 
 from competition.models import Competition, Invitation, Membership, State, Submission, Team, User
-from competition.services.guards import access, audit, consequences, deadlines, notices
+from competition.services.guards import access, audit, chain, consequences, deadlines, notices
 from competition.services.guards.errors import Refusal, WrongState
 from competition.services.submissions import best_entries, finals, quota
 
@@ -134,6 +134,7 @@ def merge(competition: Competition, actor: audit.Actor, merger: Merger) -> Team:
     notices.tell(host, " ".join([*news, merger.repeated_finals]).strip())
     detail = f"{guest.name} joined {host.name}, which now has {', '.join(merger.members)}."
     audit.record(competition, actor, "merge", detail, affects_entrants=False)
+    chain.sign(competition, "merge", team=guest.pk, into=host.pk)
     guest.delete()
     best_entries.refresh_team(competition, host.pk)
     return host

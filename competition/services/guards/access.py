@@ -31,15 +31,18 @@ class Visit:
     competition: Competition
     user: Visitor
     team: Team | None
-    is_organiser: bool
+
+    @cached_property
+    def is_organiser(self) -> bool:
+        return organises(self.user, self.competition)
 
     @property
     def is_insider(self) -> bool:
-        return self.is_organiser or self.team is not None
+        return self.team is not None or self.is_organiser
 
     @property
     def sees_board(self) -> bool:
-        return self.is_insider or self.competition.entry == Entry.PUBLIC
+        return self.competition.entry == Entry.PUBLIC or self.is_insider
 
     @cached_property
     def join_request(self) -> JoinRequest | None:
@@ -146,7 +149,7 @@ def team_of(user: Visitor, competition: Competition) -> Team | None:
 
 def require_team(user: User, competition: Competition) -> Team:
     """Return someone's team as it is now, or refuse."""
-    return Visit(competition, user, team_of(user, competition), is_organiser=False).require_team()
+    return _visit(competition, user).require_team()
 
 
 def visit(slug: str, user: Visitor, *, code: str = "") -> Visit:
@@ -154,7 +157,7 @@ def visit(slug: str, user: Visitor, *, code: str = "") -> Visit:
     if "\0" not in slug and (competition := _only(Competition.objects.filter(slug=slug))):
         found = _visit(competition, user)
         invited = competition.entry != Entry.LINK or _is_invitation(competition, code)
-        if found.is_organiser or (not competition.is_draft and (found.team or invited)):
+        if (not competition.is_draft and (found.team or invited)) or found.is_organiser:
             return found
         if found.join_request and found.join_request.removed:
             raise Forbidden(why_outside(found.join_request))
@@ -169,7 +172,7 @@ def _is_invitation(competition: Competition, code: str) -> bool:
 
 
 def _visit(competition: Competition, user: Visitor) -> Visit:
-    return Visit(competition, user, team_of(user, competition), organises(user, competition))
+    return Visit(competition, user, team_of(user, competition))
 
 
 def competitions(user: Visitor) -> QuerySet[Competition]:
@@ -186,9 +189,9 @@ def competitions(user: Visitor) -> QuerySet[Competition]:
 
 def submission(submission_id: int, user: Visitor) -> tuple[Submission, Visit]:
     """Find a submission for its own team or an organiser. To anyone else it does not exist."""
-    row = _only(Submission.objects.select_related("competition", "team").filter(pk=submission_id))
+    row = _only(Submission.objects.select_related("competition", "team", "link").filter(pk=submission_id))
     if row is not None:
         found = _visit(row.competition, user)
-        if found.is_organiser or found.team == row.team:
+        if found.team == row.team or found.is_organiser:
             return row, found
     raise NotFound("Your team has no such submission.")

@@ -12,7 +12,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from competition.models import Competition, Extension, FrozenTeam, Milestone, Notice, Submission, Team
-from competition.services.guards import audit
+from competition.services.guards import audit, chain
 from scoring.results import ranking
 
 _STILL_CHOSEN = (
@@ -69,6 +69,7 @@ def _freeze(competition: Competition, milestone: Milestone, now: datetime) -> No
         milestone.save(update_fields=["is_frozen"])
         detail = f"The teams' members and finals for {milestone.name} are frozen."
         audit.record(competition, audit.AUTOMATIC, "milestone", detail)
+        chain.sign(competition, "milestone", name=milestone.name, deadline=milestone.at)
     for extension in _unfrozen_extensions(milestone).filter(until__lte=now):
         deadline = max(extension.until, milestone.at)
         _freeze_teams(milestone, competition.teams.filter(pk=extension.team_id), deadline)
@@ -118,13 +119,15 @@ def _settle(competition: Competition, milestone: Milestone) -> None:
     if _has_queued(milestone) or _unfrozen_extensions(milestone).exists():
         return
     higher = competition.headline.higher_is_better
-    scores = dict(
-        competition.submissions.filter(status=Submission.Status.SCORED).values_list("pk", "quiz_score")
-    )
+    scored = competition.submissions.filter(status=Submission.Status.SCORED)
+    scores = {
+        pk: (score, competition.distinct_by(digest))
+        for pk, score, digest in scored.values_list("pk", "quiz_score", "digest")
+    }
     teams, entries = {team.pk: team for team in milestone.teams.all()}, defaultdict(list)
     for team in teams.values():
         if team.standing != Team.Standing.DISQUALIFIED:
-            entries[team.pk] = [ranking.Entry(pk, team.pk, scores[pk]) for pk in team.sent if pk in scores]
+            entries[team.pk] = [ranking.Entry(pk, team.pk, *scores[pk]) for pk in team.sent if pk in scores]
         chosen = [entry.submission for entry in entries[team.pk] if entry.submission in team.chosen]
         team.finals = ranking.select_finals(
             entries[team.pk], chosen, competition.max_finals, higher, competition.uses_ladder

@@ -6,16 +6,18 @@ from contextlib import contextmanager
 from django.db import transaction
 
 from competition.models import Competition, User
-from competition.services.guards import due_milestones, due_prizes
+from competition.models.competitions import random_name
+from competition.services.guards import chain, due_milestones, due_prizes
 from competition.services.guards.errors import NotFound
 
 
 @contextmanager
-def locked(competition_id: int) -> Iterator[Competition]:
+def locked(competition_id: int, *, leaves_boards: bool = False) -> Iterator[Competition]:
     """Open a transaction in which the competition, freshly read, is ours alone. Do no file work inside.
 
     PostgreSQL locks the row. SQLite has no row locks, but its immediate transactions run one at a time.
-    A prize or a milestone that has fallen due is decided first, so no act can come between its date and its record.
+    A prize, a milestone or a close that has fallen due is recorded first, so no act can come between the two.
+    Readers take the boards to have changed, unless the act `leaves_boards` as they are.
     """
     with transaction.atomic():
         try:
@@ -24,7 +26,13 @@ def locked(competition_id: int) -> Iterator[Competition]:
             raise NotFound("This competition has been deleted.") from None
         due_prizes.decide_ready(competition)
         due_milestones.advance(competition)
+        was_closed = chain.follow_the_clock(competition, was_closed=False)
+        if not leaves_boards:
+            competition.board_mark = random_name()
+            Competition.objects.filter(pk=competition_id).update(board_mark=competition.board_mark)
         yield competition
+        if competition.pk:  # it has not been deleted
+            chain.follow_the_clock(competition, was_closed=was_closed)
 
 
 def lock_account(user: User) -> None:

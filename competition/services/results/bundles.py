@@ -1,5 +1,6 @@
 """Publishing the bundle with which anyone can check a revealed competition."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -54,6 +55,16 @@ def _receipt(row: Submission) -> dict[str, Any]:
     }
 
 
+def _receipts(competition: Competition, rows: list[Submission]) -> Iterator[dict[str, Any]]:
+    firsts: dict[tuple[int, str], int] = {}
+    for row in rows:
+        receipt = _receipt(row)
+        if competition.signing_key:
+            first = firsts.setdefault((row.team_id, row.digest), row.pk) if row.digest else row.pk
+            receipt["same_as"] = None if first == row.pk else first
+        yield receipt
+
+
 def _description(competition: Competition) -> dict[str, Any]:
     texts = ("slug", "title", "task", "commitment", "rules", "time_zone")
     limits = ("daily_limit", "total_limit", "max_team_size")
@@ -79,7 +90,7 @@ def run(job: Job, progress: Progress) -> None:
             rules=lifecycle.judging_rules(competition),
             competition=_description(competition),
             teams=[dict(team) for team in competition.teams.order_by("pk").values("id", "name", "standing")],
-            receipts=[_receipt(row) for row in rows],
+            receipts=list(_receipts(competition, rows)),
             finals={
                 row.pk: partial(storage.local_path, row.file)
                 for row in rows
@@ -91,6 +102,7 @@ def run(job: Job, progress: Progress) -> None:
                 {"at": e.at.isoformat(), "actor": e.actor, "action": e.action, "detail": e.detail}
                 for e in log
             ],
+            chain=[link.to_json() for link in competition.links.order_by("number")],
             progress=progress,
         )
         file = uploads.store_with_checksum(competition.new_file_name("bundles"), scratch / "bundle.zip")

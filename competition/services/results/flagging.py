@@ -1,11 +1,11 @@
 """Entries that an organiser should look at. A flag is a reason to ask, not a proof."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 
-from django.db.models import Count
+from django.db.models import F
 
-from competition.models import Competition, Split, Submission, Team
+from competition.models import Competition, Copy, Submission, Team
 from competition.services.submissions import boards
 from scoring.metrics import Metric
 from scoring.tasks.imported.base import SAMPLE
@@ -14,32 +14,47 @@ from scoring.tasks.imported.base import SAMPLE
 _IMPLAUSIBLE_ERROR_CUT = 0.3
 _IMPLAUSIBLE_SHARE_OF_GAP = 0.75
 _IMPLAUSIBLE_MULTIPLE = 10
+_MOST_COPIES = 1000
 
 
 @dataclass(frozen=True)
 class Flag:
-    kind: str  # "identical" or "implausible"
+    kind: str  # "identical", "near" or "implausible"
     message: str
     submissions: list[Submission]
+    remarks: dict[int, str] = field(default_factory=dict)  # by submission
 
 
 def find_flags(competition: Competition) -> list[Flag]:
-    return _identical(competition) + _implausible(competition)
+    return _copies(competition) + _implausible(competition)
 
 
-def _identical(competition: Competition) -> list[Flag]:
-    """Flag predictions that several teams sent, except the sample's and the references', as the starter's are."""
-    scored = competition.submissions.filter(late=False).exclude(digest="")
-    excused = [
-        *scored.filter(team__standing=Team.Standing.REFERENCE).values_list("digest", flat=True),
-        *Split.objects.filter(competition=competition).values_list("sample_digest", flat=True),
-    ]
-    scored = scored.exclude(digest__in=excused)
-    shared = scored.values("digest").annotate(teams=Count("team", distinct=True)).filter(teams__gt=1)
-    rows = scored.filter(digest__in=shared.values("digest")).select_related("team").order_by("digest", "pk")
-    groups = [list(group) for _, group in groupby(rows, key=lambda row: row.digest)]
-    message = "Different teams sent the same predictions, as copies of one file or one stock model do."
-    return [Flag("identical", message, group) for group in sorted(groups, key=lambda group: group[0].pk)]
+def _copies(competition: Competition) -> list[Flag]:
+    """Flag each first entry with the later ones, of other teams, that are like it."""
+    found = competition.copies.exclude(later__team=F("first__team")).select_related(
+        "first__team", "later__team"
+    )
+    flags = []
+    for first, group in groupby(found.order_by("first", "later")[:_MOST_COPIES], key=lambda copy: copy.first):
+        copies = list(group)
+        kind, message = (
+            "identical",
+            "Different teams sent the same predictions, as copies of one file or one stock model do.",
+        )
+        if any(copy.later.digest != first.digest for copy in copies):
+            kind, message = (
+                "near",
+                "Different teams sent nearly the same predictions, as altered copies of one file do.",
+            )
+        remarks = {first.pk: "first"} | {copy.later_id: _how_alike(copy) for copy in copies}
+        flags.append(Flag(kind, message, [first, *(copy.later for copy in copies)], remarks))
+    return flags
+
+
+def _how_alike(copy: Copy) -> str:
+    if copy.later.digest == copy.first.digest:
+        return "the same"
+    return f"close in {copy.likeness:.0%} of the rows compared"
 
 
 def _too_good(metric: Metric, reference: float) -> float:

@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 
 from django.db import Error as DatabaseError
+from django.utils import timezone
 
 from competition import storage
 from competition.models import Job, Standing, Submission, Team
@@ -20,6 +21,12 @@ _TURN_SECONDS = 20
 log = logging.getLogger(__name__)
 
 
+def ask_for(standing: Standing) -> None:
+    """Put a report that someone is waiting for ahead of the others."""
+    if standing.report is None and standing.report_asked_at is None:
+        Standing.objects.filter(pk=standing.pk).update(report_asked_at=timezone.now())
+
+
 def run(job: Job, progress: Progress) -> None:
     """Write what is still missing, for one turn. The job fails at the end if a submission's file was unusable."""
     competition = job.competition
@@ -29,11 +36,14 @@ def run(job: Job, progress: Progress) -> None:
     scored = scored.exclude(file="")
     unreported = scored.filter(result__isnull=False, result__report__isnull=True).order_by("result__position")
     unscored = scored.filter(is_final=False, test_score=None).order_by("pk")
-    left = [*unreported.values_list("pk", flat=True), *unscored.values_list("pk", flat=True)]
+    left = dict.fromkeys([*unreported.values_list("pk", flat=True), *unscored.values_list("pk", flat=True)])
     total = scored.count()
     unusable = defaultdict(list)
-    for done, pk in enumerate(left):
-        progress("Writing the teams' reports", 1 - (len(left) - done) / total)
+    asked_for = unreported.filter(result__report_asked_at__isnull=False).order_by("result__report_asked_at")
+    while left:
+        progress("Writing the teams' reports", 1 - len(left) / total)
+        pk = next((pk for pk in asked_for.values_list("pk", flat=True) if pk in left), next(iter(left)))
+        del left[pk]
         try:
             advanced = _write(folder, competition.submissions.get(pk=pk))
         except (DamagedSplitError, DatabaseError):

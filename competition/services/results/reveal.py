@@ -12,7 +12,7 @@ from django.utils import timezone
 from competition.models import Competition, Job, Standing, State, Submission, Team, User
 from competition.services.entrants import grading
 from competition.services.files import parsed_predictions, stored_splits, uploads
-from competition.services.guards import audit, deadlines, due_milestones, due_prizes, failures, notices
+from competition.services.guards import audit, chain, deadlines, due_milestones, due_prizes, failures, notices
 from competition.services.guards.errors import WrongState
 from competition.services.guards.locking import locked
 from competition.services.queue import jobs, leases, mail, news
@@ -50,6 +50,7 @@ def start(competition: Competition, actor: audit.Actor) -> Competition:
             competition.reveal_started_at = timezone.now()
             competition.save(update_fields=["reveal_started_at"])
             due_milestones.end_all(competition)
+            chain.sign(competition, "reveal")
             audit.record(
                 competition, actor, "reveal", "The finals are fixed, and the test set will be scored."
             )
@@ -172,7 +173,7 @@ def _check_test_key(competition: Competition) -> None:
 def _finals(competition: Competition) -> dict[Team, list[int]]:
     scored = competition.submissions.scored_in_time()
     by_team = defaultdict(list)
-    for row in scored.only("competition", "team", "status", "late", "quiz_score", "chosen"):
+    for row in scored.only("competition", "team", "status", "late", "quiz_score", "chosen", "digest"):
         by_team[row.team_id].append(row)
     teams = competition.teams.exclude(standing=Team.Standing.DISQUALIFIED).order_by("pk")
     return {team: finals.final_ids(competition, by_team[team.pk]) for team in teams}
@@ -213,6 +214,7 @@ def _standings(competition: Competition, best_finals: dict[ranking.Entry, _BestF
         )
         if ranked[position]:
             standing.rank, standing.first_share = next(ranks), uncertainty.first_share
-            standing.tied_with_winner = bool(uncertainty.tied_with_winner)
+            standing.rank_low, standing.rank_high = uncertainty.rank_low, uncertainty.rank_high
+            standing.tied_with_winner = uncertainty.tied_with_winner
         standings.append(standing)
     return standings

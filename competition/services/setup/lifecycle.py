@@ -8,20 +8,22 @@ from django.utils import timezone
 from competition import storage
 from competition.models import Competition, Draft, Job, State
 from competition.services.files import stored_splits
-from competition.services.guards import audit
+from competition.services.guards import audit, chain
 from competition.services.guards.errors import Refusal, WrongState
 from competition.services.guards.locking import locked
 from competition.services.queue import jobs, news
 from competition.services.setup import drafts, further_files, plans, rules, splitting
 from competition.services.setup.sources import Source, Sources
 from scoring.data.progress import Progress, silent
+from scoring.results import signing
 from scoring.results.commitment import Rules, compute_commitment, new_salt
 from scoring.splits.draws import new_seed
 
 
 def judging_rules(competition: Competition) -> Rules:
     """Return the rules that the commitment covers."""
-    return Rules(competition.metric, competition.max_finals, str(competition.leaderboard))
+    public_key = competition.signing_key and signing.public_half(competition.signing_key)
+    return Rules(competition.metric, competition.max_finals, str(competition.leaderboard), public_key)
 
 
 def open_competition(competition: Competition, actor: audit.Actor) -> Competition:
@@ -41,10 +43,12 @@ def open_competition(competition: Competition, actor: audit.Actor) -> Competitio
 
 def _publish(competition: Competition, actor: audit.Actor) -> None:
     checksums = stored_splits.split_of(competition).checksums
-    competition.salt = new_salt()
+    competition.salt, competition.signing_key = new_salt(), signing.new_key()
     competition.commitment = compute_commitment(competition.salt, checksums, judging_rules(competition))
     competition.published_at = timezone.now()
     competition.save()
+    for row in competition.submissions.select_related("team").order_by("pk"):
+        chain.sign_receipt(competition, row)
     detail = f"{rules.summary(competition)} Commitment {competition.commitment}."
     audit.record(competition, actor, "open", detail)
 

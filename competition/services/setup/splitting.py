@@ -25,6 +25,7 @@ from scoring.baselines import models_for, write_baseline
 from scoring.data.progress import Progress, part
 from scoring.folder.side_tables import blaming
 from scoring.folder.split_folder import SplitFolder, submission_limit
+from scoring.results import likeness
 from scoring.results.intervals import resolution
 
 _COMPRESSIBLE = (".csv", ".txt")
@@ -75,6 +76,8 @@ def _build(
         submission_limit=submission_limit(folder.manifest),
         sample_digest=sample.digest,
     )
+    if sketch := likeness.sketch(sample, name):
+        split.sample_sketch = sketch.to_text()
     del sample
     if is_draft and made.report:  # only a draft's report is looked at before it opens
         split.resolution = _resolution(folder, made.report, plan, scratch, part(progress, 0.4, 0.6))

@@ -8,7 +8,7 @@ from competition import celery, storage
 from competition.models import Competition, State, Submission, Team, User
 from competition.services.files import stored_splits, uploads
 from competition.services.files.uploads import Upload
-from competition.services.guards import access, audit, deadlines
+from competition.services.guards import access, audit, chain, deadlines
 from competition.services.guards.errors import Forbidden, Refusal, TooLarge, WrongState
 from competition.services.guards.locking import locked
 from competition.services.submissions import quota
@@ -96,7 +96,8 @@ def accept(
     if earlier:
         return Accepted(earlier, duplicate=True)
     file = uploads.store_with_checksum(competition.new_file_name("submissions"), upload.path, sha256=sha256)
-    with uploads.discarded_if_refused(file.name), locked(competition.pk) as competition:
+    with uploads.discarded_if_refused(file.name), locked(competition.pk, leaves_boards=True) as competition:
+        now = timezone.now()  # before the deadline is checked, so that a receipt's time is never past it
         team, earlier = _admit(competition, user, sha256, size, late)
         if earlier:
             storage.discard_on_commit(file.name)
@@ -111,7 +112,9 @@ def accept(
             file_name=upload.name[:200],
             size=file.size,
             sha256=sha256,
+            created_at=now,
         )
+        chain.sign_receipt(competition, submission)
         submission.charged.add(*team.memberships.values_list("user", flat=True))
         celery.wake_on_commit(celery.SCORES)
     return Accepted(submission, duplicate=False)

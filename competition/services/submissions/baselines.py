@@ -7,7 +7,7 @@ from competition.models import Competition, Submission, Team
 from competition.models.folding import fold
 from competition.services.files import uploads
 from competition.services.files.uploads import Upload
-from competition.services.guards import audit, consequences, due_milestones, names
+from competition.services.guards import audit, chain, consequences, due_milestones, names
 from competition.services.guards.errors import AlreadyDone, Gone, Refusal, WrongState
 from competition.services.guards.locking import locked
 from competition.services.submissions import accepting, last_call
@@ -37,7 +37,7 @@ def add(competition: Competition, actor: audit.Actor, name: str, upload: Upload)
         accepting.size_limit(competition)  # which refuses a draft whose split has just gone
         earlier = listed(competition).filter(team__name=name).first()
         if earlier and earlier.status == Submission.Status.INVALID:
-            _delete(earlier.team)
+            _delete(competition, earlier.team)
         elif earlier and earlier.sha256 == file.sha256:
             storage.discard_on_commit(file.name)
             return earlier
@@ -51,7 +51,7 @@ def add(competition: Competition, actor: audit.Actor, name: str, upload: Upload)
         )
         audit.record(competition, actor, "added a baseline", name)
         celery.wake_on_commit(celery.SCORES)
-        return competition.submissions.create(
+        row = competition.submissions.create(
             team=team,
             message="Baseline",
             file=file.name,
@@ -59,9 +59,12 @@ def add(competition: Competition, actor: audit.Actor, name: str, upload: Upload)
             size=file.size,
             sha256=file.sha256,
         )
+        chain.sign_receipt(competition, row)
+        return row
 
 
-def _delete(team: Team) -> None:
+def _delete(competition: Competition, team: Team) -> None:
+    chain.sign(competition, "removal", team=team.pk)
     for row in team.submissions.all():
         storage.discard_on_commit(row.file)
         storage.discard_on_commit(row.predictions_file)
@@ -90,7 +93,7 @@ def remove(team: Team, actor: audit.Actor) -> None:
                 )
         due_milestones.unsettle(competition)
         audit.record(competition, actor, "removed a baseline", team.name)
-        _delete(row.team)
+        _delete(competition, row.team)
 
 
 def set_reference(competition: Competition, actor: audit.Actor, team: Team | None) -> None:

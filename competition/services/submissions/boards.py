@@ -1,13 +1,16 @@
 """Reading the leaderboards. A page takes a fixed number of queries, however many teams there are."""
 
-from dataclasses import dataclass
+from bisect import bisect
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
 
 from competition.models import Competition, Standing, Team
+from competition.models.folding import fold
 from competition.services.guards.errors import WrongState
 from scoring.results import ranking
 
@@ -29,7 +32,7 @@ _QUIZ_COLUMNS = {
 }
 _TEST_COLUMNS = {
     **{name: name for name in ("team_id", "submission_id", "rank", "score", "extras", "quiz_rank")},
-    **{name: name for name in ("low", "high", "first_share", "tied_with_winner")},
+    **{name: name for name in ("low", "high", "first_share", "tied_with_winner", "rank_low", "rank_high")},
     "team": "team__name",
     "standing": "team__standing",
     "model": "team__model",
@@ -50,7 +53,7 @@ class Row:
     submitted_at: datetime
     score: float
     improvement: float | None
-    extras: dict[str, float | None]
+    extras: dict[str, float | None] = field(hash=False)
     model: str = ""
     # On the final board only. `quiz_score` is that of the same submission.
     quiz_rank: int | None = None
@@ -59,6 +62,8 @@ class Row:
     high: float | None = None
     first_share: float | None = None
     tied_with_winner: bool = False
+    rank_low: int | None = None
+    rank_high: int | None = None
 
     @property
     def baseline(self) -> bool:
@@ -83,6 +88,34 @@ class Page:
     offset: int
     reference: float | None
     target: float | None
+
+
+class Place(NamedTuple):
+    team_id: int
+    position: int  # among all rows, from 0
+    rank: int | None
+    score: float
+
+
+class Places:
+    """The teams of a board in order, each with its standing and its score, or else its loss."""
+
+    def __init__(self, rows: list[tuple[int, str, Any]], *, is_negated: bool) -> None:
+        self._rows, self._sign = rows, -1 if is_negated else 1
+        self._position = {row[0]: position for position, row in enumerate(rows)}
+        ranked = Team.Standing.RANKED.value
+        self._unranked = [position for position, row in enumerate(rows) if row[1] != ranked]
+
+    def find(self, team_id: int) -> Place | None:
+        if (position := self._position.get(team_id)) is None:
+            return None
+        _, standing, score = self._rows[position]
+        rank = position + 1 - bisect(self._unranked, position) if standing == Team.Standing.RANKED else None
+        return Place(team_id, position, rank, self._sign * score + 0.0)
+
+    def in_order(self, team_ids: Iterable[int]) -> list[int]:
+        """Sort teams by their places, and leave out those that have none."""
+        return sorted(self._position.keys() & team_ids, key=self._position.__getitem__)
 
 
 def current_board(competition: Competition) -> str:
@@ -139,6 +172,37 @@ def page(competition: Competition, *, board: str | None = None, offset: int = 0,
     reference, higher = reference_score(competition, board), competition.headline.higher_is_better
     rows = [Row(**row, improvement=ranking.improvement(row["score"], reference, higher)) for row in found]
     return Page(board, rows, total, offset, reference, _target(competition, reference))
+
+
+def places(competition: Competition, board: str) -> Places:
+    """Read the order of a whole board, which an index holds."""
+    rows: Iterable[tuple[int, str, Any]]
+    if board == TEST:
+        rows = competition.standings.order_by("position").values_list("team", "team__standing", "score")
+    else:
+        rows = quiz_order(competition).values_list("pk", "standing", "best_loss")
+    return Places(list(rows), is_negated=board == QUIZ and competition.headline.higher_is_better)
+
+
+def matches(competition: Competition, text: str) -> list[int]:
+    """Return the teams whose names hold some text, in any case."""
+    return list(competition.teams.filter(folded_name__contains=fold(text)).values_list("pk", flat=True))
+
+
+def rows_of(competition: Competition, board: str, wanted: list[Place], reference: float | None) -> list[Row]:
+    """Read the rows at some places."""
+    ranks, higher = {place.team_id: place.rank for place in wanted}, competition.headline.higher_is_better
+    if board == TEST:
+        found = _read(Standing.objects.filter(team__in=ranks), _TEST_COLUMNS)
+    else:
+        found = _read(Team.objects.filter(pk__in=ranks, best__quiz_score__isnull=False), _QUIZ_COLUMNS)
+    rows = {}
+    for row in found:
+        row.update(
+            rank=ranks[row["team_id"]], improvement=ranking.improvement(row["score"], reference, higher)
+        )
+        rows[row["team_id"]] = Row(**row)
+    return [rows[team_id] for team_id in ranks if team_id in rows]
 
 
 def _ahead_of(competition: Competition, loss: float, submission_id: int) -> QuerySet[Team]:

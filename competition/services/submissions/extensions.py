@@ -6,7 +6,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from competition.models import Competition, Extension, Milestone, State, Team
-from competition.services.guards import audit, consequences, notices
+from competition.services.guards import audit, chain, consequences, notices
 from competition.services.guards.errors import AlreadyDone, Gone, Refusal, WrongState
 from competition.services.guards.locking import locked
 from competition.services.queue import news
@@ -73,6 +73,9 @@ def end(extension: Extension, actor: audit.Actor) -> None:
 
 def _tell(extension: Extension, actor: audit.Actor, action: str, words: str) -> None:
     team = extension.team
+    if extension.deadline != Deadline.HAND_INS:
+        deadline = extension.milestone.name if extension.milestone else Deadline.CLOSE.value
+        chain.sign(team.competition, "extension", team=team.pk, deadline=deadline, until=extension.until)
     audit.record(team.competition, actor, action, f"{team.name} {words}")
     notices.tell(team, f"Your team {words}")
     news.send(team.competition, "your team's deadline has moved", f"Your team {words}", team=team)

@@ -11,7 +11,10 @@ def final_ids(competition: Competition, submissions: list[Submission]) -> list[i
     """Return the ids of those, among all of one team's submissions, that the reveal would score now."""
     scored = [row for row in submissions if row.status == Submission.Status.SCORED and not row.late]
     return ranking.select_finals(
-        [ranking.Entry(row.pk, row.team_id, row.quiz_score) for row in scored],
+        [
+            ranking.Entry(row.pk, row.team_id, row.quiz_score, competition.distinct_by(row.digest))
+            for row in scored
+        ],
         [row.pk for row in scored if row.chosen],
         competition.max_finals,
         competition.headline.higher_is_better,

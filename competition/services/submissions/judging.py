@@ -15,7 +15,7 @@ from competition.services.files import parsed_predictions, stored_splits, upload
 from competition.services.guards import notices
 from competition.services.guards.storable import storable
 from competition.services.queue import leases
-from competition.services.submissions import best_entries, last_call
+from competition.services.submissions import best_entries, copies, last_call
 from scoring.data.errors import InputError
 from scoring.folder.split_folder import DamagedSplitError, Predictions, SplitFolder
 from scoring.metrics import Evaluation
@@ -65,9 +65,13 @@ def score(submission: Submission) -> None:
     result |= _scores(folder, submission, predictions)
     if not submission.team.model:
         result["hints"] = _hints(folder, submission.competition, predictions, result.get("quiz_score"))
+    is_new = not submission.digest and not submission.late
+    sketch = copies.sketch_of(submission.competition, predictions) if is_new else None
     with leases.finishing(submission, Submission.Status.SCORED) as competition:
         Submission.objects.filter(pk=submission.pk).update(**result)
         submission.refresh_from_db()
+        if is_new:
+            copies.notice(competition, submission, sketch)
         if not submission.late:
             best_entries.enter(competition, submission)
             last_call.begin(competition)
@@ -119,9 +123,10 @@ def _repeat_notes(submission: Submission, digest: str) -> list[str]:
     earlier = same.order_by("pk").first()
     if earlier is None or submission.late:
         return []
-    return [
-        f"these are the same predictions as submission {earlier.pk}. If both become finals, one place is wasted"
-    ]
+    effect = "If both become finals, one place is wasted"
+    if submission.competition.distinct_by(digest):
+        effect = "Unless you choose both, only one can become a final"
+    return [f"these are the same predictions as submission {earlier.pk}. {effect}"]
 
 
 def extras(competition: Competition, evaluation: Evaluation) -> dict[str, float | None]:

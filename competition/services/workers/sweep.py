@@ -7,7 +7,7 @@ from django.utils import timezone
 from competition import celery
 from competition.models import Competition, Job, Submission
 from competition.services.accounts import sent_forms
-from competition.services.guards import due_milestones, due_prizes
+from competition.services.guards import chain, due_milestones, due_prizes
 from competition.services.guards.errors import Refusal
 from competition.services.guards.locking import locked
 from competition.services.queue import leases
@@ -19,7 +19,7 @@ INTERVAL_SECONDS = 2
 
 
 def sweep() -> None:
-    """Take back lapsed leases, do what is due for prizes, milestones and reveals, and wake the workers."""
+    """Take back lapsed leases, do what is due for prizes, milestones, closes and reveals, and wake the workers."""
     leases.recover(Submission)
     leases.recover(Job)
     prizes = filter(due_prizes.is_ready, due_prizes.undecided().select_related("competition"))
@@ -28,6 +28,7 @@ def sweep() -> None:
     for competition_id in {
         *(prize.competition_id for prize in prizes),
         *(step.competition_id for step in steps),
+        *chain.with_unsigned_close().values_list("pk", flat=True),
     }:
         with suppress(Refusal), locked(competition_id):
             pass  # taking the lock decides them

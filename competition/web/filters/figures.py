@@ -1,5 +1,7 @@
 """Numbers as pages show them. A missing value is a dash."""
 
+from typing import Any
+
 from django import template
 from django.utils.html import format_html
 
@@ -60,3 +62,9 @@ def metric_label(name: str) -> str:
 @register.filter
 def at_key(mapping: dict[str, object], key: str) -> object:
     return mapping.get(key)
+
+
+@register.filter
+def rank_range(row: Any) -> str:
+    """Write the ranks that a row of the final board could hold, such as 2–5."""
+    return "–".join(map(number, dict.fromkeys((row.rank_low, row.rank_high))))

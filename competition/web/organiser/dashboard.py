@@ -1,10 +1,12 @@
 """The front of an organiser's pages, and the audit log."""
 
+from collections import Counter
+
 from django.core.paginator import Page, Paginator
 from django.db.models import Count, QuerySet
 from django.http import HttpResponse
 
-from competition.models import Entry, Job, Submission, Team
+from competition.models import Competition, Entry, Job, Submission, Team
 from competition.services.entrants import roster_claims
 from competition.services.guards import audit, deadlines, failures
 from competition.services.queue import jobs
@@ -20,13 +22,23 @@ def _first_few(rows: QuerySet[Submission]) -> Page:
     return Paginator(rows.select_related("team").order_by("pk"), 10).page(1)
 
 
+def _count_by_status(competition: Competition) -> Counter[str]:
+    """Count the teams' submissions. An index has the totals, and the few of the baselines are taken off."""
+
+    def count(rows: QuerySet[Submission]) -> Counter[str]:
+        return Counter(dict(rows.order_by().values_list("status").annotate(Count("*"))))
+
+    baselines = list(competition.teams.filter(model__gt="").values_list("pk", flat=True))
+    everything = competition.submissions.filter(status__in=Submission.Status.values)
+    return count(everything) - count(Submission.objects.filter(team__in=baselines))
+
+
 @for_organisers("GET")
 def dashboard(request: OrganiserRequest) -> HttpResponse:
     competition = request.competition
     if competition.is_draft:
         step = "report" if jobs.latest(competition, Job.Kind.SPLIT) else first_step(competition)
         return go_to_tab(request, step)
-    entries = competition.submissions.filter(team__model="")
     audience = "anyone" if competition.entry == Entry.PUBLIC else "every participant"
     return render_tab(
         request,
@@ -34,7 +46,7 @@ def dashboard(request: OrganiserRequest) -> HttpResponse:
         link=invitation_link(request),
         people=competition.memberships.count(),
         teams=competition.teams.filter(model="").count(),
-        statuses=dict(entries.order_by().values_list("status").annotate(Count("pk"))),
+        statuses=_count_by_status(competition),
         leader=boards.quiz_order(competition).filter(standing=Team.Standing.RANKED).first(),
         queue=_first_few(competition.submissions.pending()),
         failures=_first_few(failures.rescorable_failures(competition)),

@@ -9,7 +9,7 @@ from competition.models import Job
 from competition.services.guards import access, audit
 from competition.services.guards.errors import NotFound, WrongState
 from competition.services.queue import jobs
-from competition.services.results import bundles
+from competition.services.results import bundles, reports
 from competition.web.participant.result_charts import report_charts
 from competition.web.responses.pages import CompetitionRequest, competition_view, paginate, render_page
 from scoring.metrics import Metric, parse_metric
@@ -25,6 +25,7 @@ def team_report(request: CompetitionRequest, team_id: int) -> HttpResponse:
     result = competition.standings.select_related("team", "submission").filter(team=team_id).first()
     if result is None:
         raise NotFound("That team is not on the final board.")
+    reports.ask_for(result)
     context: dict[str, Any] = {"result": result, "members": access.members(result.team)}
     if result.report:
         context |= {
@@ -50,8 +51,12 @@ def _figures(task: Task, report: dict[str, Any]) -> list[tuple[Metric, float | N
 def verify(request: CompetitionRequest) -> HttpResponse:
     competition = request.competition
     command = f"holdout verify {competition.slug}-bundle.zip --commitment {competition.commitment}"
+    if is_signed := bool(competition.signing_key):
+        command += f" --receipt {competition.slug}-receipts.json"
     events = audit.events(competition, for_organiser=False) if request.visit.sees_board else []
-    return render_page(request, "competition/verify", command=command, pager=paginate(request, events))
+    return render_page(
+        request, "competition/verify", command=command, is_signed=is_signed, pager=paginate(request, events)
+    )
 
 
 @competition_view("GET")

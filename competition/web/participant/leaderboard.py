@@ -2,18 +2,25 @@
 
 from django.core.paginator import Page
 from django.http import HttpResponse
+from django.views.decorators.gzip import gzip_page
 from django_htmx.http import HttpResponseClientRefresh
 
 from competition.models import Competition, Team
 from competition.services.guards.consequences import key_of
 from competition.services.results import prizes
-from competition.services.submissions import boards
+from competition.services.submissions import board_cache, boards
+from competition.services.submissions.board_cache import kept_page
+from competition.web.participant.board_rows import drawn_rows, rank_span
 from competition.web.participant.result_charts import Record, best_over_time, quiz_against_test
 from competition.web.responses import pages
 from competition.web.responses.pages import PAGE_SIZE, CompetitionRequest, paginate
 from scoring.results.ranking import loss
 
+_places, _records = board_cache.kept(boards.places), board_cache.kept(boards.records)
+_baseline_scores = board_cache.kept(boards.baseline_scores)
 
+
+@gzip_page
 @pages.competition_view("GET")
 def leaderboard(request: CompetitionRequest) -> HttpResponse:
     """Show the board. A poll says what it has seen, and gets the board alone, or nothing if that is the same."""
@@ -25,19 +32,23 @@ def leaderboard(request: CompetitionRequest) -> HttpResponse:
 
     board = boards.QUIZ if request.GET.get("board") == boards.QUIZ else boards.current_board(competition)
     final = board == boards.TEST
-    search = request.GET.get("q", "").strip()[:100]
+    search = pages.search_text(request)[:100]
     page, rows, pager = _read_board(request, board, search)
-    mine, my_position = _my_row(request, page)
-    records = [] if final else boards.records(competition)
-    version = _version(page, [*rows, *filter(None, [mine])], records)
+    mine = _places(competition, board).find(request.visit.team.pk) if request.visit.team else None
+    records = [] if final else _records(competition)
+    version = _version(page, rows, mine, records)
     if version == seen_version:
         return HttpResponse(status=204)
 
     chart, leader, winner = "", None, None
     if records:
-        chart, leader = best_over_time(competition, records, page), records[-1][1:]
+        chart = best_over_time(
+            tuple(records), competition.zone, competition.metric, page.reference, page.target
+        )
+        leader = records[-1][1:]
     elif final:
-        chart, winner = quiz_against_test(competition, mine), prizes.winner(competition)
+        own = boards.rows_of(competition, board, [mine], page.reference) if mine else []
+        chart, winner = quiz_against_test(competition, next(iter(own), None)), prizes.winner(competition)
         leader = competition.standings.filter(rank=1).values_list("score", "team__name").first()
     extras = [] if competition.uses_ladder and not final else competition.extra_metrics
     template = "competition/parts/board" if seen_stage else "competition/leaderboard"
@@ -46,14 +57,15 @@ def leaderboard(request: CompetitionRequest) -> HttpResponse:
         template,
         page=page,
         final=final,
-        rows=rows,
+        rows=drawn_rows(request, rows, final=final, extras=extras, winner=winner),
+        span=rank_span(rows),
         pager=pager,
         search=search,
         mine=mine,
-        baselines=boards.progress(competition, mine.score, boards.baseline_scores(competition, board))
+        baselines=boards.progress(competition, mine.score, _baseline_scores(competition, board))
         if mine
         else [],
-        my_page=my_position // PAGE_SIZE + 1,
+        my_page=mine and mine.position // PAGE_SIZE + 1,
         leader=leader,
         winner=winner,
         target_before=_first_short_of_target(competition, page),
@@ -69,26 +81,15 @@ def _read_board(
 ) -> tuple[boards.Page, list[boards.Row], Page]:
     """Return what was read of the board, the rows to show, and their pager."""
     competition = request.competition
-    entered = competition.standings if board == boards.TEST else boards.quiz_order(competition)
-    total = entered.count()
+    first = kept_page(competition, board=board, offset=0, limit=PAGE_SIZE)
     if search:
-        # Matched here, not in SQL: a match needs its rank among all teams, and SQLite folds only ASCII.
-        page = boards.page(competition, board=board, limit=total)
-        pager = paginate(request, [row for row in page.rows if search.casefold() in row.team.casefold()])
-        return page, list(pager), pager
-    pager = paginate(request, range(total))
-    page = boards.page(competition, board=board, offset=(pager.number - 1) * PAGE_SIZE, limit=PAGE_SIZE)
+        places = _places(competition, board)
+        pager = paginate(request, places.in_order(boards.matches(competition, search)))
+        wanted = [place for place in map(places.find, pager) if place]
+        return first, boards.rows_of(competition, board, wanted, first.reference), pager
+    pager = paginate(request, range(first.total))
+    page = kept_page(competition, board=board, offset=(pager.number - 1) * PAGE_SIZE, limit=PAGE_SIZE)
     return page, page.rows, pager
-
-
-def _my_row(request: CompetitionRequest, page: boards.Page) -> tuple[boards.Row | None, int]:
-    team = request.visit.team
-    if team is None:
-        return None, 0
-    for position, row in enumerate(page.rows, page.offset):
-        if row.team_id == team.pk:
-            return row, position
-    return find_team_row(request.competition, team, page.board)
 
 
 def find_team_row(competition: Competition, team: Team, board: str) -> tuple[boards.Row | None, int]:
@@ -103,7 +104,7 @@ def find_team_row(competition: Competition, team: Team, board: str) -> tuple[boa
 
 def _poll_seconds(page: boards.Page, search: str) -> int:
     if search:
-        return 30  # it reads the whole board
+        return 30  # no two readers share it
     return 5 if page.total <= 2 * PAGE_SIZE else 15  # a large board has many readers
 
 
@@ -123,11 +124,14 @@ def _stage(competition: Competition) -> str:
     return f"{competition.state}-{bool(competition.last_call_at)}-{bool(competition.reveal_started_at)}"
 
 
-def _version(page: boards.Page, rows: list[boards.Row], records: list[Record]) -> str:
+def _version(
+    page: boards.Page, rows: list[boards.Row], mine: boards.Place | None, records: list[Record]
+) -> str:
     """Return a digest of what the board shows, so that most polls are answered without drawing it."""
     shown = (
         (page.total, page.reference, page.target),
         [(row.rank, row.team, row.standing, row.score, row.entries) for row in rows],
+        mine and (mine.rank, mine.score, mine.position // PAGE_SIZE),
         [record[1:] for record in records],
     )
     return key_of(map(ascii, shown))

@@ -12,7 +12,7 @@ from competition.services.guards import access, audit
 from competition.services.guards.errors import NotFound
 from competition.services.results import prizes
 from competition.services.setup import announcements
-from competition.services.submissions import boards
+from competition.services.submissions.board_cache import kept_page
 from competition.web.responses import pages
 from competition.web.responses.pages import CompetitionRequest, competition_view, redirect_to
 
@@ -79,7 +79,7 @@ def _front_page(request: CompetitionRequest, *, invited: bool = False) -> HttpRe
     if request.visit.sees_board:
         context |= {
             "announcements": competition.announcements.order_by("-id"),
-            "top": boards.page(competition, limit=5),
+            "top": kept_page(competition, limit=5),
             "winner": prizes.winner(competition),
             "rivals": competition.standings.filter(tied_with_winner=True, rank__gt=1).count(),
         }

@@ -1,10 +1,13 @@
 """The charts of the leaderboard, and of a team's submissions and report."""
 
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from competition.models import Competition, Submission, Team
 from competition.services.submissions import boards
+from competition.services.submissions.board_cache import kept_page
 from competition.web.charts.bars import Bar, bar_chart
 from competition.web.charts.scales import Axis
 from competition.web.charts.series import Rule, Series, series_chart
@@ -20,15 +23,18 @@ _CURVES = {
 }
 
 
-def best_over_time(competition: Competition, records: list[Record], page: boards.Page) -> str:
+@lru_cache(16)
+def best_over_time(
+    records: tuple[Record, ...], zone: ZoneInfo, metric: str, reference: float | None, target: float | None
+) -> str:
     points = [(at, score, f"{team}: {score:.4f}") for at, score, team in records]
     return series_chart(
         "Best quiz score over time",
         [Series("Best score", points)],
-        x=Axis("Sent", zone=competition.zone),
-        y=Axis(competition.headline.label),
+        x=Axis("Sent", zone=zone),
+        y=Axis(parse_metric(metric).label),
         style="step",
-        rules=[Rule("Reference", page.reference), Rule("Target", page.target, "target")],
+        rules=[Rule("Reference", reference), Rule("Target", target, "target")],
     )
 
 
@@ -53,7 +59,7 @@ def own_scores(competition: Competition, rows: list[Submission]) -> str:
 
 
 def quiz_against_test(competition: Competition, mine: boards.Row | None) -> str:
-    top = boards.page(competition, board=boards.TEST, limit=_PLOTTED_TEAMS)
+    top = kept_page(competition, board=boards.TEST, limit=_PLOTTED_TEAMS)
     # The weakest reference models would squeeze every team into a corner.
     others = [row for row in top.rows if row != mine and not (row.baseline and (row.improvement or 0) < 0)]
     ranked = [row for row in others if row.standing == Team.Standing.RANKED]

@@ -70,7 +70,8 @@ def _upload_page(request: CompetitionRequest, status: int = 200) -> HttpResponse
     )
 
 
-def _find_submission(request: CompetitionRequest, submission_id: int) -> Submission:
+def find_submission(request: CompetitionRequest, submission_id: int) -> Submission:
+    """Return a submission of this competition that the visitor may see, or refuse."""
     if not request.visit.is_organiser:
         request.visit.require_team()
     submission, _ = access.submission(submission_id, request.user)
@@ -81,7 +82,7 @@ def _find_submission(request: CompetitionRequest, submission_id: int) -> Submiss
 
 @competition_view("GET")
 def receipt(request: CompetitionRequest, submission_id: int) -> HttpResponse:
-    submission = _find_submission(request, submission_id)
+    submission = find_submission(request, submission_id)
     competition, team = request.competition, submission.team
     own = team == request.visit.team
     reference = boards.reference_score(competition, boards.QUIZ)
@@ -125,7 +126,7 @@ def history(request: CompetitionRequest) -> HttpResponse:
 
 @competition_view("POST")
 def choose_final(request: CompetitionRequest, submission_id: int) -> HttpResponse:
-    submission, chosen = _find_submission(request, submission_id), request.POST.get("chosen") == "true"
+    submission, chosen = find_submission(request, submission_id), request.POST.get("chosen") == "true"
     request.visit.require_team()
     accepting.choose_final(submission, signed_in(request), chosen=chosen)
     outcome = "is chosen as a final" if chosen else "is no longer chosen"

@@ -10,6 +10,7 @@ from competition.web.participant import (
     home,
     leaderboard,
     overview,
+    receipt_files,
     submitting,
     team_page,
 )
@@ -31,6 +32,8 @@ _competition = [
     path("hand-ins/<int:hand_in_id>/remove/", course_pages.remove_hand_in, name="remove_hand_in"),
     path("verify/", final_results.verify, name="verify"),
     path("bundle.zip", final_results.bundle, name="bundle"),
+    path("receipts.json", receipt_files.all_receipts, name="receipts_file"),
+    path("submissions/<int:submission_id>/receipt.json", receipt_files.one_receipt, name="receipt_file"),
     path("submit/", submitting.submit, name="submit"),
     path("submissions/", submitting.history, name="submissions"),
     path("submissions/<int:submission_id>/", submitting.receipt, name="submission"),

@@ -1,6 +1,6 @@
 """Reading a large file of lists in blocks of whole users, so that memory does not grow with it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -45,7 +45,7 @@ class Division(NamedTuple):
 
 def read_list_blocks(
     path: Path, expected: Expected, division: Division, *, max_bytes: int, literal: LiteralReading | None
-) -> Iterator[Block]:
+) -> Generator[Block, None, None]:
     """Yield a small file whole, and a large one block by block, in the order of the division.
 
     Rows that cannot be valid, by their users or their number, are yielded as soon as they are met.

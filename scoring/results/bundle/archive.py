@@ -14,8 +14,8 @@ from typing import IO, Any
 from scoring.data.errors import InputError
 from scoring.results.commitment import ANSWER_KEYS
 
-FORMAT_VERSION = 1
-HEAD = "bundle.json"
+FORMAT_VERSION = 2  # a bundle has the version of its commitment
+HEAD, CHAIN = "bundle.json", "chain.json"
 # Beside the files of version 1, so that a verifier which knows no milestones still checks the final board.
 MILESTONES, MILESTONE_FINALS = "milestones.json", "milestone-finals"
 ALWAYS_HELD = ("public/manifest.json", *ANSWER_KEYS)

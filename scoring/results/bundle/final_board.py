@@ -1,7 +1,7 @@
 """Judging a bundle's receipts again: which submissions are final, and the board that they give."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import zip_longest
 
 from scoring.data.errors import InputError
@@ -37,7 +37,10 @@ class FinalBoard:
         for team, receipts in by_team.items():
             eligible = self.teams[team].standing != "disqualified"
             scored = [receipt for receipt in receipts if eligible and receipt.status == "scored"]
-            entries = [Entry(receipt.submission, team, receipt.quiz_score) for receipt in scored]
+            entries = [
+                Entry(receipt.submission, team, receipt.quiz_score, predictions_of(receipt, rules))
+                for receipt in scored
+            ]
             chosen = [receipt.submission for receipt in scored if receipt.chosen]
             due = select_finals(
                 entries, chosen, rules.finals, higher_is_better, rules.leaderboard == "ladder"
@@ -78,6 +81,35 @@ class FinalBoard:
                         f"the {field} of {team} differs: the board has {number_text(stated)}, "
                         f"but the finals give {number_text(due)}"
                     )
+
+
+def predictions_of(receipt: Receipt, rules: Rules) -> int | None:
+    """Return the first of its team's submissions to have the same predictions, if finals must be distinct."""
+    return None if rules.version == 1 else receipt.same_as or receipt.submission
+
+
+def check_repeats(receipts: list[Receipt], digests: Mapping[int, str]) -> None:
+    """Refuse a `same_as` that the quiz scores, or the predictions in the bundle, tell against."""
+    by_number = {receipt.submission: receipt for receipt in receipts}
+    scores: dict[int, float] = {}
+    first_by_digest: dict[tuple[int, str], int] = {}
+    digest_by_first: dict[int, str] = {}
+    for receipt in receipts:
+        number, first = receipt.submission, receipt.same_as or receipt.submission
+        holds = first in by_number and (by_number[first].team, by_number[first].same_as) == (
+            receipt.team,
+            None,
+        )
+        if receipt.quiz_score is not None:
+            holds &= scores.setdefault(first, receipt.quiz_score) == receipt.quiz_score
+        if digest := digests.get(number):
+            holds &= digest_by_first.setdefault(first, digest) == digest
+            if (other := first_by_digest.setdefault((receipt.team, digest), first)) != first:
+                raise InputError(
+                    f"submissions {other} and {number} have the same predictions, and are not marked so"
+                )
+        if not holds:
+            raise InputError(f"submission {number} is marked as a repeat of {first}, which it is not")
 
 
 def number_text(value: float | None) -> str:

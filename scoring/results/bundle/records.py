@@ -2,6 +2,7 @@
 
 import json
 import math
+from datetime import datetime
 from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -24,7 +25,7 @@ class StatedRules(Record):
     leaderboard: Literal["plain", "ladder"]
 
 
-class Head(Record):
+class Head(Versioned):
     commitment: str
     salt: str
     rules: StatedRules
@@ -49,6 +50,56 @@ class Receipt(Record):
     chosen: bool
     final: bool
     test_score: float | None
+    same_as: int | None = None
+
+
+class Link(Record):
+    """A signed statement. It is kept as it was written, since that is what was signed."""
+
+    statement: JsonObject
+    signature: str
+
+
+class Statement(Record):
+    commitment: str
+    number: int
+    previous: str
+    kind: str
+    at: str
+
+
+class Upload(Statement):
+    submission: int
+    team: int
+    sha256: str
+    size: int
+
+
+class OfTeam(Statement):
+    team: int
+
+
+class Merge(OfTeam):
+    into: int
+
+
+class Extension(OfTeam):
+    deadline: str
+    until: str
+
+
+class Passed(Statement):
+    """The close, or a milestone."""
+
+    deadline: str
+
+
+class MilestonePassed(Passed):
+    name: str
+
+
+class Restore(Statement):
+    backup: str
 
 
 class BoardRow(Record):
@@ -88,8 +139,8 @@ R = TypeVar("R", bound=Record)
 
 def read_head(archive: Archive) -> Head:
     """Read bundle.json. Its version is checked first, since another format may have other fields."""
-    head = _decode(HEAD, archive.read(HEAD))
-    version = _validate(Versioned, HEAD, head).format_version
+    head = decode(HEAD, archive.read(HEAD))
+    version = validate(Versioned, HEAD, head).format_version
     if version > FORMAT_VERSION:
         raise InputError(
             f"this bundle has format version {version}, and this Holdout reads up to version "
@@ -97,17 +148,17 @@ def read_head(archive: Archive) -> Head:
         )
     if version < 1:
         raise InputError(f"{HEAD}: there is no format version {version}")
-    return _validate(Head, HEAD, head)
+    return validate(Head, HEAD, head)
 
 
 def read_list(archive: Archive, name: str, shape: type[R]) -> list[R]:
-    entries = _decode(name, archive.read(name))
+    entries = decode(name, archive.read(name))
     if not isinstance(entries, list):
         raise InputError(f"{name} does not hold a list")
-    return [_validate(shape, f"{name}, entry {number}", entry) for number, entry in enumerate(entries, 1)]
+    return [validate(shape, f"{name}, entry {number}", entry) for number, entry in enumerate(entries, 1)]
 
 
-def _validate(shape: type[R], where: str, value: object) -> R:
+def validate(shape: type[R], where: str, value: object) -> R:
     try:
         return shape.model_validate(value)
     except ValidationError as error:
@@ -121,7 +172,7 @@ def _validate(shape: type[R], where: str, value: object) -> R:
     raise InputError(f"{where}: {field!r} cannot be {json.dumps(fault['input'])[:60]}")
 
 
-def _decode(name: str, data: bytes) -> object:
+def decode(name: str, data: bytes) -> object:
     try:
         value = json.loads(
             data, object_pairs_hook=_distinct, parse_float=_finite, parse_constant=_finite, parse_int=_finite
@@ -139,6 +190,15 @@ def _distinct(pairs: list[tuple[str, Any]]) -> JsonObject:
     if len(fields) < len(pairs):
         raise ValueError("an object repeats a key")
     return fields
+
+
+def moment(text: str) -> datetime:
+    try:
+        if (at := datetime.fromisoformat(text)).tzinfo:
+            return at
+    except ValueError:
+        pass
+    raise InputError(f"{text[:40]!r} is not a time with an offset")
 
 
 def _finite(number: str) -> float:

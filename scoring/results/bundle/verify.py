@@ -4,6 +4,7 @@ import json
 import math
 import re
 import tempfile
+from collections.abc import Callable, Iterable
 from functools import cache
 from itertools import count
 from pathlib import Path
@@ -15,6 +16,7 @@ from scoring.metrics import parse_metric
 from scoring.results.bundle import milestone_boards, records
 from scoring.results.bundle.archive import (
     ALWAYS_HELD,
+    CHAIN,
     HEAD,
     MILESTONE_FINALS,
     MILESTONES,
@@ -22,7 +24,9 @@ from scoring.results.bundle.archive import (
     JsonObject,
     open_archive,
 )
-from scoring.results.bundle.final_board import FinalBoard, number_text
+from scoring.results.bundle.chain import Chain
+from scoring.results.bundle.final_board import FinalBoard, check_repeats, number_text
+from scoring.results.bundle.held import check_held
 from scoring.results.commitment import ANSWER_KEYS, Rules, committed_files, compute_commitment
 from scoring.results.ranking import DECIMALS, published_score
 
@@ -31,35 +35,47 @@ _SLACK = 0.5 * 10**-DECIMALS + 1e-9
 
 
 def verify_bundle(
-    path: str | Path, *, commitment: str | None = None, progress: Progress = silent
+    path: str | Path,
+    *,
+    commitment: str | None = None,
+    receipts: Iterable[str | Path] = (),
+    kept: Callable[[str], Path | None] = lambda commitment: None,
+    progress: Progress = silent,
 ) -> JsonObject:
     """Check a bundle and sum it up, or raise an InputError that names what differs.
 
     Without `commitment`, as published at the opening, this only shows that the bundle agrees with itself.
+    `receipts` are files or folders of an entrant's signed statements, and `kept` finds more by the commitment.
     """
+    own = list(map(Path, receipts))
     # Windows cannot remove a file that Polars still has mapped, which must not fail a good bundle.
     with (
         open_archive(Path(path)) as archive,
         tempfile.TemporaryDirectory(prefix="holdout-", ignore_cleanup_errors=True) as scratch,
     ):
         head = records.read_head(archive)
-        rules = _check_rules(head.rules)
+        rules = _check_rules(head)
         _check_commitment(head, rules, commitment)
         teams = records.read_list(archive, "teams.json", records.Team)
-        receipts = records.read_list(archive, "receipts.json", records.Receipt)
+        uploads = records.read_list(archive, "receipts.json", records.Receipt)
         rows = records.read_list(archive, "board.json", records.BoardRow)
         events = records.read_list(archive, "events.json", records.Event)
-        board = FinalBoard(teams, receipts, rows)
+        board = FinalBoard(teams, uploads, rows)
+        stages = (
+            records.read_list(archive, MILESTONES, records.Milestone) if MILESTONES in archive.sizes else []
+        )
+        chain = _check_chain(archive, head, rules, board, stages, own)
         held = _check_files(archive, head.checksums, part(progress, 0, 0.2))
         folder = _unpacked_folder(archive, Path(scratch))
         finals = _Finals(archive, folder, rules, Path(scratch) / "final", board)
-        has_milestones = MILESTONES in archive.sizes
-        finals.check(board, part(progress, 0.2, 0.6 if has_milestones else 1))
-        milestones = (
-            {"milestones": _check_milestones(finals, receipts, part(progress, 0.6, 1))}
-            if has_milestones
-            else {}
-        )
+        finals.check(board, part(progress, 0.2, 0.6 if stages else 1))
+        further: JsonObject = {}
+        if stages:
+            further["milestones"] = _check_milestones(finals, stages, uploads, part(progress, 0.6, 1))
+        if chain:
+            check_repeats(uploads, finals.digests)
+            # Last, so that a receipt which a restore lost is reported only of a bundle that otherwise holds.
+            further |= chain.summary() | check_held(chain, [*own, *filter(None, [kept(head.commitment)])])
         return {
             "verified": True,
             "competition": head.competition,
@@ -70,12 +86,33 @@ def verify_bundle(
             "files_checked": held,
             "files_not_included": sorted(set(head.checksums) - set(held)),
             "teams": len(teams),
-            "receipts": len(receipts),
+            "receipts": len(uploads),
             "finals": len(board.finals),
             "events": len(events),
             "board": _named_rows(board),
-            **milestones,
+            **further,
         }
+
+
+def _check_chain(
+    archive: Archive,
+    head: records.Head,
+    rules: Rules,
+    board: FinalBoard,
+    milestones: list[records.Milestone],
+    own: list[Path],
+) -> Chain | None:
+    if rules.version == 1:
+        if own:
+            raise InputError(
+                "this competition opened before receipts were signed, so none can be checked. "
+                "Compare yours with receipts.json in the bundle"
+            )
+        return None
+    chain = Chain(records.read_list(archive, CHAIN, records.Link), head.commitment, rules.public_key)
+    chain.check_receipts(board.receipts, board.teams.values())
+    chain.check_milestones(milestones)
+    return chain
 
 
 def _named_rows(board: FinalBoard) -> list[JsonObject]:
@@ -83,9 +120,12 @@ def _named_rows(board: FinalBoard) -> list[JsonObject]:
 
 
 def _check_milestones(
-    finals: "_Finals", receipts: list[records.Receipt], progress: Progress
+    finals: "_Finals",
+    milestones: list[records.Milestone],
+    receipts: list[records.Receipt],
+    progress: Progress,
 ) -> list[JsonObject]:
-    milestones, found = records.read_list(finals.archive, MILESTONES, records.Milestone), []
+    found = []
     for step, milestone in enumerate(milestones):
         with milestone_boards.naming(milestone):
             board = milestone_boards.board_of(milestone, receipts)
@@ -95,10 +135,14 @@ def _check_milestones(
     return found
 
 
-def _check_rules(record: records.StatedRules) -> Rules:
+def _check_rules(head: records.Head) -> Rules:
     """Return the stated rules, and refuse any rule that this format does not have."""
-    rules = Rules(record.metric, record.finals, record.leaderboard)
-    stated, known = dict(iter(record)), rules.to_json()
+    record, stated = head.rules, dict(iter(head.rules))
+    key = stated.get("public_key") if head.format_version > 1 else ""
+    if head.format_version > 1 and not (isinstance(key, str) and key):
+        raise InputError(f"{HEAD}: the rules of format version {head.format_version} must have a public key")
+    rules = Rules(record.metric, record.finals, record.leaderboard, str(key))
+    known = rules.to_json()
     for name in sorted(stated | known):
         if stated.get(name) != known.get(name):
             raise InputError(
@@ -166,6 +210,7 @@ class _Finals:
         self._members = {match[1]: match[0] for match in earlier if match}
         self._members |= _final_members(archive, final_board.finals)
         self._scores: dict[int, dict[str, float]] = {}
+        self.digests: dict[int, str] = {}
 
     def check(self, board: FinalBoard, progress: Progress) -> None:
         """Refuse a board whose scores, finals or rows do not follow from the files."""
@@ -195,6 +240,7 @@ class _Finals:
             predictions = self._folder.read_submission(archive.extract(name, self._scratch), accepted=True)
         except InputError as error:
             raise InputError(f"{name}, {who}, cannot be scored: ", error.message) from None
+        self.digests[receipt.submission] = predictions.digest
         # One that did not pass the Ladder had no quiz score shown.
         held_back = receipt.quiz_score is None and self._rules.leaderboard == "ladder"
         return {

@@ -12,7 +12,7 @@ from scoring.data.progress import Progress, silent
 from scoring.folder.split_folder import SplitFolder
 from scoring.results.bundle.archive import (
     ALWAYS_HELD,
-    FORMAT_VERSION,
+    CHAIN,
     HEAD,
     MILESTONE_FINALS,
     MILESTONES,
@@ -49,13 +49,14 @@ def write_bundle(
     board: list[JsonObject],
     events: list[JsonObject],
     milestones: Sequence[JsonObject] = (),
+    chain: Sequence[JsonObject] = (),
     progress: Progress = silent,
 ) -> None:
     """Write the zip that docs/bundle.md describes. A failure leaves part of it, so write to scratch space."""
     committed = committed_files(checksums)
     documents: dict[str, object] = {
         HEAD: {
-            "format_version": FORMAT_VERSION,
+            "format_version": rules.version,
             "commitment": compute_commitment(salt, committed, rules),
             "salt": salt,
             "rules": rules.to_json(),
@@ -67,6 +68,8 @@ def write_bundle(
         "board.json": [_rounded(row, "score") for row in board],
         "events.json": events,
     }
+    if chain:
+        documents[CHAIN] = chain
     if milestones:
         documents[MILESTONES] = milestones
     earlier = {

@@ -12,7 +12,7 @@ from sklearn.metrics import ndcg_score
 
 import scoring
 from harness import ROOT
-from scoring.baselines import factors
+from scoring.baselines import least_squares
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 TRUTH = pd.DataFrame({"userId": ["10", "007", "007", "9"], "item": list("abca"), "rating": [1, 5, 3, 4]})
@@ -124,7 +124,7 @@ def test_every_setting_changes_the_predictions(ratings, name):
 def test_many_factors_are_solved_as_few_are(ratings, monkeypatch):
     model = scoring.ReferenceModel("mf", regularisation=8)
     by_table = model.fit(ratings).predict(ratings)
-    monkeypatch.setattr(factors, "_WIDEST_BY_TABLE", 0)
+    monkeypatch.setattr(least_squares, "_MOST_TABLE_CELLS", 0)
     assert model.fit(ratings).predict(ratings) == pytest.approx(by_table)
 
 

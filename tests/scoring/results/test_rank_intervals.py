@@ -7,7 +7,8 @@ import pytest
 
 from scoring.metrics import UserTotals
 from scoring.results import rank_intervals
-from scoring.results.rank_intervals import place, rank_bounds
+from scoring.results.intervals import place
+from scoring.results.rank_intervals import rank_bounds
 
 
 def plain_bounds(scores, resampled):
