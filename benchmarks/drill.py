@@ -4,6 +4,7 @@ It runs on the embedded set-up, then on PostgreSQL and Redis if they are install
 `weed` is on the PATH. One file kills every worker that opens it, and at the end the reveal is killed too.
 """
 
+import json
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -137,6 +138,11 @@ def _check_reveal(bench: Bench, faults: Faults, receipts: list[Receipt]) -> None
     bench.check("the reveal was killed on its way", not faults.traps.is_set(finals[-1].attempt.content))
     expected = [(best.team, best.attempt.test) for best in _best(finals, "test", each=1)]
     bench.check("the final board is right", _ranked(faults.entrants.board()) == expected)
+    site.manage("reveal_competition", "cup", "--publish-bundle")
+    (site.folder / "bundle.zip").write_bytes(site.client().get("/api/v1/competitions/cup/bundle").content)
+    (site.folder / "receipts.json").write_text(json.dumps(faults.entrants.answers))
+    verified = site.run("verify", "bundle.zip", "--receipt", "receipts.json", check=False)
+    bench.check("every receipt stands in one unbroken chain", verified.returncode == 0)
 
 
 def _best(receipts: list[Receipt], on: str, *, each: int) -> list[Receipt]:

@@ -1,23 +1,20 @@
-"""The server at the Netflix Prize's size of 5,000 teams and 50,000 submissions, and on deadline night.
+"""The server at the Netflix Prize's size of 5,000 teams and 50,000 submissions.
 
 Files are small (3,600 predictions), so that the figures are the server's own; `finals` has large ones. The
 database is the embedded one, unless DATABASE_URL names a server: `python -m harness.backing python -m
 benchmarks load` runs this on PostgreSQL and Redis.
 """
 
-import statistics
 import time
 from contextlib import ExitStack
 
 from benchmarks.bench import Bench
 from harness import ledger
 from harness.answers import Answers
-from harness.load.crowd import POLL_SECONDS, WINDOW_SECONDS, Crowd
+from harness.load.sites import SLUG, FullSite
 from harness.processes import wait_for
 from harness.servers import Server, bearer
 
-_SLUG = "prize"
-_ENTRIES_A_TEAM = 10
 _LARGE_SPLIT = {"users": 48_000, "items": 17_770, "rows": 10_000_000}
 _SMALL_SPLIT = {"users": 10_000, "items": 5_000, "rows": 2_000_000}
 
@@ -25,58 +22,41 @@ _SMALL_SPLIT = {"users": 10_000, "items": 5_000, "rows": 2_000_000}
 def run(bench: Bench) -> None:
     teams = bench.size(5000, 1000)
     with ExitStack() as stack:
-        small, large = (stack.enter_context(Server(bench.scratch / name)) for name in ("small", "large"))
-        for server, count in ((small, teams // 10), (large, teams)):
-            server.manage("create_competition", _SLUG, bench.ratings(users=600, items=2000, rows=100_000))
-            server.call("load.population.fill", _SLUG, count, _ENTRIES_A_TEAM)
-        large.manage("export_split", _SLUG, "--out", bench.scratch / "split")
+        ratings = bench.ratings(users=600, items=2000, rows=100_000)
+        small, large = (
+            stack.enter_context(FullSite(bench.scratch / str(count), ratings, count))
+            for count in (teams // 10, teams)
+        )
+        large.manage("export_split", SLUG, "--out", bench.scratch / "split")
         answers = Answers((bench.scratch / "split").joinpath)
         bench.note("database", "PostgreSQL" if large.env.get("DATABASE_URL") else "SQLite")
         bench.note("teams, of ten submissions each", f"{teams // 10:,}, then {teams:,}")
         _compare(bench, "quiz board: ", "board_costs", small, large, judged=True)
         _compare(bench, "", "other_costs", small, large, judged=False)
-        _deadline_night(bench, large, answers)
         _throughput(bench, large, teams)
         _fairness(bench, large, answers)
         for server in (small, large):
-            server.manage("close_competition", _SLUG)
+            server.manage("close_competition", SLUG)
         seconds = [_time_reveal(server) for server in (small, large)]
         bench.note("reveal of two finals a team", "{:.1f} s, then {:.1f} s".format(*seconds))
         _compare(bench, "final board: ", "board_costs", small, large, judged=True)
 
 
 def _compare(bench: Bench, title: str, probe: str, small: Server, large: Server, *, judged: bool) -> None:
-    before, after = (server.call(f"load.probes.{probe}", _SLUG) for server in (small, large))
+    before, after = (server.call(f"load.probes.{probe}", SLUG) for server in (small, large))
     for name, (seconds, queries) in after.items():
         few_seconds, few_queries = before[name]
         times = f"{1000 * few_seconds:.1f} ms, then {1000 * seconds:.1f} ms"
         bench.note(title + name, f"{times}; {few_queries} queries, then {queries}")
-        if judged:
+        if judged or name in ("search of the board", "organiser's dashboard"):
             bench.target(f"{title}{name}, slower by", seconds / few_seconds, at_most=2, unit="×")
             bench.check(f"{title}{name}, no more queries", queries <= few_queries)
-
-
-def _deadline_night(bench: Bench, server: Server, answers: Answers) -> None:
-    people = bench.size(200, 20)
-    logins = server.call("load.population.credentials", 50, 2 * people)
-    uploads = [(token, answers.attempt(number)) for number, (token, _) in enumerate(logins[:people])]
-    crowd = Crowd(server.start("serve", "--web-processes", 2), _SLUG)
-    scores = crowd.run(uploads, [cookie for _, cookie in logins[people:]])
-    server.stop()
-    scene = f"{people} teams upload in {WINDOW_SECONDS} s; {people} readers poll every {POLL_SECONDS} s"
-    bench.note(scene, f"answers by status: {dict(crowd.statuses)}")
-    for kind, seconds in crowd.seconds.items():
-        cuts = statistics.quantiles(seconds, n=20, method="inclusive")
-        bench.note(kind, f"median {cuts[9]:.3f} s, 95% within {cuts[18]:.3f} s, slowest {max(seconds):.3f} s")
-    bench.check("no request was refused or failed", max(crowd.statuses) < 300)
-    bench.check('no "database is locked"', "is locked" not in server.log())
-    bench.check("every upload got its right score", scores == [file.quiz for _, file in uploads])
 
 
 def _throughput(bench: Bench, server: Server, teams: int) -> None:
     """Count scores a second through the real queue, with a backlog that never runs out, once the workers are warm."""
     seconds = bench.size(10, 2)
-    server.call("load.population.queue_up", _SLUG, teams, 2 * teams)
+    server.call("load.population.queue_up", SLUG, teams, 2 * teams)
     for workers in (1, 2):
         server.start("worker", "--workers", workers)
         _wait_for_scores(server, 20)
@@ -103,12 +83,12 @@ def _fairness(bench: Bench, server: Server, answers: Answers) -> None:
         for _ in range(5):
             client = server.client(headers=bearer(tokens.pop()))
             content, start = answers.attempt(1000 + len(tokens)).content, time.perf_counter()
-            server.scored(client, server.submit(client, _SLUG, content))
+            server.scored(client, server.submit(client, SLUG, content))
             times.append(time.perf_counter() - start)
         return max(times)
 
     ratings = bench.ratings(**bench.size(_LARGE_SPLIT, _SMALL_SPLIT))
-    server.call("load.population.queue_up", _SLUG, 1, 2000)
+    server.call("load.population.queue_up", SLUG, 1, 2000)
     server.start()
     _wait_for_scores(server, 20)
     bench.target("slowest of 5 scores behind one team's 2,000", slowest_of_five(), at_most=2, unit=" s")
@@ -129,5 +109,5 @@ def _is_splitting(server: Server) -> bool:
 
 def _time_reveal(server: Server) -> float:
     start = time.perf_counter()
-    server.manage("reveal_competition", _SLUG, timeout=900)
+    server.manage("reveal_competition", SLUG, timeout=900)
     return time.perf_counter() - start

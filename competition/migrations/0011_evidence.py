@@ -1,6 +1,7 @@
-import competition.models.competitions
 import django.db.models.deletion
 from django.db import migrations, models
+
+import competition.models.competitions
 
 
 class Migration(migrations.Migration):

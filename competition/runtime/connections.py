@@ -21,6 +21,8 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from competition.runtime.senders import stop_listening
 
 POOL_SIZE = 6
+# SQLite has no network to wait for, and each further thread keeps the interpreter from the one that holds its lock.
+_POOL_SIZE_OF_SQLITE = 3
 # A body up to this size is read before a connection is borrowed. A larger one waits for its view to ask.
 _SMALL_BODY = 64 * 1024
 
@@ -116,9 +118,10 @@ def _persistent_connection() -> BaseDatabaseWrapper:
 class PooledApplication:
     """WSGI middleware that lends each request a connection. A download, which is sent later, holds none."""
 
-    def __init__(self, application: WSGIApplication, *, size: int = POOL_SIZE) -> None:
+    def __init__(self, application: WSGIApplication, *, size: int | None = None) -> None:
         self._application = application
-        self._pool = ConnectionPool(size)
+        is_embedded = connections[DEFAULT_DB_ALIAS].vendor == "sqlite"
+        self._pool = ConnectionPool(size or (_POOL_SIZE_OF_SQLITE if is_embedded else POOL_SIZE))
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         loan = _Loan(self._pool)

@@ -1,5 +1,6 @@
 """The web server: gunicorn with threads, on a socket that the supervisor holds."""
 
+import gc
 import logging
 import socket
 import sys
@@ -73,6 +74,7 @@ class _Server(BaseApplication):
         from competition.wsgi import application
 
         get_resolver().url_patterns  # noqa: B018 (imports the views, which the first visitor would wait for)
+        gc.freeze()  # so that no collection walks what has been imported
         return _without_head_bodies(senders.limited(application))
 
 

@@ -29,6 +29,7 @@ class Entrants:
 
     def __init__(self, server: Server, slug: str, answers: Answers, teams: list[str]) -> None:
         self.receipts: list[Receipt] = []
+        self.answers: list[dict[str, Any]] = []  # with which the uploads were acknowledged
         self.setbacks: list[str] = []  # each status or connection error that made a client try again
         self._answers, self._numbers = answers, itertools.count()
         self._path = f"/api/v1/competitions/{slug}"
@@ -46,6 +47,7 @@ class Entrants:
     def send(self, team: str, attempt: Attempt) -> int:
         answer = self._ask(team, "POST", "submissions", files={"file": ("predictions.csv", attempt.content)})
         self.receipts.append(Receipt(team, attempt, answer["id"]))
+        self.answers.append(answer)
         return answer["id"]
 
     def stream(self, count: int, seconds: float) -> None:

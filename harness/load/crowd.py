@@ -14,14 +14,13 @@ from harness.answers import Attempt
 from harness.processes import wait_for
 from harness.servers import PATIENCE, Server, bearer
 
-WINDOW_SECONDS = 10
-POLL_SECONDS = 5
-
 
 class Crowd:
     """Senders and readers, each with a thread and a connection. Nobody retries, so any error shows."""
 
-    def __init__(self, server: Server, slug: str) -> None:
+    def __init__(self, server: Server, slug: str, *, window: float, poll: float) -> None:
+        """The uploads are spread over `window` seconds, and each reader asks every `poll` seconds."""
+        self._window, self._poll = window, poll
         self.statuses: Counter[int] = Counter()
         self.seconds: dict[str, list[float]] = defaultdict(list)
         self._server, self._slug = server, slug
@@ -34,13 +33,11 @@ class Crowd:
         with ThreadPoolExecutor(len(senders) + len(readers)) as pool:
             try:
                 reading = [
-                    pool.submit(self._read, client, POLL_SECONDS * number / len(readers), api=number % 4 == 0)
+                    pool.submit(self._read, client, self._poll * number / len(readers), api=number % 4 == 0)
                     for number, client in enumerate(readers)
                 ]
                 sending = [
-                    pool.submit(
-                        self._send, client, POLL_SECONDS + WINDOW_SECONDS * number / len(senders), file
-                    )
+                    pool.submit(self._send, client, self._poll + self._window * number / len(senders), file)
                     for number, (client, (_, file)) in enumerate(zip(senders, uploads, strict=True))
                 ]
                 scores = [future.result() for future in sending]
@@ -51,7 +48,9 @@ class Crowd:
         return scores
 
     def _client(self, headers: dict[str, str]) -> httpx.Client:
-        return self._server.client(headers=headers, timeout=PATIENCE)
+        return self._server.client(
+            headers=headers, timeout=PATIENCE, limits=httpx.Limits(keepalive_expiry=60)
+        )
 
     def _timed(self, kind: str, request: Callable[[], httpx.Response]) -> httpx.Response:
         start = time.perf_counter()
@@ -66,10 +65,12 @@ class Crowd:
         path = f"/api/v1/competitions/{self._slug}/leaderboard" if api else f"/c/{self._slug}/leaderboard/"
         headers: dict[str, str] = {}
         while not self._over.wait(delay):
-            due = time.monotonic() + POLL_SECONDS
+            due = time.monotonic() + self._poll
             response = self._timed("leaderboard", partial(client.get, path, headers=headers))
             if seen := re.search(r'"X-Holdout-Seen": "([^"]+)"', response.text):
                 headers = {"X-Holdout-Seen": seen[1], "HX-Request": "true"}
+            elif api and "ETag" in response.headers:
+                headers = {"If-None-Match": response.headers["ETag"]}
             delay = max(due - time.monotonic(), 0)
 
     def _send(self, client: httpx.Client, delay: float, file: Attempt) -> float | None:

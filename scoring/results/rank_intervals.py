@@ -39,7 +39,7 @@ def rank_bounds(scores: Floats, resampled: Floats) -> tuple[Integers, Integers]:
 
 
 def _step_down(leads: Floats, noise: Floats, precision: Floats) -> Flags:
-    """Mark where a row's entry is shown to beat a column's. `leads` are in standard errors; `noise` has a row a round."""
+    """Mark where a row's entry is shown to beat a column's. `leads` are in standard errors, and a round is a row."""
     beats = np.zeros(leads.shape, bool)
     unsettled = precision * (1 - np.eye(len(leads)))
     # For each round, at least the largest lead that chance gives in a pair that is not yet settled.

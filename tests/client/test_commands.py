@@ -119,3 +119,17 @@ def test_a_guest_enters_by_link_and_verifies_the_result(site, ann):
     holdout("baseline", "private", "--model", "knn", "--out", "late.csv")
     holdout("submit", "private", "-f", "late.csv", status=1)
     assert "Test rmse: " in holdout("submit", "private", "-f", "late.csv", "--late", "--wait").out
+
+
+def test_the_client_keeps_what_is_signed_and_verify_finds_it(contests, ann):
+    holdout("join", "rating")
+    holdout("download", "rating")
+    sent = holdout("submit", "rating", "-f", "rating/sample_submission.csv", "--wait", "--json").json
+    assert "again just after the close" in holdout("receipts", "rating").out
+    manage("close_competition", "rating")
+    holdout("leaderboard", "rating")
+    manage("reveal_competition", "rating", "--publish-bundle")
+    holdout("download", "rating", "--bundle")
+    ran = holdout("verify", "rating/rating-bundle.zip")
+    assert "1 receipt of yours" in ran.out and "no entry has been left out" in ran.out and not ran.err
+    assert len(list(Path("home/holdout/receipts", sent["statement"]["commitment"]).iterdir())) == 2

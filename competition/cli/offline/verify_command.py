@@ -47,7 +47,7 @@ def _print_board(rows: list[dict[str, Any]]) -> None:
 
 
 def _chain_lines(result: dict[str, Any]) -> Iterator[str]:
-    yield f"Its {result['statements']:,} signed statements form one chain, and its entries are those that were signed."
+    yield f"Its {result['statements']:,} signed statements form one chain, which has just these entries."
     for act in result["acts"]:
         facts = [
             f"{name} {cell(act[name])}" for name in ("team", "deadline", "until", "backup") if act.get(name)

@@ -4,6 +4,7 @@ import hashlib
 import secrets
 
 from competition.models import Token, User
+from competition.services.guards import lookups
 from competition.services.guards.errors import NotFound
 
 
@@ -31,4 +32,4 @@ def revoke_all(user: User) -> None:
 
 
 def find_owner(secret: str) -> User | None:
-    return User.objects.filter(tokens__digest=_digest(secret), is_active=True).first()
+    return lookups.token_owner(_digest(secret))

@@ -9,7 +9,7 @@ from django.db.models import Manager, Model, Q, QuerySet
 from django.utils.crypto import constant_time_compare
 
 from competition.models import Competition, Entry, JoinRequest, Submission, Team, User
-from competition.services.guards import audit
+from competition.services.guards import audit, lookups
 from competition.services.guards.errors import Forbidden, Gone, NotFound, WrongState
 
 Visitor = User | AnonymousUser
@@ -82,11 +82,6 @@ class Visit:
             raise WrongState(f"The data is released when the competition opens, at {opens}.", moment=opens)
 
 
-def _only(rows: QuerySet[Row]) -> Row | None:
-    """Return the row of a unique lookup. `first()` would have every request compile an ORDER BY."""
-    return next(iter(rows), None)
-
-
 def find_row(rows: "Manager[Row] | QuerySet[Row]", pk: int, what: str) -> Row:
     """Return one of a competition's rows. One that has been deleted means that the page was out of date."""
     if row := rows.filter(pk=pk).first():
@@ -144,7 +139,7 @@ def members(team: Team) -> QuerySet[User]:
 def team_of(user: Visitor, competition: Competition) -> Team | None:
     if not isinstance(user, User):
         return None
-    return _only(Team.objects.filter(memberships__competition=competition, memberships__user=user))
+    return lookups.team_of(user.pk, competition.pk)
 
 
 def require_team(user: User, competition: Competition) -> Team:
@@ -154,7 +149,7 @@ def require_team(user: User, competition: Competition) -> Team:
 
 def visit(slug: str, user: Visitor, *, code: str = "") -> Visit:
     """Find a competition. A draft, or a link-only one without its code, looks like no competition at all."""
-    if "\0" not in slug and (competition := _only(Competition.objects.filter(slug=slug))):
+    if competition := lookups.competition_named(slug):
         found = _visit(competition, user)
         invited = competition.entry != Entry.LINK or _is_invitation(competition, code)
         if (not competition.is_draft and (found.team or invited)) or found.is_organiser:
@@ -189,9 +184,11 @@ def competitions(user: Visitor) -> QuerySet[Competition]:
 
 def submission(submission_id: int, user: Visitor) -> tuple[Submission, Visit]:
     """Find a submission for its own team or an organiser. To anyone else it does not exist."""
-    row = _only(Submission.objects.select_related("competition", "team", "link").filter(pk=submission_id))
-    if row is not None:
+    if row := lookups.submission(submission_id):
         found = _visit(row.competition, user)
-        if found.team == row.team or found.is_organiser:
+        if found.team and found.team.pk == row.team_id:
+            row.team = found.team
+            return row, found
+        if found.is_organiser:
             return row, found
     raise NotFound("Your team has no such submission.")

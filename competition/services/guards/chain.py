@@ -6,6 +6,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from competition.models import Competition, Link, State, Submission
+from competition.services.guards import lookups
 from scoring.results import signing
 from scoring.results.commitment import hash_of
 
@@ -29,7 +30,7 @@ def _append(
 ) -> None:
     if not competition.signing_key:
         return
-    last = competition.links.order_by("-number").first()
+    last = lookups.last_link(competition.pk)
     number, previous = (last.number + 1, hash_of(last.to_json())) if last else (1, competition.commitment)
     statement = {
         "commitment": competition.commitment,

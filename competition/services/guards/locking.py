@@ -7,7 +7,7 @@ from django.db import transaction
 
 from competition.models import Competition, User
 from competition.models.competitions import random_name
-from competition.services.guards import chain, due_milestones, due_prizes
+from competition.services.guards import chain, due_milestones, due_prizes, lookups
 from competition.services.guards.errors import NotFound
 
 
@@ -20,12 +20,11 @@ def locked(competition_id: int, *, leaves_boards: bool = False) -> Iterator[Comp
     Readers take the boards to have changed, unless the act `leaves_boards` as they are.
     """
     with transaction.atomic():
-        try:
-            competition = Competition.objects.select_for_update(no_key=True).get(pk=competition_id)
-        except Competition.DoesNotExist:
-            raise NotFound("This competition has been deleted.") from None
-        due_prizes.decide_ready(competition)
-        due_milestones.advance(competition)
+        if not (competition := lookups.competition_for_update(competition_id)):
+            raise NotFound("This competition has been deleted.")
+        if lookups.has_dates_ahead(competition_id):
+            due_prizes.decide_ready(competition)
+            due_milestones.advance(competition)
         was_closed = chain.follow_the_clock(competition, was_closed=False)
         if not leaves_boards:
             competition.board_mark = random_name()

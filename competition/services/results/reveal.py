@@ -193,8 +193,7 @@ def _standings(competition: Competition, best_finals: dict[ranking.Entry, _BestF
     order = ranking.standings(best_finals, higher)
     if not order:
         return []
-    on_quiz = boards.quiz_order(competition).filter(standing=Team.Standing.RANKED)
-    quiz_ranks = {team_id: rank for rank, team_id in enumerate(on_quiz.values_list("pk", flat=True), 1)}
+    quiz_ranks = boards.quiz_ranks(competition)
     totals = [best_finals[entry].totals for entry in order]
     ranked = [best_finals[entry].team.is_ranked for entry in order]
     # Seeded by the commitment, which was fixed before anyone entered.

@@ -18,7 +18,7 @@ def public(competition: Competition) -> list[Link]:
     if is_due or chain.with_unsigned_close().filter(pk=competition.pk).exists():
         with locked(competition.pk):
             pass
-    return list(competition.links.filter(kind__in=chain.PUBLIC_KINDS).order_by("number"))
+    return sorted(competition.links.filter(kind__in=chain.PUBLIC_KINDS), key=lambda link: link.number)
 
 
 def terms(competition: Competition) -> dict[str, Any] | None:

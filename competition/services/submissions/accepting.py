@@ -15,6 +15,7 @@ from competition.services.submissions import quota
 from scoring.data.checksums import file_sha256
 
 MAX_MESSAGE_LENGTH = 500
+_SMALL_FILE = 2**20
 _LATE = "Late submissions are taken after the reveal."
 
 
@@ -63,12 +64,15 @@ def require_size(competition: Competition, upload: Upload) -> None:
 
 
 def _admit(
-    competition: Competition, user: User, sha256: str, size: int, late: bool
+    competition: Competition, user: User, sha256: str, size: int, late: bool, limit: int
 ) -> tuple[Team, Submission | None]:
     """Refuse what the rules refuse. Return the user's team, and its earlier copy of the file if there is one."""
     team = access.require_team(user, competition)
-    copies = team.submissions.filter(sha256=sha256, late=late).exclude(status=Submission.Status.FAILED)
-    earlier = copies.order_by("pk").first()
+    copies = team.submissions.filter(sha256=sha256).values_list("pk", "late", "status")
+    counted = [
+        pk for pk, was_late, status in copies if was_late == late and status != Submission.Status.FAILED
+    ]
+    earlier = Submission.objects.get(pk=min(counted)) if counted else None
     try:
         require_open(competition, team, late=late)
     except WrongState as refusal:
@@ -79,7 +83,7 @@ def _admit(
         raise WrongState(f"{refusal} {arrived}", moment=refusal.moment) from None
     if earlier is None:
         quota.require_room(competition, team)
-        quota.require_space(team, size, size_limit(competition))
+        quota.require_space(team, size, limit)
     return team, earlier
 
 
@@ -91,14 +95,14 @@ def accept(
         raise Refusal(f"A message is text of at most {MAX_MESSAGE_LENGTH} characters.", field="message")
     require_size(competition, upload)
     sha256, size = file_sha256(upload.path), upload.path.stat().st_size
-    # Asked first without the lock, so that a refused or repeated file is never stored.
-    _, earlier = _admit(competition, user, sha256, size, late)
-    if earlier:
+    limit = size_limit(competition)
+    # Asked first without the lock, unless storing a refused or repeated file would take less time than asking.
+    if size > _SMALL_FILE and (earlier := _admit(competition, user, sha256, size, late, limit)[1]):
         return Accepted(earlier, duplicate=True)
     file = uploads.store_with_checksum(competition.new_file_name("submissions"), upload.path, sha256=sha256)
     with uploads.discarded_if_refused(file.name), locked(competition.pk, leaves_boards=True) as competition:
         now = timezone.now()  # before the deadline is checked, so that a receipt's time is never past it
-        team, earlier = _admit(competition, user, sha256, size, late)
+        team, earlier = _admit(competition, user, sha256, size, late, limit)
         if earlier:
             storage.discard_on_commit(file.name)
             return Accepted(earlier, duplicate=True)

@@ -10,31 +10,29 @@ def _on_board(rows: QuerySet[Submission]) -> QuerySet[Submission]:
     return rows.filter(late=False, quiz_score__isnull=False)
 
 
-def _best(competition: Competition, rows: QuerySet[Submission], ties_by: str) -> Submission | None:
-    best_first = "-quiz_score" if competition.headline.higher_is_better else "quiz_score"
-    return _on_board(rows).order_by(best_first, ties_by).first()
-
-
 def ladder_step(submission: Submission) -> Submission | None:
     """Return the entry that a new one must beat: the last that passed or, after a merge, the better of the two."""
     earlier = Submission.objects.filter(team=submission.team_id, pk__lt=submission.pk)
-    return _best(submission.competition, earlier, ties_by="-pk")
+    best_first = "-quiz_score" if submission.competition.headline.higher_is_better else "quiz_score"
+    return _on_board(earlier).order_by(best_first, "-pk").first()
 
 
 def refresh_team(competition: Competition, team_id: int) -> None:
     """Find a team's best entry afresh, and count its entries."""
-    team = Team.objects.get(pk=team_id)
-    best = None if team.is_disqualified else _best(competition, team.submissions.all(), ties_by="pk")
-    Team.objects.filter(pk=team_id).update(
-        best=best,
-        best_loss=best and competition.loss(best.quiz_score),
-        entries=team.submissions.scored_in_time().count(),
-    )
+    _refresh(competition, Team.objects.get(pk=team_id))
+
+
+def _refresh(competition: Competition, team: Team) -> None:
+    rows = list(team.submissions.filter(late=False).values_list("pk", "quiz_score", "status"))
+    shown = [(competition.loss(score), pk) for pk, score, _ in rows if score is not None]
+    loss, best = min(shown) if shown and not team.is_disqualified else (None, None)
+    entries = sum(status == Submission.Status.SCORED for _, _, status in rows)
+    Team.objects.filter(pk=team.pk).update(best=best, best_loss=loss, entries=entries)
 
 
 def enter(competition: Competition, submission: Submission) -> None:
     """Put a newly scored entry on the board. The result does not depend on the order of the calls."""
-    refresh_team(competition, submission.team_id)
+    _refresh(competition, submission.team)
     if submission.quiz_score is None or not submission.team.is_ranked:
         return
     as_good, no_better = Q(quiz_score__lte=submission.quiz_score), Q(quiz_score__gte=submission.quiz_score)

@@ -12,7 +12,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from competition.models import Competition
 from competition.services.submissions import boards
 
-_MOST_BOARDS, _MOST_READINGS = 8, 64
+_MOST_BOARDS, _MOST_READINGS = 8, 256
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 

@@ -1,13 +1,11 @@
 """Reading the leaderboards. A page takes a fixed number of queries, however many teams there are."""
 
-from bisect import bisect
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import count
 from typing import Any, NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import Count, Q, QuerySet
 
 from competition.models import Competition, Standing, Team
 from competition.models.folding import fold
@@ -91,31 +89,12 @@ class Page:
 
 
 class Place(NamedTuple):
+    """Where a team stands on a board."""
+
     team_id: int
     position: int  # among all rows, from 0
     rank: int | None
     score: float
-
-
-class Places:
-    """The teams of a board in order, each with its standing and its score, or else its loss."""
-
-    def __init__(self, rows: list[tuple[int, str, Any]], *, is_negated: bool) -> None:
-        self._rows, self._sign = rows, -1 if is_negated else 1
-        self._position = {row[0]: position for position, row in enumerate(rows)}
-        ranked = Team.Standing.RANKED.value
-        self._unranked = [position for position, row in enumerate(rows) if row[1] != ranked]
-
-    def find(self, team_id: int) -> Place | None:
-        if (position := self._position.get(team_id)) is None:
-            return None
-        _, standing, score = self._rows[position]
-        rank = position + 1 - bisect(self._unranked, position) if standing == Team.Standing.RANKED else None
-        return Place(team_id, position, rank, self._sign * score + 0.0)
-
-    def in_order(self, team_ids: Iterable[int]) -> list[int]:
-        """Sort teams by their places, and leave out those that have none."""
-        return sorted(self._position.keys() & team_ids, key=self._position.__getitem__)
 
 
 def current_board(competition: Competition) -> str:
@@ -174,35 +153,46 @@ def page(competition: Competition, *, board: str | None = None, offset: int = 0,
     return Page(board, rows, total, offset, reference, _target(competition, reference))
 
 
-def places(competition: Competition, board: str) -> Places:
-    """Read the order of a whole board, which an index holds."""
-    rows: Iterable[tuple[int, str, Any]]
+def place(competition: Competition, team: Team, board: str) -> Place | None:
+    """Return a team's place, if it has one."""
     if board == TEST:
-        rows = competition.standings.order_by("position").values_list("team", "team__standing", "score")
-    else:
-        rows = quiz_order(competition).values_list("pk", "standing", "best_loss")
-    return Places(list(rows), is_negated=board == QUIZ and competition.headline.higher_is_better)
+        found = Standing.objects.filter(team=team).values_list("team", "position", "rank", "score")
+        return next(map(Place._make, found), None)
+    if team.best_loss is None or team.best_id is None:
+        return None
+    ahead = _ahead_of(competition, team.best_loss, team.best_id).aggregate(
+        rows=Count("*"), ranked=Count("standing", filter=Q(standing=Team.Standing.RANKED))
+    )
+    # Turning a score into a loss changes at most its sign, so doing it again gives the score back.
+    score = competition.loss(team.best_loss) + 0.0
+    return Place(team.pk, ahead["rows"], ahead["ranked"] + 1 if team.is_ranked else None, score)
 
 
-def matches(competition: Competition, text: str) -> list[int]:
-    """Return the teams whose names hold some text, in any case."""
-    return list(competition.teams.filter(folded_name__contains=fold(text)).values_list("pk", flat=True))
-
-
-def rows_of(competition: Competition, board: str, wanted: list[Place], reference: float | None) -> list[Row]:
-    """Read the rows at some places."""
-    ranks, higher = {place.team_id: place.rank for place in wanted}, competition.headline.higher_is_better
+def matching(competition: Competition, board: str, text: str) -> QuerySet[Any]:
+    """Return the rows of a board whose teams' names hold some text, in any case, for `matched_rows`."""
     if board == TEST:
-        found = _read(Standing.objects.filter(team__in=ranks), _TEST_COLUMNS)
-    else:
-        found = _read(Team.objects.filter(pk__in=ranks, best__quiz_score__isnull=False), _QUIZ_COLUMNS)
-    rows = {}
-    for row in found:
-        row.update(
-            rank=ranks[row["team_id"]], improvement=ranking.improvement(row["score"], reference, higher)
+        return competition.standings.filter(team__folded_name__contains=fold(text)).order_by("position")
+    return quiz_order(competition).filter(folded_name__contains=fold(text))
+
+
+def matched_rows(
+    competition: Competition, found: QuerySet[Any], reference: float | None, ranks: dict[int, int] | None
+) -> list[Row]:
+    """Read a slice of `matching`. The quiz board's rows do not hold their `ranks`, as the final board's do."""
+    rows = _read(found, _TEST_COLUMNS if ranks is None else _QUIZ_COLUMNS)
+    for row in rows:
+        row["improvement"] = ranking.improvement(
+            row["score"], reference, competition.headline.higher_is_better
         )
-        rows[row["team_id"]] = Row(**row)
-    return [rows[team_id] for team_id in ranks if team_id in rows]
+        if ranks is not None:
+            row["rank"] = ranks.get(row["team_id"])
+    return [Row(**row) for row in rows]
+
+
+def quiz_ranks(competition: Competition) -> dict[int, int]:
+    """Return each ranked team's rank on quiz. The index alone has them."""
+    teams = quiz_order(competition).filter(standing=Team.Standing.RANKED).values_list("pk", flat=True)
+    return dict(zip(teams, count(1)))
 
 
 def _ahead_of(competition: Competition, loss: float, submission_id: int) -> QuerySet[Team]:
@@ -230,15 +220,6 @@ def _quiz_rows(competition: Competition, offset: int, limit: int) -> list[dict[s
 def _test_rows(competition: Competition, offset: int, limit: int) -> list[dict[str, Any]]:
     standings = competition.standings.filter(position__gte=offset, position__lt=offset + limit)
     return _read(standings.order_by("position"), _TEST_COLUMNS)
-
-
-def position(competition: Competition, team: Team, *, board: str | None = None) -> int | None:
-    """Count the rows above a team, so that `page(offset=position, limit=1)` is its row. None if it has none."""
-    if (board or current_board(competition)) == TEST:
-        return Standing.objects.filter(team=team).values_list("position", flat=True).first()
-    if team.best_loss is None or team.best_id is None:
-        return None
-    return _ahead_of(competition, team.best_loss, team.best_id).count()
 
 
 def records(competition: Competition) -> list[tuple[datetime, float, str]]:

@@ -15,7 +15,7 @@ _MOST_HITS, _MOST_COMPARED = 1000, 30
 
 
 def sketch_of(competition: Competition, predictions: Predictions) -> likeness.Sketch | None:
-    """Sketch an entry. Where the sample has no sketch, as in a split of an earlier version, nor have the baselines."""
+    """Sketch an entry. Not so in an earlier version's split, where what is near a baseline cannot be told."""
     split = competition.split
     return likeness.sketch(predictions, split.folder) if split.sample_sketch else None
 
@@ -27,8 +27,9 @@ def notice(competition: Competition, row: Submission, sketch: likeness.Sketch | 
     if row.team.model:
         _excuse_copies_of(competition, row, sketch)
         return
-    same = competition.submissions.filter(digest=row.digest, late=False).order_by("pk")
-    alike = dict.fromkeys(same.values_list("pk", flat=True)[:_MOST_COMPARED], 1.0)
+    # Sorted here, not in SQL, where SQLite would choose to scan the whole competition's submissions.
+    same = competition.submissions.filter(digest=row.digest, late=False).values_list("pk", flat=True)
+    alike = dict.fromkeys(sorted(same[:_MOST_HITS])[:_MOST_COMPARED], 1.0)
     alike = (_near(competition, row, sketch) if sketch else {}) | alike
     if alike.keys() <= {row.pk} or _is_anyones(competition, row, sketch):
         return
@@ -53,6 +54,8 @@ def _near(competition: Competition, row: Submission, sketch: likeness.Sketch) ->
     bands = (Band(key=key, team=row.team_id, submission_id=row.pk) for key in keys)
     Band.objects.bulk_create(bands, ignore_conflicts=True)
     likeliest = sorted(hits, key=lambda pk: (-hits[pk], pk))[:_MOST_COMPARED]
+    if not likeliest:
+        return {}
     return _likenesses(sketch, Sketch.objects.filter(pk__in=likeliest, submission__competition=competition))
 
 

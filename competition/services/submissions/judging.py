@@ -69,7 +69,8 @@ def score(submission: Submission) -> None:
     sketch = copies.sketch_of(submission.competition, predictions) if is_new else None
     with leases.finishing(submission, Submission.Status.SCORED) as competition:
         Submission.objects.filter(pk=submission.pk).update(**result)
-        submission.refresh_from_db()
+        vars(submission).update(result)
+        submission.team = Team.objects.get(submissions=submission.pk)  # which may have merged meanwhile
         if is_new:
             copies.notice(competition, submission, sketch)
         if not submission.late:
@@ -120,13 +121,13 @@ def _unchoose(submission: Submission) -> None:
 def _repeat_notes(submission: Submission, digest: str) -> list[str]:
     """Note that the team has sent the same predictions before, in another file."""
     same = Submission.objects.filter(team=submission.team_id, digest=digest, late=False, pk__lt=submission.pk)
-    earlier = same.order_by("pk").first()
+    earlier = min(same.values_list("pk", flat=True), default=None)
     if earlier is None or submission.late:
         return []
     effect = "If both become finals, one place is wasted"
     if submission.competition.distinct_by(digest):
         effect = "Unless you choose both, only one can become a final"
-    return [f"these are the same predictions as submission {earlier.pk}. {effect}"]
+    return [f"these are the same predictions as submission {earlier}. {effect}"]
 
 
 def extras(competition: Competition, evaluation: Evaluation) -> dict[str, float | None]:

@@ -26,7 +26,7 @@ def _count_by_status(competition: Competition) -> Counter[str]:
     """Count the teams' submissions. An index has the totals, and the few of the baselines are taken off."""
 
     def count(rows: QuerySet[Submission]) -> Counter[str]:
-        return Counter(dict(rows.order_by().values_list("status").annotate(Count("*"))))
+        return Counter(dict(rows.order_by().values_list("status").annotate(count=Count("*"))))
 
     baselines = list(competition.teams.filter(model__gt="").values_list("pk", flat=True))
     everything = competition.submissions.filter(status__in=Submission.Status.values)

@@ -5,7 +5,7 @@ from django.http import HttpResponse
 from django.views.decorators.gzip import gzip_page
 from django_htmx.http import HttpResponseClientRefresh
 
-from competition.models import Competition, Team
+from competition.models import Competition
 from competition.services.guards.consequences import key_of
 from competition.services.results import prizes
 from competition.services.submissions import board_cache, boards
@@ -16,7 +16,8 @@ from competition.web.responses import pages
 from competition.web.responses.pages import PAGE_SIZE, CompetitionRequest, paginate
 from scoring.results.ranking import loss
 
-_places, _records = board_cache.kept(boards.places), board_cache.kept(boards.records)
+_records, _place = board_cache.kept(boards.records), board_cache.kept(boards.place)
+_quiz_ranks = board_cache.kept(boards.quiz_ranks)
 _baseline_scores = board_cache.kept(boards.baseline_scores)
 
 
@@ -34,7 +35,7 @@ def leaderboard(request: CompetitionRequest) -> HttpResponse:
     final = board == boards.TEST
     search = pages.search_text(request)[:100]
     page, rows, pager = _read_board(request, board, search)
-    mine = _places(competition, board).find(request.visit.team.pk) if request.visit.team else None
+    mine = _place(competition, request.visit.team, board) if request.visit.team else None
     records = [] if final else _records(competition)
     version = _version(page, rows, mine, records)
     if version == seen_version:
@@ -47,7 +48,7 @@ def leaderboard(request: CompetitionRequest) -> HttpResponse:
         )
         leader = records[-1][1:]
     elif final:
-        own = boards.rows_of(competition, board, [mine], page.reference) if mine else []
+        own = boards.page(competition, board=board, offset=mine.position, limit=1).rows if mine else []
         chart, winner = quiz_against_test(competition, next(iter(own), None)), prizes.winner(competition)
         leader = competition.standings.filter(rank=1).values_list("score", "team__name").first()
     extras = [] if competition.uses_ladder and not final else competition.extra_metrics
@@ -83,23 +84,14 @@ def _read_board(
     competition = request.competition
     first = kept_page(competition, board=board, offset=0, limit=PAGE_SIZE)
     if search:
-        places = _places(competition, board)
-        pager = paginate(request, places.in_order(boards.matches(competition, search)))
-        wanted = [place for place in map(places.find, pager) if place]
-        return first, boards.rows_of(competition, board, wanted, first.reference), pager
+        found = boards.matching(competition, board, search)
+        pager = paginate(request, range(found.count()))
+        found = found[(pager.number - 1) * PAGE_SIZE : pager.number * PAGE_SIZE]
+        ranks = _quiz_ranks(competition) if board == boards.QUIZ else None
+        return first, boards.matched_rows(competition, found, first.reference, ranks), pager
     pager = paginate(request, range(first.total))
     page = kept_page(competition, board=board, offset=(pager.number - 1) * PAGE_SIZE, limit=PAGE_SIZE)
     return page, page.rows, pager
-
-
-def find_team_row(competition: Competition, team: Team, board: str) -> tuple[boards.Row | None, int]:
-    """Return a team's row on a board, if it has one, and that row's position from 0."""
-    position = boards.position(competition, team, board=board)
-    if position is None:
-        return None, 0
-    rows = boards.page(competition, board=board, offset=position, limit=1).rows
-    # Another team's score can land between the two reads.
-    return next((row for row in rows if row.team_id == team.pk), None), position
 
 
 def _poll_seconds(page: boards.Page, search: str) -> int:

@@ -10,7 +10,6 @@ from competition.models import Submission
 from competition.services.guards import access
 from competition.services.guards.errors import NotFound, Refusal, WrongState
 from competition.services.submissions import accepting, boards, finals, quota
-from competition.web.participant.leaderboard import find_team_row
 from competition.web.participant.result_charts import own_scores
 from competition.web.responses import pages
 from competition.web.responses.pages import CompetitionRequest, competition_view, render_page, signed_in
@@ -90,7 +89,7 @@ def receipt(request: CompetitionRequest, submission_id: int) -> HttpResponse:
     if own and competition.state in ("open", "revealed"):
         left = quota.remaining(competition, team)
     if team.best_id == submission.pk:
-        board_row, _ = find_team_row(competition, team, boards.QUIZ)
+        board_row = boards.place(competition, team, boards.QUIZ)
     return render_page(
         request,
         "competition/submission",

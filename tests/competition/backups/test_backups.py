@@ -14,8 +14,11 @@ from competition.backups import tables
 from competition.models import Competition, Submission, User
 from competition.services.accounts import tokens
 from competition.services.guards.errors import Refusal
+from competition.services.results import bundles
 from competition.services.setup import deletion, drafts
 from competition.services.submissions import boards
+from scoring.data.errors import InputError
+from scoring.results.bundle.verify import verify_bundle
 from tests import cast
 
 pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.services]
@@ -68,11 +71,33 @@ def test_a_restored_backup_has_the_same_rows_files_and_boards_and_can_be_reveale
     empty_the_server()
 
     backups.restore(path)
-    assert everything() == before
+    after = everything()
+    restored = after[0]["competition.link"].pop()
+    assert (after, restored["kind"]) == (before, "restore")
     assert any(row["created_at"].microsecond % 1000 for row in before[0]["competition.submission"])
     assert boards.page(cast.fresh(contest)) == quiz
     assert tokens.find_owner(token).username == "ann"
     assert boards.page(cast.close_and_reveal(cast.fresh(contest))) == final
+
+
+def test_verify_names_the_receipts_that_a_restore_lost(contest, path, tmp_path):
+    ann = User.objects.get(username="ann")
+    backups.back_up(path, "test")
+    kept = cast.browser(ann).get("/c/prize/receipts.json").content
+    lost = cast.submit(contest, ann)
+    (tmp_path / "before.json").write_bytes(kept)
+    (tmp_path / "after.json").write_bytes(cast.browser(ann).get("/c/prize/receipts.json").content)
+    empty_the_server()
+    backups.restore(path)
+    cast.submit(contest, ann)
+    bundles.publish(cast.close_and_reveal(contest), "test")
+    cast.work()
+    bundle = storage.local_path(cast.fresh(contest).bundle)
+    assert verify_bundle(bundle, receipts=[tmp_path / "before.json"])["acts"][0]["kind"] == "restore"
+    with pytest.raises(
+        InputError, match=f"lost 1 signed statement of yours: the receipt of submission {lost.pk} "
+    ):
+        verify_bundle(bundle, receipts=[tmp_path / "after.json"])
 
 
 def test_the_id_of_a_deleted_row_is_not_given_out_again(path):

@@ -14,7 +14,6 @@ from types import SimpleNamespace
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
-from django.db.models import QuerySet
 
 from competition import storage
 from competition.models import Job, Standing, Submission
@@ -42,7 +41,7 @@ def lock(request, monkeypatch):
         monkeypatch.setattr(locking, "transaction", SimpleNamespace(atomic=nullcontext))
         # A write may begin one of its own, inside which a racer would wait for another that cannot come.
         monkeypatch.setitem(globals(), "WRITES", (*WRITES, "BEGIN"))
-    monkeypatch.setattr(QuerySet, "select_for_update", lambda rows, **_: rows)
+    monkeypatch.setattr(type(connection.features), "has_select_for_update", False)
     return SimpleNamespace(held=False, patience=60)
 
 

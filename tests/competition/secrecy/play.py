@@ -32,7 +32,9 @@ METRICS_TOKEN = "metrics token"
 _EXTRAS = {"rating": ("mae", "tail_rmse"), "sampled": ("hr@5", "auc"), "topn": ("recall@5", "coverage@10")}
 # Random by design, and unrelated to the answers.
 _NOISE = re.compile(rb'(?<=name="csrfmiddlewaretoken" value=")\w+|holdout_[\w-]{43}|(?<=/reset/key/)[\w-]+')
-_PRIVATE_COLUMNS = {"salt", "checksums", "file", "password", "last_login"}
+# Like the commitment, these follow from a random salt or key.
+_SIGNED = re.compile(rb"""(signature|previous|sealed|public_key)['"]: ?['"][0-9a-f]{64,128}""")
+_PRIVATE_COLUMNS = {"salt", "signing_key", "board_mark", "checksums", "file", "password", "last_login"}
 
 
 class Play:
@@ -90,6 +92,7 @@ class Play:
 
     def _note(self, where, what):
         text = what if isinstance(what, bytes) else repr(what).encode()
+        text = _SIGNED.sub(rb"\1", text)
         self.seen[where] = _NOISE.sub(b"...", text.replace(self.commitment.encode(), b"COMMITMENT"))
 
     def _script(self):

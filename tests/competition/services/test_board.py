@@ -69,7 +69,7 @@ def test_organisers_and_references_are_shown_but_not_ranked_on_any_page():
     for state in (contest, cast.close_and_reveal(contest)):
         one_by_one = [boards.page(state, offset=n, limit=1).rows[0] for n in range(6)]
         assert [(row.rank, row.team) for row in one_by_one] == expected
-        assert boards.position(state, Team.objects.get(name="second")) == 2
+        assert boards.place(state, Team.objects.get(name="second"), boards.current_board(state)).position == 2
 
 
 def test_becoming_an_organiser_unranks_for_good():
