@@ -23,5 +23,6 @@ class FullSite(Server):
 
     def populate(self, function: str, *arguments: object) -> Any:
         """Call a function of `population`."""
-        code = f"import json, {self._helpers}.population as helpers; print(json.dumps(helpers.{function}(*{arguments!r})))"
+        call = f"helpers.{function}(*{arguments!r})"
+        code = f"import json, {self._helpers}.population as helpers; print(json.dumps({call}))"
         return json.loads(self.shell(code).splitlines()[-1])

@@ -19,7 +19,7 @@ from scoring.tasks.predictions import ListPredictions, PairPredictions, Predicti
 
 _CELLS, _PLACES = 512, 4
 _FEWEST_VALUES, _FEWEST_LISTS = 100, 50  # with fewer, chance alone makes entries alike
-_BANDS, _BAND_STEP, _LEVELS = 24, 20, 4
+_BANDS, _BAND_STEP, _LEVELS = 24, 16, 4
 _CHANCE_SHIFTS = (37, 71, 101)  # any that pair a row with an unrelated one will do
 
 
@@ -58,12 +58,14 @@ class Sketch:
 
     def bands(self) -> list[int]:
         """Return keys of which a near copy almost surely shares one, and another entry seldom does."""
-        cells, length = self.cells, 8
-        if cells.dtype.kind == "f":
-            cells, length = (pl.Series(cells).rank().to_numpy() - 1) * _LEVELS // _CELLS, 32
-        cells = cells.astype("<i4")
+        stretches = [(self.cells, 8)] * _BANDS
+        if self.cells.dtype.kind == "f":
+            # Quarters of the order last through noise, and the values themselves through any change to others.
+            levels = (pl.Series(self.cells).rank().to_numpy() - 1) * _LEVELS // _CELLS
+            stretches = [*stretches[: _BANDS // 4], *[(levels.astype("<i4"), 32)] * _BANDS]
         return [
-            _number(bytes([band]) + cells[band * _BAND_STEP :][:length].tobytes()) for band in range(_BANDS)
+            _number(bytes([band]) + cells[band * _BAND_STEP :][:length].tobytes())
+            for band, (cells, length) in enumerate(stretches)
         ]
 
     def to_text(self) -> str:

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import shutil
 from argparse import ArgumentParser
 from pathlib import Path
 
@@ -113,6 +114,7 @@ def test_a_guest_enters_by_link_and_verifies_the_result(site, ann):
     verified = holdout("verify", "private-bundle.zip", "--commitment", commitment)
     assert re.search(rf"1  ann +\d+  {final:.4f}", verified.out)
     assert verified.err == ""
+    shutil.rmtree("home/holdout/receipts")
     assert "agrees with itself" in holdout("verify", "private-bundle.zip").err
     holdout("verify", "private-bundle.zip", "--commitment", "0" * 64, status=1)
 

@@ -105,12 +105,14 @@ TABLE = {
     **each("GET", Rule(INSIDERS), "api:list_added_files"),
     **each("GET", Rule(INSIDERS, exists=PUBLISHED), "download_added", "api:get_added_file"),
     **each("GET", BOARD, "leaderboard", "api:get_leaderboard", "api:list_events"),
-    **each("GET", BOARD, "receipts_file", "api:get_statements"),
+    **each("GET", BOARD, "api:get_statements"),
+    **each("GET", Rule(ANYONE, exists=PUBLISHED, results=True), "receipts_file"),
+    **each("GET", Rule(TEAM | ORGANISERS, exists=PUBLISHED), "receipt_file"),
     **each("GET", Rule(ANYONE, {"revealed"}, results=True), "report"),
     **each("GET", BUNDLE, "bundle", "api:get_bundle"),
     **each("GET", Rule(ENTRANTS), "submit", "submissions", "team", "api:get_team", "api:list_submissions"),
     **each("POST", Rule(ENTRANTS, OPEN, FILE), "submit", "api:submit"),
-    **each("GET", Rule(TEAM | ORGANISERS), "submission", "receipt_file", "api:get_submission"),
+    **each("GET", Rule(TEAM | ORGANISERS), "submission", "api:get_submission"),
     **each("POST", FINAL, "final"),
     **each("PUT", FINAL, "api:choose_final"),
     **each("DELETE", FINAL, "api:drop_final"),
@@ -261,9 +263,10 @@ class World:
             "upcoming": {"opens_at": timezone.now() + timedelta(days=1)},
             "link-only": {"entry": "link"},
             "by approval": {"entry": "approval"},
-            "closed": {"closes_at": timezone.now()},
         }
         Competition.objects.filter(pk=contest.pk).update(**fields.get(state, {}))
+        if state == "closed":
+            cast.close(contest)
         if state == "revealed":
             bundles.publish(cast.close_and_reveal(contest), "organiser")
             cast.work()

@@ -26,12 +26,13 @@ def locked(competition_id: int, *, leaves_boards: bool = False) -> Iterator[Comp
             due_prizes.decide_ready(competition)
             due_milestones.advance(competition)
         was_closed = chain.follow_the_clock(competition, was_closed=False)
+        yield competition
+        if not competition.pk:  # it has been deleted
+            return
+        chain.follow_the_clock(competition, was_closed=was_closed)
         if not leaves_boards:
             competition.board_mark = random_name()
             Competition.objects.filter(pk=competition_id).update(board_mark=competition.board_mark)
-        yield competition
-        if competition.pk:  # it has not been deleted
-            chain.follow_the_clock(competition, was_closed=was_closed)
 
 
 def lock_account(user: User) -> None:

@@ -1,7 +1,7 @@
 """What each web process keeps of a board for as long as it is unchanged.
 
 Only what every reader of the board may see is kept. Access is checked, and one's own row marked, for each request.
-Never call this under the lock, where the mark is new but the change is not yet made.
+Never call this under the lock, where a change may be half made and the mark is still the old one.
 """
 
 import threading

@@ -4,6 +4,7 @@ Every racer is held up between its checks and its first write, so a missing lock
 race is also run with the lock taken out, to show that it would.
 """
 
+import json
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -19,11 +20,12 @@ from competition import storage
 from competition.models import Job, Standing, Submission
 from competition.services.entrants import teams
 from competition.services.files import uploads
-from competition.services.guards import audit, locking
+from competition.services.guards import audit, chain, locking
 from competition.services.queue import leases
-from competition.services.results import reveal
+from competition.services.results import bundles, reveal
 from competition.services.submissions import judging
 from competition.services.workers import job_runner
+from scoring.results.bundle.verify import verify_bundle
 from tests import cast
 
 pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.services]
@@ -42,6 +44,7 @@ def lock(request, monkeypatch):
         # A write may begin one of its own, inside which a racer would wait for another that cannot come.
         monkeypatch.setitem(globals(), "WRITES", (*WRITES, "BEGIN"))
     monkeypatch.setattr(type(connection.features), "has_select_for_update", False)
+    monkeypatch.setattr(chain, "sign_receipt", lambda *_: None)  # or two racers might clash over a number
     return SimpleNamespace(held=False, patience=60)
 
 
@@ -99,6 +102,22 @@ def test_one_upload_gets_the_last_daily_slot(lock):
     assert (answers == {202: 1, 429: RACERS - 1}) is lock.held
     assert ann.submissions.count() == 1 + answers[202]
     assert stored_files(contest) == {row.file for row in ann.submissions.all()}
+
+
+def test_racing_uploads_and_the_close_make_one_unbroken_chain(tmp_path):
+    contest = cast.competition()
+    actions = [uploading(contest, cast.join(contest, f"team{number}")) for number in range(RACERS)]
+    actions.insert(RACERS // 2, partial(cast.close, contest))
+    first = uploading(contest, cast.join(contest, "first"))()
+    answers = [first, *(answer for answer in race(actions, 0.3) if hasattr(answer, "json"))]
+    receipts = [answer.json() for answer in answers if answer.status_code == 202]
+    (tmp_path / "receipts.json").write_text(json.dumps(receipts))
+    bundles.publish(cast.close_and_reveal(contest), "organiser")
+    cast.work()
+    result = verify_bundle(
+        storage.local_path(cast.fresh(contest).bundle), receipts=[tmp_path / "receipts.json"]
+    )
+    assert result["own_receipts"] == len(receipts) == RACERS + 1 - statuses(answers)[409]
 
 
 def test_one_submission_gets_the_last_final_slot(lock):

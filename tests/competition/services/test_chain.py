@@ -206,7 +206,7 @@ def test_the_command_takes_the_answer_to_an_upload_unless_it_was_edited(played, 
 def test_a_repeat_cannot_be_claimed_for_other_predictions(played, tmp_path):
     forgery = Forgery(played, tmp_path)
     forgery.next["same_as"] = forgery.spare["submission"]
-    with pytest.raises(InputError, match="is marked as a repeat of .*, which it is not"):
+    with pytest.raises(InputError, match=r"is marked as a repeat of .*, which it is not"):
         forgery.verify()
 
 

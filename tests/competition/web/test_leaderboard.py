@@ -8,6 +8,7 @@ from django.test.utils import CaptureQueriesContext
 
 from competition.models import Submission, Team
 from competition.services.entrants import teams
+from competition.services.guards.locking import locked
 from competition.services.submissions import boards
 from tests import cast
 from tests.competition.web.pages import HTMX, rows, words
@@ -26,7 +27,8 @@ def crowd(contest, numbers):
     )
     for team, submission in zip(made, best, strict=True):
         team.best, team.best_loss = submission, submission.quiz_score
-    Team.objects.bulk_update(made, ["best", "best_loss"])
+    with locked(contest.pk):
+        Team.objects.bulk_update(made, ["best", "best_loss"])
 
 
 def poll(client, page):

@@ -82,16 +82,18 @@ def test_a_team_is_told_when_two_finals_are_the_same_predictions():
     packed = cast.submit(contest, ann, content=gzip.compress(content.encode()))
     assert f"same predictions as submission {plain.pk}" in " ".join(packed.notes)
     warning = f"same predictions (submissions {plain.pk} and {packed.pk})"
-    assert warning in words(cast.browser(ann).get("/c/prize/submissions/"))
-    chosen(contest, ann, 2)
     assert warning not in words(cast.browser(ann).get("/c/prize/submissions/"))
+    for row in (plain, packed):
+        cast.api(ann).put(f"/api/v1/submissions/{row.pk}/final")
+    assert warning in words(cast.browser(ann).get("/c/prize/submissions/"))
 
 
-def test_teams_that_sent_one_file_are_told_before_and_after_they_merge():
+def test_teams_that_chose_one_file_are_told_before_and_after_they_merge():
     contest = cast.competition()
     ann, bob = people(contest, "ann", "bob")
     for person in (ann, bob):
-        cast.submit(contest, person, content=cast.predictions(contest, seed=1))
+        sent = cast.submit(contest, person, content=cast.predictions(contest, seed=1))
+        cast.api(person).put(f"/api/v1/submissions/{sent.pk}/final")
     invitation = teams.invite(contest, ann, "bob")
     assert "Some finals are the same predictions" in words(cast.browser(bob).get(TEAM))
     teams.accept(contest, bob, invitation.pk)

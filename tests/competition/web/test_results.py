@@ -24,10 +24,10 @@ def test_the_final_board_shows_movement_and_keeps_the_quiz_board_at_hand(client)
     cast.close_and_reveal(contest)
     page, first = client.get("/c/prize/leaderboard/"), Standing.objects.get(rank=1)
     assert rows(page)[0].startswith(
-        f"1 ▲ up 1 bob winner {first.score:.4f} {first.low:.4f} – {first.high:.4f}"
+        f"1 ▲ up 1 bob winner 1 {first.score:.4f} {first.low:.4f} – {first.high:.4f}"
     )
     assert "100.0%" in rows(page)[0]
-    assert rows(page)[1].startswith("2 ▼ down 1 ann 0.")
+    assert rows(page)[1].startswith("2 ▼ down 1 ann 2 0.")
     assert "Quiz against test" in words(page)
     assert rows(client.get("/c/prize/leaderboard/", {"board": "quiz"}))[0].startswith("1 ann")
 
@@ -37,7 +37,7 @@ def test_an_equal_team_is_marked_as_tied(client):
     for name in ("ann", "bob"):
         cast.submit(contest, cast.join(contest, name), content=cast.predictions(contest, 0.2, seed=1))
     cast.close_and_reveal(contest)
-    assert rows(client.get("/c/prize/leaderboard/"))[1].startswith("2 bob tied with first")
+    assert rows(client.get("/c/prize/leaderboard/"))[1].startswith("2 bob could be first 1–2")
     assert "1 other team is statistically tied" in words(client.get("/c/prize/"))
 
 

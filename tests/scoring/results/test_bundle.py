@@ -185,7 +185,7 @@ CHANGES = {
     "the finals": (setting("bundle.json", "rules", "finals", 2), "the commitment differs"),
     "the tie rule": (setting("bundle.json", "rules", "tie_rule", "later"), "the rule 'tie_rule' differs"),
     "the salt": (setting("bundle.json", "salt", "00"), "the commitment differs"),
-    "a newer format": (setting("bundle.json", "format_version", 2), "format version 2, and this Holdout"),
+    "a newer format": (setting("bundle.json", "format_version", 3), "format version 3, and this Holdout"),
     "a final less": (lambda files: files.pop("finals/2.csv"), "lacks the file of final submission 2"),
     "a final more": (lambda files: files.update({"finals/4.csv": b"1"}), "no receipt marks it as a final"),
     "a key less": (lambda files: files.pop("secret/quiz.csv"), "the bundle lacks secret/quiz.csv"),

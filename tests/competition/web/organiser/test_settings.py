@@ -1,4 +1,5 @@
 from datetime import UTC, datetime
+from unittest.mock import ANY
 
 import pytest
 import time_machine
@@ -31,6 +32,7 @@ def test_an_untouched_form_changes_nothing(site, contest):
     )
     before, lines = Competition.objects.values().get(), contest.events.count()
     assert save(site, contest).status_code == 302
+    before["board_mark"] = ANY
     assert (Competition.objects.values().get(), contest.events.count()) == (before, lines)
 
 
