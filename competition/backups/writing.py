@@ -101,6 +101,10 @@ def _write(out: IO[bytes], actor: audit.Actor, logged: set[int], progress: Progr
     with ZipFile(out, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         progress("Copying the database", 0)
         with tables.snapshot():
+            made_at = timezone.now().isoformat()
+            # At once, since the file of one that proves invalid is dropped.
+            queued = Submission.objects.pending().values_list("file", "size")
+            copied = _copy_files(archive, dict(queued), silent)
             migrations = sorted(MigrationRecorder(connection).applied_migrations())
             dumped = {}
             for label, model in tables.backed_up(apps).items():
@@ -109,14 +113,14 @@ def _write(out: IO[bytes], actor: audit.Actor, logged: set[int], progress: Progr
             folders = [competition.folder for competition in Competition.objects.only("storage_key")]
             named = _named_files()
         _log_export(actor, logged)  # a competition made just before the snapshot
-        copied = _copy_files(archive, folders, progress)
-        contents = Contents(timezone.now().isoformat(), migrations, dumped, len(copied))
+        sizes = {name: size for folder in folders for name, size in storage.sizes(folder).items()}
+        copied |= _copy_files(archive, {name: sizes[name] for name in sizes.keys() - copied}, progress)
+        contents = Contents(made_at, migrations, dumped, len(copied))
         contents.write(archive)
     return Written(contents, named - copied)
 
 
-def _copy_files(archive: ZipFile, folders: list[str], progress: Progress) -> set[str]:
-    sizes = {name: size for folder in folders for name, size in storage.sizes(folder).items()}
+def _copy_files(archive: ZipFile, sizes: dict[str, int], progress: Progress) -> set[str]:
     copied, done, total = set(), 0, sum(sizes.values()) or 1
     for name, size in sorted(sizes.items()):
         progress("Copying files", done / total)

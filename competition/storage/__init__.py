@@ -102,8 +102,10 @@ def require_space(size: int = 0) -> None:
 
 
 def is_full() -> bool:
-    with suppress(OSError):
-        return shutil.disk_usage(settings.SCRATCH_DIR).free < _RESERVED_BYTES
+    try:
+        require_space()
+    except OSError as error:
+        return isinstance(error, DiskFull)
     return False
 
 

@@ -14,9 +14,10 @@ class FullSite(Server):
     """A server with one competition. `release` is the source of 0.1.0, which has helpers of the same names."""
 
     def __init__(self, folder: Path, ratings: Path, teams: int, release: Path | None = None) -> None:
-        super().__init__(
-            folder, env=release and {"PYTHONPATH": release}, holdout=list(HOLDOUT) if release else HOLDOUT
-        )
+        if release:
+            super().__init__(folder, env={"PYTHONPATH": release}, holdout=list(HOLDOUT))
+        else:
+            super().__init__(folder)
         self._helpers = "benchmarks.rig" if release else "harness.load"
         self.manage("create_competition", SLUG, ratings)
         self.populate("fill", SLUG, teams, _ENTRIES_A_TEAM)

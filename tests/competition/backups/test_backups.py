@@ -129,6 +129,21 @@ def in_another_connection(action):
     assert not thread.is_alive(), "the backup held up a writer"
 
 
+def test_uploads_that_keep_proving_invalid_do_not_stop_a_backup(contest, path, monkeypatch):
+    ann, dump = User.objects.get(username="ann"), tables.dump
+    cast.send(contest, ann, "junk")
+
+    def judge_one_and_send_another(model, out):
+        if model is Submission:
+            in_another_connection(
+                lambda: (cast.work(), cast.send(contest, ann, f"junk {Submission.objects.count()}"))
+            )
+        return dump(model, out)
+
+    monkeypatch.setattr(tables, "dump", judge_one_and_send_another)
+    assert backups.back_up(path, "test").missing == set()
+
+
 def test_writers_go_on_during_a_backup_and_none_of_their_rows_is_half_in_it(contest, path, monkeypatch):
     dump, before = tables.dump, Submission.objects.count()
 

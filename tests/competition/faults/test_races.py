@@ -44,7 +44,7 @@ def lock(request, monkeypatch):
         # A write may begin one of its own, inside which a racer would wait for another that cannot come.
         monkeypatch.setitem(globals(), "WRITES", (*WRITES, "BEGIN"))
     monkeypatch.setattr(type(connection.features), "has_select_for_update", False)
-    monkeypatch.setattr(chain, "sign_receipt", lambda *_: None)  # or two racers might clash over a number
+    monkeypatch.setattr(chain, "_append", lambda *_: None)  # or two racers might clash over a number
     return SimpleNamespace(held=False, patience=60)
 
 
