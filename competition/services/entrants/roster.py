@@ -37,7 +37,7 @@ def import_roster(
     competition: Competition, actor: audit.Actor, students: list[Student], *, preview: bool = False
 ) -> Changes:
     """Make the roster this list, and entry by it. A preview does the same, and undoes it."""
-    with locked(competition.pk) as competition:
+    with locked(competition.pk, leaves_boards=preview) as competition, transaction.atomic():
         if competition.archived_at:
             raise WrongState("The competition is archived, so its roster is fixed.")
         _require_teams_fit(competition, students)
