@@ -118,7 +118,7 @@ class SettingsIn(Asked):
     hand_in_megabytes: int = 0
     hand_ins_due_at: AwareDatetime | None = None
     auto_reveal: bool = False
-    target_improvement: float | None = None
+    target_improvement: float | None = Field(None, description="A fraction: 0.1 is 10%")
     last_call_days: int | None = None
     winner_needs_target: bool = False
 

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -57,10 +57,15 @@ def read_body(request: HttpRequest, limit: int) -> None:
 
 
 def _parse(request: HttpRequest, length: int) -> None:
-    request.upload_handlers = [TemporaryFileUploadHandler(request)]
+    request.upload_handlers = [handler := TemporaryFileUploadHandler(request)]
     try:
-        request.FILES  # noqa: B018 (reading the attribute parses the body)
-    except UnreadablePostError:
+        with ExitStack() as on_failure:
+            # Django leaves a half-written file to the garbage collector.
+            on_failure.callback(handler.upload_interrupted)
+            request.FILES  # noqa: B018 (reading the attribute parses the body)
+            on_failure.pop_all()
+    except UnreadablePostError as error:
+        log.info("dropped an upload: %s", error)
         raise Refusal(_CUT_OFF) from None
     except (MultiPartParserError, SuspiciousOperation, ValueError, LookupError):
         raise Refusal("The upload is not a well-formed multipart form.") from None

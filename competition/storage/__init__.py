@@ -95,18 +95,15 @@ def prepare() -> None:
     _backend().prepare()
 
 
+def room() -> int:
+    """Return how many more bytes the data directory may take, which is negative once its disk is full."""
+    return shutil.disk_usage(settings.SCRATCH_DIR).free - _RESERVED_BYTES
+
+
 def require_space(size: int = 0) -> None:
     """Raise DiskFull unless the data directory can take so many more bytes."""
-    if shutil.disk_usage(settings.SCRATCH_DIR).free - size < _RESERVED_BYTES:
+    if room() < size:
         raise DiskFull("the data directory's disk is full")
-
-
-def is_full() -> bool:
-    try:
-        require_space()
-    except OSError as error:
-        return isinstance(error, DiskFull)
-    return False
 
 
 def means_full(error: BaseException | None) -> bool:

@@ -22,6 +22,8 @@ def score_again(competition: Competition, actor: audit.Actor, rows: QuerySet[Sub
         if rows.exclude(pk__in=failures.rescorable(competition).values("pk")).exists():
             if competition.reveal_started_at:
                 raise WrongState("The reveal has started, so the entries are fixed.")
+            if not all(row.file for row in found):
+                raise WrongState("The file was invalid, so it was not kept. The team can upload again.")
             raise WrongState(
                 "The team has merged since, so the Ladder's verdict stands. It can upload again."
             )

@@ -1,6 +1,7 @@
 """What every organiser's view begins and ends with."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from django.http import HttpResponse
@@ -64,7 +65,10 @@ def render_tab(request: OrganiserRequest, name: str, **context: Any) -> HttpResp
     waiting = request.competition.join_requests.filter(declined=False).count()
     tabs = _TABS_OF_A_DRAFT if request.competition.is_draft else _TABS
     context = {"here": name, **context, "tabs": tabs, "waiting_to_join": waiting, "notices": ()}
-    context["disk_is_full"] = storage.is_full()
+    split = getattr(request.competition, "split", None)
+    with suppress(OSError):  # the page still opens if the folder has gone
+        if (room := storage.room()) < (split.submission_limit if split else 0):
+            context |= {"disk_is_full": room < 0, "largest_upload": room}
     return pages.render_page(request, f"organiser/{name}", **context)
 
 

@@ -1,20 +1,24 @@
 """Whatever one team or one contest does, another team uploads and is scored."""
 
 import errno
+import io
 import os
 import selectors
 import shutil
 import socket
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import RequestFactory
 
 from competition import storage
+from competition.http import receiving
 from competition.models import Job
 from competition.runtime import senders
 from competition.server import scheduler
-from competition.services.guards.errors import OverLimit
+from competition.services.guards.errors import OverLimit, Refusal
 from competition.services.queue import leases
 from competition.services.results import reveal
 from competition.services.setup import drafts, splitting
@@ -134,3 +138,26 @@ def test_the_last_of_the_disk_is_left_to_the_database(contest, monkeypatch):
     assert (refusal.status_code, "disk is full" in refusal.text) == (503, True)
     assert cast.fresh(accepted).quiz_score and "disk is too full" in cast.fresh(split).error
     assert "disk is full" in cast.browser(cast.user("root", is_superuser=True)).get("/c/prize/manage/").text
+
+
+def test_organisers_are_warned_once_a_legal_upload_would_not_fit(contest, monkeypatch):
+    usage, root = shutil.disk_usage("/"), cast.browser(cast.user("root", is_superuser=True))
+    for spare, is_warned in ((0, False), (-1, True)):
+        left = usage._replace(free=128 * 2**20 + contest.split.submission_limit + spare)
+        monkeypatch.setattr(shutil, "disk_usage", lambda _, left=left: left)
+        assert ("disk is nearly full" in root.get("/c/prize/manage/").text) == is_warned
+
+
+def test_an_upload_whose_line_breaks_leaves_no_bytes(db):
+    class Breaking(io.BytesIO):
+        def read(self, size):
+            if data := super().read(size):
+                return data
+            raise ConnectionResetError
+
+    start = b'--x\r\nContent-Disposition: form-data; name="file"; filename="p.csv"\r\n\r\n' + b"1" * 100_000
+    request = RequestFactory().post(UPLOAD, start * 2, "multipart/form-data; boundary=x")
+    request._stream, request.user = Breaking(start), cast.user("ann")
+    with pytest.raises(Refusal, match="cut off"):
+        receiving.read_body(request, 10**6)
+    assert not Path(request.upload_handlers[0].file.temporary_file_path()).exists()
