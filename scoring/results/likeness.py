@@ -32,19 +32,24 @@ class Sketch:
     def likeness(self, other: "Sketch") -> float | None:
         """Return the share of cells that agree, if these are near copies.
 
-        Either most cells are the same, or nearly all differ by one small blur. Two runs of one model can be as
-        close as that in the typical row, but are far apart in a tenth of them.
+        Either most cells are the same, or nearly all differ by one small blur. Two runs of one model on sparse
+        data can be as close as that in the typical row, but are far apart in a tenth of them.
         """
+        if (same := self.sameness(other)) or self.cells.dtype.kind != "f":
+            return same
+        typical = float(np.median(np.abs(self.cells - other.cells)))
+        # Three standard deviations of normal noise are 4.5 times its median.
+        return self._agreement(other, 4.5 * typical, at_least=0.96) if typical < 0.08 * self._spread else None
+
+    def sameness(self, other: "Sketch") -> float | None:
+        """Return the share of cells that are the same, if most are."""
         if self.cells.dtype.kind != "f":
             return self._agreement(other, 0, at_least=0.75)
-        spread, typical = (
-            float(self.cells.std(dtype=np.float64)),
-            float(np.median(np.abs(self.cells - other.cells))),
-        )
-        if same := self._agreement(other, 0.001 * spread, at_least=0.8):
-            return same
-        # Three standard deviations of normal noise are 4.5 times its median.
-        return self._agreement(other, 4.5 * typical, at_least=0.96) if typical < 0.08 * spread else None
+        return self._agreement(other, 0.001 * self._spread, at_least=0.8)
+
+    @property
+    def _spread(self) -> float:
+        return float(self.cells.std(dtype=np.float64))
 
     def _agreement(self, other: "Sketch", tolerance: float, *, at_least: float) -> float | None:
         """Return the share of cells that agree, if it is that far from what chance gives towards all."""

@@ -8,6 +8,7 @@ from django.db.models import F
 from competition.models import Competition, Copy, Submission, Team
 from competition.services.submissions import boards
 from scoring.metrics import Metric
+from scoring.results.likeness import Sketch
 from scoring.tasks.imported.base import SAMPLE
 
 # Three years of the Netflix Prize gained 10% in RMSE.
@@ -32,7 +33,7 @@ def find_flags(competition: Competition) -> list[Flag]:
 def _copies(competition: Competition) -> list[Flag]:
     """Flag each first entry with the later ones, of other teams, that are like it."""
     found = competition.copies.exclude(later__team=F("first__team")).select_related(
-        "first__team", "later__team"
+        "first__team", "later__team", "first__sketch", "later__sketch"
     )
     flags = []
     for first, group in groupby(found.order_by("first", "later")[:_MOST_COPIES], key=lambda copy: copy.first):
@@ -44,7 +45,8 @@ def _copies(competition: Competition) -> list[Flag]:
         if any(copy.later.digest != first.digest for copy in copies):
             kind, message = (
                 "near",
-                "Different teams sent nearly the same predictions, as altered copies of one file do.",
+                "Different teams sent nearly the same predictions, as altered copies of one file do. "
+                "So do two runs of one model, if it settles on the same fit from any start.",
             )
         remarks = {first.pk: "first"} | {copy.later_id: _how_alike(copy) for copy in copies}
         flags.append(Flag(kind, message, [first, *(copy.later for copy in copies)], remarks))
@@ -54,7 +56,10 @@ def _copies(competition: Competition) -> list[Flag]:
 def _how_alike(copy: Copy) -> str:
     if copy.later.digest == copy.first.digest:
         return "the same"
-    return f"close in {copy.likeness:.0%} of the rows compared"
+    texts = [row.sketch.text for row in (copy.later, copy.first) if hasattr(row, "sketch")]
+    if len(texts) == 2 and Sketch.sameness(*map(Sketch.from_text, texts)):
+        return f"the same in {copy.likeness:.0%} of the rows compared"
+    return f"close in {copy.likeness:.0%} of the rows compared, but not the same"
 
 
 def _too_good(metric: Metric, reference: float) -> float:

@@ -42,7 +42,8 @@ def test_copies_with_some_rows_changed_or_with_noise_are_flagged_after_the_first
     cast.submit(contest, people[0], content=altered(text, "noise", 1))  # the first team's own, again
     assert flagged(contest) == [sent[:3]]
     page = cast.browser(cast.user("root", is_superuser=True)).get("/c/prize/manage/").text
-    assert "by ann (first)" in page and "by cat (close in " in page
+    assert "by ann (first)" in page and "by bob (the same in " in page
+    assert f"by cat ({'the same' if task == 'topn' else 'close'} in " in page
     cast.merge(contest, *people[:2])
     assert flagged(contest) == [[sent[0], sent[2]]]
 
