@@ -29,13 +29,36 @@ def kept_for(commitment: str) -> Path | None:
 
 
 def keep(answers: Iterable[dict[str, Any]]) -> None:
+    """Save what is signed among the server's answers, or warn that it could not be."""
+    try:
+        save(answers)
+    except ClientError as error:
+        remark("warning", [str(error)])
+
+
+def save(answers: Iterable[dict[str, Any]]) -> None:
     """Save what is signed among the server's answers. Nothing is overwritten, since each may be a proof."""
     try:
         for answer in answers:
             if answer.get("signature") and not answer.get("late"):
                 _save(answer["statement"], answer["signature"])
     except OSError as error:
-        remark("warning", [f"a signed receipt could not be kept ({error}). Save it from the site"])
+        raise ClientError(f"a signed receipt could not be kept ({error}). Save it from the site") from None
+
+
+def lost_uploads(commitment: str) -> list[dict[str, Any]]:
+    """Return the kept receipts that a kept restore has undone."""
+    kept = []
+    for path in sorted(folder_for(commitment).glob("*.json")):
+        with suppress(OSError, ValueError, LookupError, TypeError):  # `verify` names a damaged file
+            kept.append(json.loads(path.read_bytes())["statement"])
+    restores = [each for each in kept if each["kind"] == "restore"]
+    return [
+        each
+        for each in kept
+        if each["kind"] == "receipt"
+        and any(undo["number"] <= each["number"] and undo["at"] >= each["at"] for undo in restores)
+    ]
 
 
 def _save(statement: dict[str, Any], signature: str) -> None:

@@ -119,8 +119,14 @@ def run_receipts(client: Client, options: Namespace) -> None:
         raise ClientError(
             f"{options.slug} signs no receipts: it has not opened, or opened before they were signed"
         )
+    evidence.save(signed["statements"])  # first, since they are also for someone who has no team any more
     rows = [row for row in client.ask("GET", *route, "submissions") if not row["late"]]
-    evidence.keep([*rows, *signed["statements"]])
+    evidence.save(rows)
+    present = {row["sha256"] for row in rows}
+    lost = [each for each in evidence.lost_uploads(signed["commitment"]) if each["sha256"] not in present]
+    remark(
+        "warning", [f"a restore lost your upload of {local_time(each['at'])}. Send it again" for each in lost]
+    )
     folder, kinds = (
         evidence.folder_for(signed["commitment"]),
         [each["statement"]["kind"] for each in signed["statements"]],

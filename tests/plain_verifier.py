@@ -36,6 +36,8 @@ def verify(path, held):
     for name in archive.namelist():
         assert name[:7] not in ("public/", "secret/") or sha256(archive.read(name)) == head["checksums"][name]
     signed = follow(chain, commitment, Ed25519PublicKey.from_public_bytes(bytes.fromhex(rules["public_key"])))
+    end = next(each["statement"]["number"] for each in chain if each["statement"]["kind"] == "reveal")
+    held = [one for one in held if one["statement"]["kind"] != "restore" or one["statement"]["number"] <= end]
     assert all({"statement": each["statement"], "signature": each["signature"]} in chain for each in held)
     assert [row["submission"] for row in receipts] == list(signed) == sorted(signed)
     for row in receipts:

@@ -135,3 +135,12 @@ def test_the_client_keeps_what_is_signed_and_verify_finds_it(contests, ann):
     ran = holdout("verify", "rating/rating-bundle.zip")
     assert "1 receipt of yours" in ran.out and "no entry has been left out" in ran.out and not ran.err
     assert len(list(Path("home/holdout/receipts", sent["statement"]["commitment"]).iterdir())) == 2
+
+
+def test_receipts_fails_if_nothing_can_be_kept(contests, ann):
+    holdout("join", "rating")
+    holdout("download", "rating")
+    Path("home/holdout").mkdir(parents=True, exist_ok=True)
+    Path("home/holdout/receipts").touch()
+    assert "could not be kept" in holdout("submit", "rating", "-f", "rating/sample_submission.csv").err
+    assert "could not be kept" in holdout("receipts", "rating", status=1).err

@@ -49,12 +49,15 @@ def _print_board(rows: list[dict[str, Any]]) -> None:
 def _chain_lines(result: dict[str, Any]) -> Iterator[str]:
     yield f"Its {result['statements']:,} signed statements form one chain, which has just these entries."
     for act in result["acts"]:
+        act = act | {"team": act.get("team_name", act.get("team"))}
         facts = [
             f"{name} {cell(act[name])}" for name in ("team", "deadline", "until", "backup") if act.get(name)
         ]
         yield f"Signed {act['kind']} at {cell(act['at'])}" + f": {', '.join(facts)}" * bool(facts)
     if result["own_receipts"]:
         yield f"Found in it, unchanged: {counted(result['own_receipts'], 'receipt')} of yours."
+    if names := ", ".join(map(cell, result["own_teams"][:_MOST_NAMED])):
+        yield f"It credits them to the team {names}. Names are not signed, so see that this is right."
     if not result["own_close"]:
         yield "You gave no statement of the close, so what follows your last receipt could have been signed afresh."
     elif not result["receipts_after_own"]:

@@ -6,7 +6,7 @@ from typing import Any
 from django.db import transaction
 
 from competition.models import Competition, Link
-from competition.services.guards import chain, due_milestones
+from competition.services.guards import audit, chain, due_milestones, notices
 from competition.services.guards.locking import locked
 from competition.services.setup import lifecycle
 from scoring.results.commitment import committed_terms
@@ -31,9 +31,16 @@ def terms(competition: Competition) -> dict[str, Any] | None:
 
 
 def sign_restore(backup_made_at: datetime) -> None:
-    """Say in every chain that it goes on from a backup."""
+    """Say in every chain that it goes on from a backup, and tell whoever may have lost an entry."""
     with transaction.atomic():
         for competition in (
             Competition.objects.exclude(signing_key="").select_for_update(no_key=True).order_by("pk")
         ):
             chain.sign(competition, "restore", backup=backup_made_at)
+            if not competition.reveal_started_at:
+                text = (
+                    f"The server has gone back to a backup of {audit.format_time(competition, backup_made_at)}. "
+                    "Anything that was sent after that must be sent again."
+                )
+                audit.record(competition, audit.COMMAND_LINE, "restore from a backup", text)
+                notices.tell_members(competition.pk, competition.memberships.all(), text)

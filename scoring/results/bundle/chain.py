@@ -1,6 +1,6 @@
 """Checking a bundle's signed statements: that they form one chain, and that its receipts are just those."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from scoring.data.errors import InputError
 from scoring.results.bundle import records
@@ -154,11 +154,17 @@ class Chain:
             raise InputError(f"{CHAIN} stops before the reveal, so its end was cut off")
         return uploads
 
-    def summary(self) -> JsonObject:
+    def summary(self, teams: Mapping[int, records.Team]) -> JsonObject:
         """Count the statements, and list the organisers' acts that bear on which entries count."""
         acts = (
-            link.statement
-            for link in self.links
-            if link.statement["kind"] in ("reopening", "extension", "restore")
+            link.statement | _team_of(said, teams)
+            for link, said in zip(self.links, self.statements, strict=True)
+            if said.kind in ("reopening", "extension", "restore")
         )
         return {"statements": len(self.links), "acts": list(acts)}
+
+
+def _team_of(statement: Statement, teams: Mapping[int, records.Team]) -> JsonObject:
+    if isinstance(statement, records.Extension) and statement.team in teams:
+        return {"team_name": teams[statement.team].name}
+    return {}

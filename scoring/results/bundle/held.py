@@ -9,15 +9,19 @@ from scoring.data.phrases import counted
 from scoring.results.bundle import records
 from scoring.results.bundle.archive import JsonObject
 from scoring.results.bundle.chain import Chain, name_of, read_statement
+from scoring.results.bundle.final_board import FinalBoard
 from scoring.results.bundle.records import Link, Statement, moment
 
 _MAX_BYTES = 64 * 2**20
 _MOST_NAMED = 20
 
 
-def check_held(chain: Chain, paths: Iterable[Path]) -> JsonObject:
+def check_held(chain: Chain, paths: Iterable[Path], board: FinalBoard) -> JsonObject:
     """Refuse a chain that lacks any statement in some files or folders. Return what those show."""
     held = {str(entry["signature"]).lower(): _genuine(chain, entry, where) for where, entry in _read(paths)}
+    # A restore that follows the reveal changes no result, and may be newer than the bundle.
+    reveal = next(each.number for each in chain.statements if each.kind == "reveal")
+    held = {key: each for key, each in held.items() if each.kind != "restore" or each.number <= reveal}
     standing = {link.signature.lower() for link in chain.links}
     absent = sorted(
         (each for signature, each in held.items() if signature not in standing), key=lambda each: each.number
@@ -27,15 +31,19 @@ def check_held(chain: Chain, paths: Iterable[Path]) -> JsonObject:
     # A statement names the one before it, so the latest vouches for all the earlier ones.
     latest = max((each.number for each in held.values()), default=0)
     ends = [each.number for each in held.values() if each.kind in ("close", "reveal")]
+    own = {each.submission for each in held.values() if isinstance(each, records.Upload)}
     return {
-        "own_receipts": sum(isinstance(each, records.Upload) for each in held.values()),
+        "own_receipts": len(own),
+        "own_teams": sorted({board.teams[row.team].name for row in board.receipts if row.submission in own}),
         "own_close": bool(ends),
-        "receipts_after_own": [
-            each.submission
-            for each in chain.statements[latest:]
-            if isinstance(each, records.Upload) and each.kind == "receipt"
-        ],
+        "receipts_after_own": _entries(chain.statements[latest:]),
     }
+
+
+def _entries(statements: list[Statement]) -> list[int]:
+    return [
+        each.submission for each in statements if isinstance(each, records.Upload) and each.kind == "receipt"
+    ]
 
 
 def _read(paths: Iterable[Path]) -> Iterator[tuple[str, JsonObject]]:
@@ -126,7 +134,10 @@ def _explain(chain: Chain, absent: list[Statement]) -> str:
         )
     restore = lost_by(absent[0])
     assert restore is not None
+    later = _entries(chain.statements[restore.number :]) if absent[-1].kind in ("close", "reveal") else []
+    since = f". The host has taken {counted(len(later), 'entry')} since, from submission {min(later, default=0)} on"
     return (
         f"the host restored a backup of {restore.backup[:40]} at {restore.at[:40]}, which lost "
-        f"{counted(len(absent), 'signed statement')} of yours: {named(absent)}. The rest of the bundle holds"
+        f"{counted(len(absent), 'signed statement')} of yours: {named(absent)}{since * bool(later)}. "
+        "The rest of the bundle holds"
     )

@@ -75,7 +75,8 @@ def verify_bundle(
         if chain:
             check_repeats(uploads, finals.digests)
             # Last, so that a receipt which a restore lost is reported only of a bundle that otherwise holds.
-            further |= chain.summary() | check_held(chain, [*own, *filter(None, [kept(head.commitment)])])
+            further |= check_held(chain, [*own, *filter(None, [kept(head.commitment)])], board)
+            further |= chain.summary(board.teams)
         return {
             "verified": True,
             "competition": head.competition,

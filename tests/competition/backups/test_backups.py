@@ -17,6 +17,7 @@ from competition.services.guards.errors import Refusal
 from competition.services.results import bundles
 from competition.services.setup import deletion, drafts
 from competition.services.submissions import boards
+from holdout_client import evidence
 from scoring.data.errors import InputError
 from scoring.results.bundle.verify import verify_bundle
 from tests import cast
@@ -73,14 +74,16 @@ def test_a_restored_backup_has_the_same_rows_files_and_boards_and_can_be_reveale
     backups.restore(path)
     after = everything()
     restored = after[0]["competition.link"].pop()
+    told = [after[0][f"competition.{table}"].pop() for table in ("event", "notice", "notice")]
     assert (after, restored["kind"]) == (before, "restore")
+    assert all("must be sent again" in row.get("text", row.get("detail")) for row in told)
     assert any(row["created_at"].microsecond % 1000 for row in before[0]["competition.submission"])
     assert boards.page(cast.fresh(contest)) == quiz
     assert tokens.find_owner(token).username == "ann"
     assert boards.page(cast.close_and_reveal(cast.fresh(contest))) == final
 
 
-def test_verify_names_the_receipts_that_a_restore_lost(contest, path, tmp_path):
+def test_verify_names_the_receipts_that_a_restore_lost(contest, path, tmp_path, monkeypatch):
     ann = User.objects.get(username="ann")
     backups.back_up(path, "test")
     kept = cast.browser(ann).get("/c/prize/receipts.json").content
@@ -98,6 +101,25 @@ def test_verify_names_the_receipts_that_a_restore_lost(contest, path, tmp_path):
         InputError, match=f"lost 1 signed statement of yours: the receipt of submission {lost.pk} "
     ):
         verify_bundle(bundle, receipts=[tmp_path / "after.json"])
+    # The client can tell as much before there is a bundle.
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    evidence.save(json.loads((tmp_path / "after.json").read_bytes())["submissions"])
+    assert evidence.lost_uploads(contest.commitment) == []
+    evidence.save(link.to_json() for link in contest.links.all())
+    assert [each["sha256"] for each in evidence.lost_uploads(contest.commitment)] == [lost.sha256]
+
+
+def test_a_restore_after_the_reveal_does_not_contradict_the_published_bundle(contest, path, tmp_path):
+    bundles.publish(cast.close_and_reveal(contest), "test")
+    cast.work()
+    backups.back_up(path, "test")
+    empty_the_server()
+    backups.restore(path)
+    kept = cast.browser(User.objects.get(username="ann")).get("/c/prize/receipts.json")
+    assert kept.json()["statements"][-1]["statement"]["kind"] == "restore"
+    (tmp_path / "kept.json").write_bytes(kept.content)
+    result = verify_bundle(storage.local_path(cast.fresh(contest).bundle), receipts=[tmp_path / "kept.json"])
+    assert (result["own_receipts"], result["own_teams"], result["own_close"]) == (1, ["ann"], True)
 
 
 def test_the_id_of_a_deleted_row_is_not_given_out_again(path):
