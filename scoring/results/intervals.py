@@ -113,7 +113,9 @@ def _ranks(
     if np.count_nonzero(totals[0].weight) < 2:  # every resample is the same, which is no evidence
         return np.ones(len(totals), np.int64), np.full(len(totals), len(totals))
     sign = 1 if higher_is_better else -1
-    return rank_bounds(sign * np.array([entry.score() for entry in totals]), sign * resampled)
+    weight = totals[0].pooled().weight
+    users = float(weight.sum() ** 2 / np.square(weight).sum())  # Kish's: a few heavy users are a small sample
+    return rank_bounds(sign * np.array([entry.score() for entry in totals]), sign * resampled, users)
 
 
 def compare(

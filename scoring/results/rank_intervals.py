@@ -17,8 +17,11 @@ ROUNDING = 1e-12  # scores this close, relative to their size, differ only by th
 MOST_STEPPED = 500
 
 
-def rank_bounds(scores: Floats, resampled: Floats) -> tuple[Integers, Integers]:
-    """Return each entry's best and worst rank. Higher scores are better, and `resampled` has a column a round."""
+def rank_bounds(scores: Floats, resampled: Floats, users: float) -> tuple[Integers, Integers]:
+    """Return each entry's best and worst rank.
+
+    Higher scores are better, and `resampled` has a column a round. `users` is the effective size of the sample.
+    """
     count, noise = len(scores), resampled - scores[:, None]
     noise -= noise.mean(axis=0)  # what all entries share cancels in each difference, and would cost digits
     centred = (noise - noise.mean(axis=1, keepdims=True)) / np.sqrt(noise.shape[1])
@@ -30,15 +33,23 @@ def rank_bounds(scores: Floats, resampled: Floats) -> tuple[Integers, Integers]:
         leads[np.abs(leads) <= tiny] = 0
         leads *= precision
         if count > MOST_STEPPED:
-            beats = leads > -NormalDist().inv_cdf((1 - CONFIDENCE) / (count * (count - 1)))
+            bonferroni = -NormalDist().inv_cdf((1 - CONFIDENCE) / (count * (count - 1)))
+            beats = leads > _widened(bonferroni, users)
         else:
-            beats = _step_down(leads, np.ascontiguousarray(noise.T), precision)
+            beats = _step_down(leads, np.ascontiguousarray(noise.T), precision, users)
         best += beats.sum(axis=0)
         worst[rows] -= beats.sum(axis=1)
     return best, worst
 
 
-def _step_down(leads: Floats, noise: Floats, precision: Floats) -> Flags:
+def _widened(threshold: float, users: float) -> float:
+    """Return Student's threshold for a normal one, since each standard error is itself an estimate."""
+    from scipy.special import ndtr, stdtrit  # slow to import
+
+    return -float(stdtrit(max(users - 1, 1), ndtr(-threshold)))
+
+
+def _step_down(leads: Floats, noise: Floats, precision: Floats, users: float) -> Flags:
     """Mark where a row's entry is shown to beat a column's. `leads` are in standard errors, and a round is a row."""
     beats = np.zeros(leads.shape, bool)
     unsettled = precision * (1 - np.eye(len(leads)))
@@ -53,7 +64,8 @@ def _step_down(leads: Floats, noise: Floats, precision: Floats) -> Flags:
         while not is_exact[largest := np.argsort(by_chance)[-deciding:]].all():
             for at in largest[~is_exact[largest]]:
                 by_chance[at], is_exact[at] = _largest_lead(noise[at], bounds[at], unsettled), True
-        if not (shown := ~beats & (leads > np.quantile(by_chance, CONFIDENCE))).any():
+        threshold = _widened(float(np.quantile(by_chance, CONFIDENCE)), users)
+        if not (shown := ~beats & (leads > threshold)).any():
             return beats
         beats |= shown
         unsettled[shown] = 0

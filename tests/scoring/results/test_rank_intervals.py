@@ -4,6 +4,7 @@ from itertools import permutations
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from scoring.metrics import UserTotals
 from scoring.results import rank_intervals
@@ -11,7 +12,7 @@ from scoring.results.intervals import place
 from scoring.results.rank_intervals import rank_bounds
 
 
-def plain_bounds(scores, resampled):
+def plain_bounds(scores, resampled, users):
     entries = range(len(scores))
     gaps = {(a, b): resampled[a] - resampled[b] for a, b in permutations(entries, 2)}
     lead = {(a, b): (scores[a] - scores[b]) / gap.std() for (a, b), gap in gaps.items()}
@@ -19,6 +20,7 @@ def plain_bounds(scores, resampled):
     beats = set()
     while True:
         threshold = np.quantile(np.max([chance[pair] for pair in gaps.keys() - beats], axis=0), 0.95)
+        threshold = stats.t.isf(stats.norm.sf(threshold), users - 1)
         if not (new := {pair for pair in gaps.keys() - beats if lead[pair] > threshold}):
             break
         beats |= new
@@ -42,7 +44,10 @@ def test_the_bounds_are_those_of_a_plain_implementation(seed):
     resampled = (
         scores[:, None] + rng.normal(size=(9, 300)) * rng.uniform(0.3, 2, (9, 1)) + rng.normal(size=300)
     )
-    assert tuple(map(list, rank_bounds(scores, resampled))) == plain_bounds(scores, resampled)
+    for users in (10, 1000):
+        assert tuple(map(list, rank_bounds(scores, resampled, users))) == plain_bounds(
+            scores, resampled, users
+        )
 
 
 @pytest.mark.parametrize("means", [[0] * 6, [0, 0, 0.1, 0.2, 0.5, 0.5]])
@@ -68,6 +73,14 @@ def test_a_clear_best_stands_alone_in_either_direction_and_copies_tie():
 def test_one_user_or_none_settles_nothing(weights):
     totals = [UserTotals(score * np.array(weights), np.array(weights)) for score in (1, 2)]
     assert ranks(place(totals, True, seed="")) == [(1, 2), (1, 2)]
+
+
+def test_a_lead_must_be_larger_where_a_few_users_hold_the_rows():
+    # The lead is 2.1 standard errors: above 1.96, and below Student's 2.26 for ten users.
+    for users, expected in ((10, [(1, 2), (1, 2)]), (1000, [(1, 1), (2, 2)])):
+        gaps = np.resize([1.0, -1.0], users) + 2.1 / users**0.5
+        totals = [UserTotals(total, np.ones(users)) for total in (gaps, 0 * gaps)]
+        assert ranks(place(totals, True, seed="", rounds=5000)) == expected
 
 
 def test_the_shortcut_for_large_boards_is_no_narrower(monkeypatch):
