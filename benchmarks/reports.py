@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import polars as pl
 
 from benchmarks.bench import Bench
@@ -72,8 +73,8 @@ def _lists(source: Path) -> tuple[pl.DataFrame, pl.DataFrame]:
 def _diversity(given: tuple[pl.DataFrame, pl.DataFrame]) -> float:
     import scoring
 
-    ratings, lists = given
-    truth = lists.select("user", "item").gather_every(100)
+    ratings, lists = (pd.DataFrame({column.name: column.to_numpy() for column in frame}) for frame in given)
+    truth = lists[["user", "item"]][::100]
     return float(
         scoring.evaluate(truth, lists, task="topn", training=ratings, metrics="diversity@100")[
             "diversity@100"
