@@ -1,7 +1,9 @@
 """A question that asks for one value for each of a list of pairs."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,9 +15,13 @@ from scoring.data.id_lookup import Codes, Ids
 from scoring.data.messages import Message
 from scoring.data.pair_keys import Keys, pair_keys, search, sort_keys, values_in_order
 from scoring.data.phrases import counted, id_text
+from scoring.data.text_pairs import TextPairs
 from scoring.metrics import Scores, Truth
 from scoring.readers.submissions import Expected, Rows
+from scoring.readers.submissions.plain_csv import read_plain_csv
+from scoring.readers.submissions.predicted_rows import rows_of_table
 from scoring.tables.cells import EXAMPLES
+from scoring.tables.literal import LiteralReading
 from scoring.tasks.questions import faults
 from scoring.tasks.questions.direction import note_direction
 from scoring.tasks.questions.question import SPARE_ROWS, Question
@@ -64,6 +70,17 @@ class Pairs(Question):
         places = search(keys, pair_keys(user, item, len(self.items)))
         return places if order is None else np.where(places >= 0, order[places], -1)
 
+    def read(
+        self, path: Path, *, max_bytes: int, literal: LiteralReading | None = None
+    ) -> tuple[Rows, Scores]:
+        expected = self.expected
+        # Text ids that are all just as published need none of the general reader's care.
+        if not expected.integer_ids and (table := read_plain_csv(path, max_bytes, len(self), text_ids=True)):
+            with suppress(InputError):
+                rows = rows_of_table(table, expected)
+                return rows, self.answer(rows)
+        return super().read(path, max_bytes=max_bytes, literal=literal)
+
     def answer(self, rows: Rows) -> Scores:
         faults.require_finite(rows, short=len(rows) < len(self))
         if rows.item is None:
@@ -94,7 +111,17 @@ class Pairs(Question):
     def _sorted(self) -> tuple[Keys, NDArray[Any] | None]:
         return sort_keys(pair_keys(self.user, self.item, len(self.items)))
 
+    @cached_property
+    def _as_text(self) -> TextPairs:
+        return TextPairs(self.users.text.gather(self.user), self.items.text.gather(self.item))
+
     def _by_ids(self, rows: Rows, user_ids: pl.Series, item_ids: pl.Series) -> NDArray[np.float64]:
+        if pl.String in (user_ids.dtype, item_ids.dtype):
+            values = self._as_text.values_in_order(
+                user_ids.cast(pl.String), item_ids.cast(pl.String), rows.value
+            )
+            if values is not None:
+                return values
         user = faults.match_ids(rows, "user", user_ids, self.users)
         item = faults.match_ids(rows, "item", item_ids, self.items)
         starts_alike = np.array_equal(user[:100], self.user[:100])
