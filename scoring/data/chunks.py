@@ -1,8 +1,9 @@
 """Work on long arrays a chunk at a time, so that temporary arrays stay small and every core has a share."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from scoring.data.arrays import Flags, Integers
 
+_Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 _Value = TypeVar("_Value", bound=np.generic)
 
@@ -34,6 +36,26 @@ def in_parallel(work: Callable[[slice], _Result], pieces: Iterable[slice]) -> li
     # A pool that outlived the call would not survive a worker's fork.
     with ThreadPoolExecutor(threads) as pool:
         return list(pool.map(work, waiting))
+
+
+def ahead(work: Callable[[_Item], _Result], items: Iterator[_Item]) -> Generator[_Result, None, None]:
+    """Yield what `work` gives for each item, in order, while other threads work on the next ones.
+
+    If the items fail, that is raised only after the results of those before.
+    """
+    threads = min(os.cpu_count() or 1, _MOST_THREADS)
+    begun: deque[Future[_Result]] = deque()
+    with ThreadPoolExecutor(threads) as pool:
+        while True:
+            try:
+                begun.append(pool.submit(work, next(items)))
+            except Exception as end:
+                yield from (future.result() for future in begun)
+                if isinstance(end, StopIteration):
+                    return
+                raise
+            if len(begun) > threads:
+                yield begun.popleft().result()
 
 
 def gather(values: NDArray[_Value], rows: Integers) -> NDArray[_Value]:

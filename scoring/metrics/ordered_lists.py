@@ -70,8 +70,8 @@ class OrderedLists:
     def count_repeats(self) -> tuple[int, int]:
         """Count the items that stand higher in their list too, and give the cell of the first."""
 
-        count, first = 0, len(self.item)
-        for queries in self._stretches():
+        def count_in(queries: slice) -> tuple[int, int]:
+            count, first = 0, len(self.item)
             lengths, starts = self.lengths[queries], self.starts[queries]
             # Lists of one length are the rows of a matrix, and many short sorts are far quicker than one long one.
             for length in (np.flatnonzero(np.bincount(lengths)[2:]) + 2).tolist():
@@ -82,7 +82,10 @@ class OrderedLists:
                     start = int(chosen[again.argmax() // (length - 1)])
                     is_new = pl.Series(self.item[start : start + length]).is_first_distinct()
                     first = min(first, start + (~is_new).arg_true()[0])
-        return count, first
+            return count, first
+
+        counts, firsts = zip((0, len(self.item)), *in_parallel(count_in, self._stretches()), strict=True)
+        return sum(counts), min(firsts)
 
     def places(self, block: Block, cells: Integers) -> tuple[Integers, Integers | int]:
         """Return for some cells of a block how many items of their list are above, and how many tie."""

@@ -1,8 +1,9 @@
 """Collectors that turn a column's pieces into one narrow array: of ids, of numbers, or of lists of ids."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from scoring.data.id_lookup import Codes, Ids
 from scoring.data.ids import IdEncoder
 from scoring.data.numbers import NumberReader, plain_integers
 from scoring.data.phrases import shown
+from scoring.readers.named.table import Collector
 from scoring.readers.ratings_builder import id_cells
 from scoring.readers.submissions.lists import PRINTED_SET
 from scoring.tables import limits
@@ -64,7 +66,7 @@ class Coded(NamedTuple):
         return known.match(self.ids if integers is None else integers)
 
 
-class IdColumn:
+class IdColumn(Collector):
     """Collects ids. An empty cell is refused, unless it is `optional`: then it is the id ""."""
 
     def __init__(self, column: int, *, optional: bool = False) -> None:
@@ -112,7 +114,7 @@ class KnownIdColumn(IdColumn):
         return Coded(self._known.text.filter(used), (np.cumsum(used, dtype=np.int32) - 1)[codes])
 
 
-class NumberColumn:
+class NumberColumn(Collector):
     """Collects finite numbers. A cell may be empty, and is then NaN, only beside an empty one of `beside`."""
 
     def __init__(self, column: int, what: str, *, beside: int | None = None, infinite: bool = False) -> None:
@@ -157,7 +159,7 @@ class AnswerColumn(NumberColumn):
         super().add(replace(table, columns=columns))
 
 
-class ListColumn:
+class ListColumn(Collector):
     """Collects a list of ids for each row: from one cell if it is to be `split`, or else one from each column.
 
     Only predictions have `known` ids, which are never taken apart.
@@ -175,11 +177,18 @@ class ListColumn:
         self._has_odd_ids = known is not None and known.str.contains(" ").any()
         self._lengths, self._encoder, self._count = GrowingArray(np.int32), IdEncoder(), 0
 
-    def add(self, table: Table) -> None:
+    def prepare(self, table: Table) -> Callable[[], None]:
+        cells = table.columns[column := self._columns[0]]
+        is_text = self._split and cells.dtype == pl.String and column not in table.lists
+        return partial(self.add, table, _plain_lists(cells) if is_text and not self._has_odd_ids else None)
+
+    def add(self, table: Table, plain: _Lists | None = None) -> None:
         for name in {table.name(column) for column in self._columns} & table.origin.nested:
             raise InputError(f"the column {shown(name)} holds objects or pairs. {PLAIN_LISTS}")
         cells = table.columns[self._columns[0]]
-        if len(self._columns) == 1 and (not self._split or cells.dtype != pl.String):
+        if plain:
+            lengths, items = plain
+        elif len(self._columns) == 1 and (not self._split or cells.dtype != pl.String):
             cells = id_cells(cells)
             lengths, items = cells.is_not_null(), cells.drop_nulls()
         else:
@@ -200,11 +209,6 @@ class ListColumn:
     def _from_cells(self, table: Table) -> _Lists:
         column = self._columns[0]
         cells = table.columns[column]
-        if column not in table.lists and not self._has_odd_ids:
-            if lists := _lists_of_digits(cells):
-                return lists
-            if not cells.str.contains(_NOT_PLAIN).any():
-                return _taken_apart(cells.str.split(" "))
         if self._known is not None:
             no_order = f"this is a set, which has no order. {PLAIN_LISTS}, best first"
             table.refuse_rows(cells.str.contains(PRINTED_SET).fill_null(False), no_order)
@@ -213,6 +217,13 @@ class ListColumn:
     def _from_columns(self, table: Table) -> pl.Series:
         places = {str(at): id_cells(table.columns[at]).cast(pl.String) for at in self._columns}
         return pl.DataFrame(places).select(pl.concat_list(pl.all()).list.drop_nulls()).to_series()
+
+
+def _plain_lists(cells: pl.Series) -> _Lists | None:
+    """Take apart lists of ids with single spaces between them. Return None for others."""
+    if not cells.head(10).str.contains("[^0-9 ]").any() and (lists := _lists_of_digits(cells)):
+        return lists
+    return None if cells.str.contains(_NOT_PLAIN).any() else _taken_apart(cells.str.split(" "))
 
 
 def _lists_of_digits(cells: pl.Series) -> _Lists | None:

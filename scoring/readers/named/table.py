@@ -1,12 +1,14 @@
 """Opening a table that has a header, and handing its pieces to whatever collects its columns."""
 
-from collections.abc import Iterator, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Protocol
 
+from scoring.data.chunks import ahead
 from scoring.data.errors import InputError
 from scoring.data.phrases import shown, shown_names
 from scoring.data.progress import Progress, silent
@@ -16,8 +18,13 @@ from scoring.tables.names import plain_name
 from scoring.tables.opening import stream_table
 
 
-class Collector(Protocol):
+class Collector(ABC):
+    @abstractmethod
     def add(self, table: Table) -> None: ...
+
+    def prepare(self, table: Table) -> Callable[[], None]:
+        """Return what adds a piece. This runs early and on another thread, so it must change and raise nothing."""
+        return partial(self.add, table)
 
 
 class NamedTable:
@@ -50,11 +57,18 @@ class NamedTable:
 
     def read(self, collectors: Sequence[Collector], progress: Progress = silent, stage: str = "") -> Table:
         """Give every piece to the collectors. Return the table without its cells, to point at its lines."""
+
+        def prepare(table: Table) -> tuple[Table, list[Callable[[], None]]]:
+            return replace(table, columns=[], lists={}, block=None), [
+                each.prepare(table) for each in collectors
+            ]
+
         lines = []
-        for table in self.pieces(progress, stage):
-            for collector in collectors:
-                collector.add(table)
-            lines.append(replace(table, columns=[], lists={}, block=None))
+        with closing(ahead(prepare, self.pieces(progress, stage))) as prepared:
+            for table, steps in prepared:
+                for add in steps:
+                    add()
+                lines.append(table)
         return join_pieces(lines)
 
 
