@@ -23,6 +23,10 @@ class InputError(ValueError):
         return list(dict.fromkeys(part.name for part in self.message.parts if isinstance(part, Setting)))
 
 
+class UnreadableFileError(InputError):
+    """A file could not be opened, which says nothing of what it holds."""
+
+
 def require_choice(what: Part, value: str, choices: Iterable[str]) -> None:
     """Refuse a name that is not among the choices, and list those that would work."""
     known = list(choices)

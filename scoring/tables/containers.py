@@ -19,7 +19,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any, cast
 
-from scoring.data.errors import InputError
+from scoring.data.errors import InputError, UnreadableFileError
 from scoring.tables import limits
 from scoring.tables.cells import Origin
 from scoring.tables.members import Member, choose_members
@@ -113,7 +113,7 @@ class Unpacker:
         except OSError as error:
             if error.filename is None or _is_machine_fault(error):
                 raise
-            raise InputError(f"cannot read {error.filename}: {error.strerror}") from error
+            raise UnreadableFileError(f"cannot read {error.filename}: {error.strerror}") from error
 
     def _metered(self, stream: IO[bytes], kind: str, layer: int) -> io.BufferedReader:
         return io.BufferedReader(_MeteredStream(stream, kind, partial(self._allowance.spend, layer)), 1 << 18)

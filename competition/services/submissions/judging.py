@@ -16,7 +16,7 @@ from competition.services.guards import notices
 from competition.services.guards.storable import storable
 from competition.services.queue import leases
 from competition.services.submissions import best_entries, copies, last_call
-from scoring.data.errors import InputError
+from scoring.data.errors import InputError, UnreadableFileError
 from scoring.folder.split_folder import DamagedSplitError, Predictions, SplitFolder
 from scoring.metrics import Evaluation
 from scoring.results import hints, ladder
@@ -52,9 +52,11 @@ def score(submission: Submission) -> None:
     folder = stored_splits.open_folder(submission.competition.split.folder)
     try:
         predictions, result = _read(folder, submission)
-    except (DamagedSplitError, uploads.AlteredFile):
+    except (DamagedSplitError, UnreadableFileError, uploads.AlteredFile):
         raise  # our fault, not the file's
     except InputError as error:
+        # Blame the sender only for the bytes that were sent.
+        uploads.verified_path(submission.file, submission.sha256, f"submission {submission.pk} has changed")
         with leases.finishing(submission, Submission.Status.INVALID, storable(str(error))):
             _unchoose(submission)
             if not submission.digest:  # it has never had a score, and its receipt is all that is needed of it

@@ -59,3 +59,49 @@ def test_a_decoder_that_is_stopped_leaves_the_upload_in_the_queue(monkeypatch):
     monkeypatch.setattr(SplitFolder, "read_submission", stopped)
     cast.work()
     assert (cast.fresh(sent).status, cast.fresh(sent).faults) == ("queued", 1)
+
+
+def test_a_file_that_is_away_for_a_moment_is_not_called_invalid(monkeypatch):
+    def read_while_away(folder, path, **options):
+        away = path.rename(path.with_name("away"))
+        try:
+            return read(folder, path, **options)
+        finally:
+            away.rename(path)
+
+    contest, read = cast.competition(), SplitFolder.read_submission
+    sent = cast.send(contest, cast.join(contest, "ann"))
+    with monkeypatch.context() as patch:
+        patch.setattr(SplitFolder, "read_submission", read_while_away)
+        cast.work()
+    assert (cast.fresh(sent).status, cast.fresh(sent).faults) == ("queued", 1)
+    Submission.objects.update(not_before=None)
+    cast.work()
+    assert cast.fresh(sent).status == "scored"
+
+
+def test_a_file_that_the_disk_has_damaged_is_not_called_invalid():
+    contest = cast.competition()
+    sent = cast.send(contest, cast.join(contest, "ann"))
+    storage.local_path(sent.file).write_bytes(b"damaged")
+    cast.work()
+    assert (cast.fresh(sent).status, cast.fresh(sent).file) == ("queued", sent.file)
+
+
+def test_a_reveal_that_loses_the_storage_while_it_reads_waits_for_it(monkeypatch, settings):
+    def read_while_away(folder, *_):
+        path = folder.path("public/sample_submission.csv")
+        settings.FILES_DIR.rename(away)
+        folder.read_submission(path)
+
+    contest, away = cast.competition(), settings.DATA_DIR / "away"
+    cast.submit(contest, cast.join(contest, "ann"))
+    reveal.start(cast.close(contest), "organiser")
+    with monkeypatch.context() as patch:
+        patch.setattr(SplitFolder, "evaluation", read_while_away)
+        job_runner.run_next()
+    away.rename(settings.FILES_DIR)
+    assert Job.objects.get(kind="reveal").status == "queued"
+    Job.objects.update(not_before=None)
+    cast.work()
+    assert cast.fresh(contest).revealed_at
