@@ -2,6 +2,7 @@
 
 import math
 import time
+import warnings
 from functools import partial
 from pathlib import Path
 
@@ -75,11 +76,9 @@ def _diversity(given: tuple[pl.DataFrame, pl.DataFrame]) -> float:
 
     ratings, lists = (pd.DataFrame({column.name: column.to_numpy() for column in frame}) for frame in given)
     truth = lists[["user", "item"]][::100]
-    return float(
-        scoring.evaluate(truth, lists, task="topn", training=ratings, metrics="diversity@100")[
-            "diversity@100"
-        ]
-    )
+    with warnings.catch_warnings(action="ignore"):  # that these users have no ratings
+        scores = scoring.evaluate(truth, lists, task="topn", training=ratings, metrics="diversity@100")
+    return float(scores["diversity@100"])
 
 
 def _plain_diversity(given: tuple[pl.DataFrame, pl.DataFrame]) -> float:
@@ -87,7 +86,8 @@ def _plain_diversity(given: tuple[pl.DataFrame, pl.DataFrame]) -> float:
     from sklearn.metrics.pairwise import cosine_similarity
 
     ratings, lists = given
-    cosines = cosine_similarity(csr_array((np.ones(len(ratings)), (ratings["item"], ratings["user"]))))
+    cells = ratings["item"].to_numpy(), ratings["user"].to_numpy()
+    cosines = cosine_similarity(csr_array((np.ones(len(ratings)), cells)))
     pairs = np.triu_indices(100, 1)
     return 1 - float(
         np.mean(
