@@ -26,13 +26,14 @@ class SentLists:
         self, table: Table, queries: int, query: Codes, lengths: Integers, items: Coded, rank: Floats | None
     ) -> None:
         self.table, self._lengths = table, lengths
+        of_queries = tally(query, queries, weights=lengths).astype(np.int32)  # before the items are copied
         self._order = _order_of_rows(query, rank)
         item = items.codes
         if self._order is not None:
             item = _gather_lists(item, lengths, self._order)
             self._lengths, rank = lengths[self._order], None if rank is None else rank[self._order]
         self._rank = None if rank is None else rank[self._lengths > 0]
-        self.lists = OrderedLists(tally(query, queries, weights=lengths).astype(np.int32), item, items.ids)
+        self.lists = OrderedLists(of_queries, item, items.ids)
 
     def rows(self, cells: Integers) -> Integers:
         """Return the table's row that each of some cells of the lists came from."""
