@@ -7,8 +7,10 @@ import copy
 import csv
 import io
 import itertools
+import os
 import random
 import tempfile
+from collections import defaultdict
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -36,7 +38,7 @@ from scoring.synthetic import write_ratings
 
 PASSWORD = "a long test password"
 SEED = "a fixed seed of more than thirty-two characters"
-_numbers = itertools.count(1)
+_draws_in = defaultdict(itertools.count)
 _build, _built, _scored = splitting._build, {}, {}
 _OUTCOME = (
     *("status", "claims", "digest", "notes", "quiz_score", "quiz_extras"),
@@ -157,9 +159,15 @@ def rows(contest, name):
     return list(csv.DictReader(io.StringIO(split_file(contest, name).read_text())))
 
 
+def _next_seed():
+    """Return a new seed that follows from the running test alone, whichever tests came before it."""
+    test = os.environ.get("PYTEST_CURRENT_TEST")
+    return f"{test} {next(_draws_in[test])}"
+
+
 def predictions(contest, noise=1.0, *, test_noise=None, seed=None):
     """Return CSV text made by blurring the answers: less noise scores better. Each call differs unless seeded."""
-    draws = random.Random(next(_numbers) if seed is None else seed)
+    draws = random.Random(_next_seed() if seed is None else seed)
     answers = Answers(partial(split_file, contest))
     blur = answers.blurred_ratings if contest.task == "rating" else answers.blurred_relevance
     values = blur(noise, noise if test_noise is None else test_noise, draws)

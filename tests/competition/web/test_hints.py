@@ -31,7 +31,7 @@ def test_what_the_ladder_holds_back_is_in_no_hint_and_not_on_the_chart():
     near, far = (cast.submit(contest, ann, content=constant(contest, value)) for value in (3.5, 1))
     assert near.held_back and near.hints == far.hints and len(far.hints) == 1
     page = cast.browser(ann).get("/c/prize/submissions/").text
-    assert f"Quiz score: 2 points; RMSE from {shown[1].quiz_score:g} to {shown[0].quiz_score:g}" in page
+    assert f"Quiz score: 2 points; RMSE from {shown[1].quiz_score:.4f} to {shown[0].quiz_score:.4f}" in page
 
 
 @pytest.mark.parametrize("task", ["topn", "rerank"])

@@ -104,9 +104,8 @@ def test_a_team_is_told_when_a_chosen_final_turns_out_invalid():
     contest = cast.competition()
     ann = cast.join(contest, "ann")
     pick = chosen(contest, ann)
-    Submission.objects.filter(pk=pick.pk).update(
-        parsed_in_claim=0, file=cast.send(contest, ann, "nonsense").file
-    )
+    junk = cast.send(contest, ann, "nonsense")
+    Submission.objects.filter(pk=pick.pk).update(parsed_in_claim=0, file=junk.file, sha256=junk.sha256)
     rescoring.score_again(contest, "organiser", Submission.objects.filter(pk=pick.pk))
     cast.work()
     assert f"Submission {pick.pk} was scored again and found invalid" in words(cast.browser(ann).get(TEAM))
