@@ -27,10 +27,14 @@ def chunks(length: int, size: int | None = None, *, times: float = 1) -> Iterato
     return (slice(start, min(start + step, length)) for start in range(0, length, step))
 
 
+def _threads() -> int:
+    return min(os.cpu_count() or 1, _MOST_THREADS)
+
+
 def in_parallel(work: Callable[[slice], _Result], pieces: Iterable[slice]) -> list[_Result]:
     """Return what `work` gives for each piece. NumPy lets go of the interpreter's lock, so threads serve."""
     waiting = list(pieces)
-    threads = min(os.cpu_count() or 1, _MOST_THREADS, len(waiting))
+    threads = min(_threads(), len(waiting))
     if threads < 2:
         return list(map(work, waiting))
     # A pool that outlived the call would not survive a worker's fork.
@@ -43,7 +47,7 @@ def ahead(work: Callable[[_Item], _Result], items: Iterator[_Item]) -> Generator
 
     If the items fail, that is raised only after the results of those before.
     """
-    threads = min(os.cpu_count() or 1, _MOST_THREADS)
+    threads = _threads()
     begun: deque[Future[_Result]] = deque()
     with ThreadPoolExecutor(threads) as pool:
         while True:

@@ -6,6 +6,7 @@ A sketch is made from the predictions alone: some of their values, or the top of
 import hashlib
 from base64 import b64decode, b64encode
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -47,7 +48,7 @@ class Sketch:
             return self._agreement(other, 0, at_least=0.75)
         return self._agreement(other, 0.001 * self._spread, at_least=0.8)
 
-    @property
+    @cached_property
     def _spread(self) -> float:
         return float(self.cells.std(dtype=np.float64))
 
