@@ -61,33 +61,33 @@ def _reports(split: Path, scratch: Path) -> list[tuple[float, float]]:
     return times
 
 
-def _lists(source: Path) -> tuple[pl.DataFrame, pl.DataFrame]:
+def _lists(source: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return ratings, and 100 items for each of some users who have none."""
     import sklearn.metrics  # noqa: F401 (imports are not timed)
 
-    ratings, rng = pl.read_csv(source).select(user=pl.nth(0), item=pl.nth(1)), np.random.default_rng(0)
-    items, users = ratings["item"].unique().sort().to_numpy(), -np.arange(1, ratings["user"].n_unique() + 1)
+    ratings = pd.read_csv(source, header=0, usecols=[0, 1], names=["user", "item"])
+    items, users = np.unique(ratings["item"]), -np.arange(1, ratings["user"].nunique() + 1)
+    rng = np.random.default_rng(0)
     listed = np.concatenate([rng.choice(items, 100, replace=False) for _ in users])
-    return ratings, pl.DataFrame({"user": users.repeat(100), "item": listed, "rank": np.arange(len(listed))})
+    return ratings, pd.DataFrame({"user": users.repeat(100), "item": listed, "rank": np.arange(len(listed))})
 
 
-def _diversity(given: tuple[pl.DataFrame, pl.DataFrame]) -> float:
+def _diversity(given: tuple[pd.DataFrame, pd.DataFrame]) -> float:
     import scoring
 
-    ratings, lists = (pd.DataFrame({column.name: column.to_numpy() for column in frame}) for frame in given)
+    ratings, lists = given
     truth = lists[["user", "item"]][::100]
     with warnings.catch_warnings(action="ignore"):  # that these users have no ratings
         scores = scoring.evaluate(truth, lists, task="topn", training=ratings, metrics="diversity@100")
     return float(scores["diversity@100"])
 
 
-def _plain_diversity(given: tuple[pl.DataFrame, pl.DataFrame]) -> float:
+def _plain_diversity(given: tuple[pd.DataFrame, pd.DataFrame]) -> float:
     from scipy.sparse import csr_array
     from sklearn.metrics.pairwise import cosine_similarity
 
     ratings, lists = given
-    cells = ratings["item"].to_numpy(), ratings["user"].to_numpy()
-    cosines = cosine_similarity(csr_array((np.ones(len(ratings)), cells)))
+    cosines = cosine_similarity(csr_array((np.ones(len(ratings)), (ratings["item"], ratings["user"]))))
     pairs = np.triu_indices(100, 1)
     return 1 - float(
         np.mean(
