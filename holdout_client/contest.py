@@ -102,7 +102,7 @@ class Competition:
                     return kept
                 raise
             if own := next((each for each in (name, f"{name}.csv") if each in listed), None):
-                public_files.download_files(client, self.slug, self.folder, [own], progress)
+                public_files.fetch_listed(client, self.slug, listed, self.folder, [own], progress)
                 return self.folder / own
             self.folder.mkdir(parents=True, exist_ok=True)
             for each in (name, f"{name}.csv") if name else ():

@@ -63,7 +63,18 @@ def download_files(
     client: Client, slug: str, folder: Path, wanted: list[str], progress: Progress
 ) -> dict[str, bool]:
     """Bring the wanted files, or else all, up to date, and return whether each had to be fetched."""
-    listed = list_files(client, slug)
+    return fetch_listed(client, slug, list_files(client, slug), folder, wanted, progress)
+
+
+def fetch_listed(
+    client: Client,
+    slug: str,
+    listed: dict[str, dict[str, Any]],
+    folder: Path,
+    wanted: list[str],
+    progress: Progress,
+) -> dict[str, bool]:
+    """Do what `download_files` does, for a caller that has asked for the list already."""
     for name in wanted:
         if name not in listed:
             raise ClientError(f"unknown file {name!r}. Choose from: {', '.join(listed)}")

@@ -11,7 +11,7 @@ from scoring.api.warning import warn
 from scoring.baselines.model import Values
 from scoring.data.errors import InputError
 from scoring.data.messages import Setting
-from scoring.data.phrases import shown_names
+from scoring.data.phrases import counted, shown_names
 from scoring.tables.names import measure_of, names_lists, role_of
 from scoring.tasks import USUAL_FOR_RANKING
 from scoring.tasks.split_task import SplitTask
@@ -64,7 +64,8 @@ def one_value_a_row(given: Any, rows: pd.DataFrame, *, ranked: bool = False) -> 
         names = column_names(rows)
         user, item = (rows[names[role]].iloc[bad[0]] for role in ("user", "item"))
         raise InputError(
-            f"the prediction for user {user}, item {item} is {values.flat[bad[0]]} ({len(bad):,} such rows). "
+            f"the prediction for user {user}, item {item} is {values.flat[bad[0]]} "
+            f"({counted(len(bad), 'such row')}). "
             "Does the model have a fallback for users and items that are not in training?"
         )
     return values.ravel()

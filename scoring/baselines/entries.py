@@ -1,12 +1,13 @@
 """A reference model's predictions for a split, as the pieces of a submission."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from scoring.baselines.model import BLOCK_CELLS, Codes, Model, Settings
+from scoring.baselines.model import BLOCK_CELLS, Codes, Model, Settings, Training
 from scoring.baselines.public_rows import KnownRows
 from scoring.baselines.top_lists import top_lists
 from scoring.data.chunks import chunks
@@ -21,6 +22,7 @@ from scoring.tasks.split_task import SplitTask
 # The starter script is given these too.
 DECIMALS = 6
 LONG_LIST, SHORT_LIST, MANY_USERS = 100, 20, 50_000
+Fit = Callable[[Training], Model]
 
 
 def entry(
@@ -28,33 +30,23 @@ def entry(
 ) -> Iterator[pl.DataFrame]:
     """Fit on training and predict. For qualifying, probe is learnt from too, where it has training's columns."""
     task = folder.task
-    if isinstance(task, ImportedTask):
-        names = ["training", "probe"] if task.schema.from_log and on == "qualifying" else ["training"]
-        return _for_queries(
-            folder, task, kind, on, KnownRows(folder, names, part(progress, 0, 0.35)), progress, settings
-        )
-    assert isinstance(task, SplitTask)
-    names = ["training", "probe"] if on == "qualifying" else ["training"]
-    return _for_pairs(
-        folder, task, kind, on, KnownRows(folder, names, part(progress, 0, 0.35)), progress, settings
+    learns_probe = on == "qualifying" and (not isinstance(task, ImportedTask) or task.schema.from_log)
+    known = KnownRows(
+        folder, ["training", "probe"] if learns_probe else ["training"], part(progress, 0, 0.35)
     )
+    fit, rest = partial(kind, progress=part(progress, 0.4, 0.85), settings=settings), part(progress, 0.85, 1)
+    if isinstance(task, ImportedTask):
+        return _for_queries(folder, task, on, known, fit, rest, is_personal=kind.is_personal)
+    assert isinstance(task, SplitTask)
+    return _for_pairs(folder, task, on, known, fit, rest)
 
 
 def _for_pairs(
-    folder: SplitFolder,
-    task: SplitTask,
-    kind: type[Model],
-    on: str,
-    known: KnownRows,
-    progress: Progress,
-    settings: Settings,
+    folder: SplitFolder, task: SplitTask, on: str, known: KnownRows, fit: Fit, rest: Progress
 ) -> Iterator[pl.DataFrame]:
     asked_users, asked_items = task.asked(folder.public, on)
     user, item = known.users.of(asked_users), known.items.of(asked_items)
-    model, rest = (
-        kind(known.training(), progress=part(progress, 0.4, 0.85), settings=settings),
-        part(progress, 0.85, 1),
-    )
+    model = fit(known.training())
     if task.free_lists:
         pieces = _lists(model, user, item, _list_length(task.longest_list, len(user)), rest)
     else:
@@ -67,16 +59,17 @@ def _for_pairs(
 def _for_queries(
     folder: SplitFolder,
     task: ImportedTask,
-    kind: type[Model],
     on: str,
     known: KnownRows,
-    progress: Progress,
-    settings: Settings,
+    fit: Fit,
+    rest: Progress,
+    *,
+    is_personal: bool,
 ) -> Iterator[pl.DataFrame]:
     judge, schema = folder.judge(on), task.schema
     assert isinstance(judge, QueryJudge)
     asked, nobody = judge.asked(), pl.Series([""])
-    by_user = schema.user and (kind.is_personal or schema.drop_seen or not task.free_lists)
+    by_user = schema.user and (is_personal or schema.drop_seen or not task.free_lists)
     user = known.users.of(asked[str(schema.user)] if by_user else nobody)
     if task.free_lists:
         item = known.items.of(
@@ -84,10 +77,7 @@ def _for_queries(
         )
     else:
         item = known.items.of(asked[schema.item] if schema.item else pl.int_range(len(asked), eager=True))
-    model, rest = (
-        kind(known.training(), progress=part(progress, 0.4, 0.85), settings=settings),
-        part(progress, 0.85, 1),
-    )
+    model = fit(known.training())
     user, name = np.broadcast_to(user, len(asked)), task.submission_columns[-1]
     if not task.free_lists:
         for rows, values in _predictions(model, user, item, rest):

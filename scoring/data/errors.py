@@ -23,7 +23,11 @@ class InputError(ValueError):
         return list(dict.fromkeys(part.name for part in self.message.parts if isinstance(part, Setting)))
 
 
-class UnreadableFileError(InputError):
+class StoredFileError(InputError):
+    """A file is lost or has changed where it is kept, so whoever sent it is not to blame."""
+
+
+class UnreadableFileError(StoredFileError):
     """A file could not be opened, which says nothing of what it holds."""
 
 

@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from scoring.data.errors import InputError
+from scoring.data.errors import InputError, StoredFileError
 from scoring.data.id_lookup import Ids
 from scoring.data.numbers import plain_integers
 from scoring.data.ratings import Ratings
@@ -22,7 +22,7 @@ _BLOCK_BYTES = 4 << 20
 _IDS = ("user", "item")
 
 
-class DamagedSplitError(InputError):
+class DamagedSplitError(StoredFileError):
     """A file of the split cannot be used. The submission that was being read is not to blame."""
 
 

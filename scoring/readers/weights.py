@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from scoring.data.errors import InputError
-from scoring.data.phrases import shown
+from scoring.data.phrases import counted, shown
 from scoring.readers.items import checked_ids
 from scoring.tables import limits
 from scoring.tables.cells import Table
@@ -36,7 +36,7 @@ def weights_of(table: Table, note: Callable[[str], None]) -> pl.DataFrame:
         (~(weights.is_finite() & (weights >= 0)).fill_null(False), "the weight must be a number from 0 up"),
         (~ids.is_first_distinct(), f"this {side} has a weight already"),
     ):
-        table.refuse_rows(faulty, f"{cause} ({faulty.sum():,} such rows)")
+        table.refuse_rows(faulty, f"{cause} ({counted(int(faulty.sum()), 'such row')})")
     for text in table.notes:
         note(text)
     return pl.DataFrame({side: ids, "weight": weights})

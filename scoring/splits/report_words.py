@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from scoring.data.messages import Message, Setting
+from scoring.data.phrases import counted
 
 _SMALL_QUALIFYING = {"ratings": 1000, "users": 200}
 _MOSTLY = 0.5
@@ -95,8 +96,12 @@ def report_text(report: dict[str, Any], *, warnings: bool = True) -> str:
     return "\n\n".join("\n".join([title, *lines]) for title, lines in bodies.items() if lines)
 
 
+def _users_and_items(counts: dict[str, Any]) -> str:
+    return f"{counted(counts['users'], 'user')} and {counted(counts['items'], 'item')}"
+
+
 def _size_lines(sizes: dict[str, Any]) -> Iterator[str]:
-    yield f"{sizes['users']:,} users and {sizes['items']:,} items"
+    yield _users_and_items(sizes)
     rows = [
         ("training", sizes["training"], "ratings"),
         ("probe", sizes["probe"], "ratings"),
@@ -114,7 +119,7 @@ def _size_lines(sizes: dict[str, Any]) -> Iterator[str]:
 def _cold_lines(cold: dict[str, Any]) -> Iterator[str]:
     for name in ("probe", "qualifying"):
         part = cold[name]
-        yield f"{name:<10} {part['users']:,} users and {part['items']:,} items, {part['share']:.1%} of it"
+        yield f"{name:<10} {_users_and_items(part)}, {part['share']:.1%} of it"
 
 
 def _tail_lines(tail: dict[str, Any]) -> Iterator[str]:

@@ -10,7 +10,7 @@ from competition import storage
 from competition.services.guards.errors import Refusal, Unavailable
 from competition.services.queue.leases import LeaseLost
 from scoring.data.checksums import file_sha256
-from scoring.data.errors import InputError
+from scoring.data.errors import StoredFileError
 
 CANNOT_STORE = "The server cannot store files just now. Nothing was changed; please try again shortly."
 DISK_FULL = (
@@ -35,7 +35,7 @@ class Stored:
     sha256: str
 
 
-class AlteredFile(InputError):
+class AlteredFile(StoredFileError):
     """A stored file no longer has its checksum. That is the server's fault."""
 
 

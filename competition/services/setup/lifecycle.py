@@ -1,5 +1,6 @@
 """Opening and closing a competition."""
 
+from contextlib import AbstractContextManager
 from typing import Any
 
 from django.db import transaction
@@ -53,6 +54,14 @@ def _publish(competition: Competition, actor: audit.Actor) -> None:
     audit.record(competition, actor, "open", detail)
 
 
+def _split_now(
+    competition: Competition, sources: Source, plan: plans.Plan, seed: str | None, progress: Progress
+) -> AbstractContextManager[splitting.Built]:
+    plan = plans.complete(plan) if isinstance(sources, Sources) else plan
+    seed = new_seed() if seed is None else seed
+    return splitting.build(competition, plan, sources, seed, progress, is_draft=False)
+
+
 def create_and_open(
     slug: str,
     sources: Source,
@@ -64,14 +73,9 @@ def create_and_open(
 ) -> tuple[Competition, list[str]]:
     """Split here and now, then open. No row exists until all is ready. Also returns the split's warnings."""
     drafts.check_slug(slug)
-    plan = plans.complete(plan) if isinstance(sources, Sources) else plan
     competition = Competition(slug=slug, title=slug)
     rules.apply(competition, settings)
-    seed = new_seed() if seed is None else seed
-    with (
-        splitting.build(competition, plan, sources, seed, progress, is_draft=False) as built,
-        transaction.atomic(),
-    ):
+    with _split_now(competition, sources, plan, seed, progress) as built, transaction.atomic():
         drafts.save_new(competition)
         splitting.attach(competition, built)
         drafts.record_split(competition, audit.COMMAND_LINE)
@@ -94,13 +98,8 @@ def open_copy(
     **settings: Any,
 ) -> tuple[Competition, list[str]]:
     """Give a copy its split here and now, then open it, as `create_and_open` does."""
-    plan = plans.complete(plan) if isinstance(sources, Sources) else plan
     rules.apply(copy, settings)
-    seed = new_seed() if seed is None else seed
-    with (
-        splitting.build(copy, plan, sources, seed, progress, is_draft=False) as built,
-        locked(copy.pk) as competition,
-    ):
+    with _split_now(copy, sources, plan, seed, progress) as built, locked(copy.pk) as competition:
         if waiting_copy(competition.slug) is None:
             raise WrongState(f"{competition.slug} has been given other data meanwhile.")
         rules.apply(competition, settings)

@@ -16,8 +16,8 @@ from competition.services.guards import notices
 from competition.services.guards.storable import storable
 from competition.services.queue import leases
 from competition.services.submissions import best_entries, copies, last_call
-from scoring.data.errors import InputError, UnreadableFileError
-from scoring.folder.split_folder import DamagedSplitError, Predictions, SplitFolder
+from scoring.data.errors import InputError, StoredFileError
+from scoring.folder.split_folder import Predictions, SplitFolder
 from scoring.metrics import Evaluation
 from scoring.results import hints, ladder
 from scoring.results.ranking import published_score
@@ -52,7 +52,7 @@ def score(submission: Submission) -> None:
     folder = stored_splits.open_folder(submission.competition.split.folder)
     try:
         predictions, result = _read(folder, submission)
-    except (DamagedSplitError, UnreadableFileError, uploads.AlteredFile):
+    except StoredFileError:
         raise  # our fault, not the file's
     except InputError as error:
         # Blame the sender only for the bytes that were sent.

@@ -15,9 +15,8 @@ from competition.services.results import bundles, reports, reveal
 from competition.services.setup import drafts
 from competition.services.setup.setting_labels import for_page
 from competition.services.submissions import judging
-from scoring.data.errors import InputError, UnreadableFileError
+from scoring.data.errors import InputError, StoredFileError
 from scoring.data.progress import Progress, silent
-from scoring.folder.split_folder import DamagedSplitError
 
 TIME_LIMIT = 24 * 60 * 60
 # Their files are removed when they stop, so another try would only fill the disk again.
@@ -68,7 +67,7 @@ def _run(job: Job, progress: Progress) -> None:
         if job.kind in _FILL_THE_DISK and storage.means_full(error):
             leases.finish(job, Job.Status.FAILED, _DISK_FULL)
         elif isinstance(error, InputError):
-            if isinstance(error, UnreadableFileError | DamagedSplitError):
+            if isinstance(error, StoredFileError):
                 storage.check()  # an outage only puts the job off
             leases.finish(job, Job.Status.INVALID, storable(for_page(error.message)))
         else:
