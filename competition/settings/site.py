@@ -46,6 +46,7 @@ TEMPLATES = [
     }
 ]
 ROOT_URLCONF = "competition.urls"
+SESSION_ENGINE = "competition.models.sessions"
 AUTH_USER_MODEL = "competition.User"
 CSRF_FAILURE_VIEW = "competition.web.responses.refusals.stale_form"
 # PolicyMiddleware sends this over HTTPS only: on plain HTTP browsers ignore it and log an error.

@@ -93,7 +93,7 @@ def find_row(rows: "Manager[Row] | QuerySet[Row]", pk: int, what: str) -> Row:
 
 def barring_request(user: User, competition: Competition) -> JoinRequest | None:
     """Return the row that keeps someone out. A request counts only while entry is by approval."""
-    request = competition.join_requests.filter(user=user).first()
+    request = lookups.join_request(user.pk, competition.pk)
     if (
         request
         and (request.removed or competition.entry == Entry.APPROVAL)
@@ -117,7 +117,7 @@ def why_outside(request: JoinRequest | None) -> str:
 def organises(user: Visitor, competition: Competition) -> bool:
     if not isinstance(user, User):
         return False
-    return user.is_superuser or competition.organisers.contains(user)
+    return user.is_superuser or lookups.is_named_organiser(user.pk, competition.pk)
 
 
 def organisers_among(people: QuerySet[User], competition: Competition) -> QuerySet[User]:
