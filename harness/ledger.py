@@ -2,9 +2,13 @@
 
 import sqlite3
 from collections import Counter
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from typing import Any
 
+import psutil
+
+from harness.processes import paused, wait_for
 from harness.servers import Server
 
 _WRITE = "BEGIN INSERT INTO drill_scorings VALUES (NEW.id);"
@@ -14,17 +18,33 @@ _WHEN = (
 )
 
 
-def query(server: Server, sql: str) -> list[Any]:
-    connection: Any
+def _connect(server: Server) -> Any:
     if url := server.env.get("DATABASE_URL"):
         import psycopg
 
-        connection = psycopg.connect(url, autocommit=True)
-    else:
-        connection = sqlite3.connect(server.data_dir / "holdout.sqlite3", timeout=60, isolation_level=None)
-    with closing(connection):
+        return psycopg.connect(url, autocommit=True)
+    return sqlite3.connect(server.data_dir / "holdout.sqlite3", timeout=60, isolation_level=None)
+
+
+def query(server: Server, sql: str) -> list[Any]:
+    with closing(_connect(server)) as connection:
         cursor = connection.execute(sql)
         return cursor.fetchall() if cursor.description else []
+
+
+@contextmanager
+def frozen(server: Server, role: str) -> Iterator[None]:
+    """Keep a role's processes stopped for the length of the block, and never with SQLite's write lock in hand."""
+    processes = wait_for(lambda: server.processes(role), f"a {role} process")
+    with ExitStack() as thaw:
+        with closing(_connect(server)) as connection:
+            if isinstance(connection, sqlite3.Connection):
+                connection.execute("BEGIN IMMEDIATE")
+            thaw.enter_context(paused(processes))
+            wait_for(
+                lambda: all(each.status() == psutil.STATUS_STOPPED for each in processes), "them to stop"
+            )
+        yield
 
 
 def count_scorings(server: Server) -> None:

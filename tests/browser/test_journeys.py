@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 from sklearn.metrics import root_mean_squared_error
 
-from harness.processes import paused
+from harness.ledger import frozen
 from scoring.synthetic import write_ratings
 from scoring.tasks import IMPORTED_TASKS
 from tests import brought
@@ -66,7 +66,7 @@ def enter(site, person, predictions):
     lines, outcome = predictions.to_csv(index=False).splitlines(), person.page.locator("#outcome")
     person.submit("\n".join([*lines[:6], lines[6].rpartition(",")[0] + ",high", *lines[7:]]))
     expect(outcome).to_contain_text(re.compile("line 7.*high", re.IGNORECASE))
-    with paused(site.processes("scores")):
+    with frozen(site, "scores"):
         person.submit("\n".join(lines))
         expect(outcome).to_contain_text("Waiting for a worker")
         person.page.evaluate("window.neverReloaded = true")

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from harness.backing import free_port
-from harness.processes import paused
+from harness.ledger import frozen
 from scoring.synthetic import write_ratings
 from tests.browser.journey import QUICK_PASSWORDS, Person
 from tests.live import Server
@@ -80,7 +80,7 @@ def test_a_dropped_file_is_scored_and_each_refusal_is_explained(site, rival, ent
 
     good = predictions(rival)
     # With the worker paused, only the page's own polling can bring the score.
-    with paused(site.processes("scores")):
+    with frozen(site, "scores"):
         drop_and_submit(page, good)
         expect(page.locator("#outcome")).to_contain_text("Waiting for a worker")
         page.evaluate("window.neverReloaded = true")

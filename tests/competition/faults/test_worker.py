@@ -72,12 +72,10 @@ def test_a_worker_killed_in_the_middle_of_a_score_still_ends_in_one_score(site, 
 
 def test_a_lost_message_still_ends_in_one_score(site, ann, answers):
     attempt = answers.attempt(2)
-    site.kill("scores", signal.SIGSTOP)
-    try:
+    with ledger.frozen(site, "scores"):
         submission = site.submit(ann, "cup", attempt.content)
         queue_messages.lose(site)
         assert ledger.status(site, submission) == "queued"
-    finally:
         site.kill("scores")  # Redis may have handed it the message already
     assert outcome(site, ann, submission) == ("scored", attempt.quiz, 1)
 

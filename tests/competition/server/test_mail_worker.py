@@ -1,8 +1,7 @@
-import signal
-
 import pytest
 
 from harness import RATINGS
+from harness.ledger import frozen
 from harness.processes import wait_for
 from tests.live import Server
 from tests.mailing import SITE, SmtpServer
@@ -28,16 +27,15 @@ def test_a_hanging_mail_server_delays_no_other_work_and_a_busy_job_worker_delays
             post_form(server.client(), "/accounts/signup/", **details, password2=password)
 
             smtp.behaviour = "hangs"
-            server.kill("jobs", signal.SIGSTOP)  # as deaf as during a long split
-            answer = post_form(server.client(), "/accounts/password/reset/", email="bob@example.org")
-            assert answer.status_code == 302
-            wait_for(smtp.is_hanging.is_set, "the mail worker to call")
-            heartbeat.unlink(missing_ok=True)
-            assert server.scored(ann, server.submit(ann, "cup", sample.content))["status"] == "scored"
-            wait_for(heartbeat.exists, "a sweep")
+            with frozen(server, "jobs"):  # as deaf as during a long split
+                answer = post_form(server.client(), "/accounts/password/reset/", email="bob@example.org")
+                assert answer.status_code == 302
+                wait_for(smtp.is_hanging.is_set, "the mail worker to call")
+                heartbeat.unlink(missing_ok=True)
+                assert server.scored(ann, server.submit(ann, "cup", sample.content))["status"] == "scored"
+                wait_for(heartbeat.exists, "a sweep")
 
-            assert smtp.received == []
-            smtp.behaviour = "delivers"
-            [message] = wait_for(lambda: smtp.received, "the reset mail")
-            assert f"{SITE}/accounts/password/reset/key/" in message.get_content()
-            server.kill("jobs", signal.SIGCONT)
+                assert smtp.received == []
+                smtp.behaviour = "delivers"
+                [message] = wait_for(lambda: smtp.received, "the reset mail")
+                assert f"{SITE}/accounts/password/reset/key/" in message.get_content()
