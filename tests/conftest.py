@@ -27,6 +27,7 @@ def pytest_xdist_auto_num_workers():
 def pytest_collection_finish():
     """Keep the collector from walking every imported module and collected test again and again."""
     gc.freeze()
+    gc.set_threshold(10_000)  # memory that is used again soon is still in the processor's cache
 
 
 @pytest.fixture(scope="session")

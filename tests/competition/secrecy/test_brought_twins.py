@@ -9,8 +9,9 @@ import time_machine
 from competition import storage
 from competition.services.setup import drafts
 from tests import brought, cast
+from tests.competition.secrecy.opened_files import watch
 from tests.competition.secrecy.play import START, Play
-from tests.competition.secrecy.test_secrecy import everything_on, watch  # noqa: F401
+from tests.competition.secrecy.test_secrecy import everything_on  # noqa: F401
 from tests.routes import routes, undone
 
 pytestmark = pytest.mark.django_db

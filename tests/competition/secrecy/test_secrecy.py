@@ -3,7 +3,6 @@
 import hashlib
 import logging
 import random
-import sys
 from collections import defaultdict
 
 import pytest
@@ -12,6 +11,7 @@ from competition.models import Standing, Submission
 from competition.services.files import stored_splits
 from competition.services.submissions import judging
 from tests import cast
+from tests.competition.secrecy.opened_files import watch
 from tests.competition.secrecy.play import METRICS_TOKEN, Play
 from tests.routes import undone
 
@@ -59,15 +59,6 @@ def change_the_test_key(contest):
     cast.split_file(contest, "secret/test.csv").write_text(text)
     contest.split.checksums["secret/test.csv"] = hashlib.sha256(text.encode()).hexdigest()
     contest.split.save()
-
-
-def watch(path):
-    """Return a list that grows whenever this process tries to open the file."""
-    asked = []
-    sys.addaudithook(
-        lambda event, args: asked.append(args) if event == "open" and str(args[0]) == str(path) else None
-    )
-    return asked
 
 
 def differences_between_twins(play, key_opened=()):
