@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from holdout_client import competition_commands, credentials, evidence, frames, public_files
+from holdout_client import competition_commands, credentials, frames, public_files, submission_commands
 from holdout_client.errors import ClientError, NotFoundError, NotOpenError, UnreachableError
 from holdout_client.output import cell, local_time, remark
 from holdout_client.progress_bars import progress_bar
@@ -130,7 +130,7 @@ class Competition:
         wait: bool = True,
     ) -> Receipt:
         """Send a frame or a file, and wait for its score. `late` is for after the reveal."""
-        route, aside = ("competitions", self.slug, "submissions"), ""
+        aside = ""
         with self._connect() as client, tempfile.TemporaryDirectory() as scratch:
             if isinstance(predictions, str | os.PathLike):
                 path = Path(predictions).expanduser()
@@ -139,10 +139,7 @@ class Competition:
                 frames.write_submission(predictions, path)
             if not path.is_file():
                 raise ClientError(f"there is no file {path}")
-            with progress_bar() as progress:
-                fields = {"message": str(message), "late": str(bool(late)).lower()}
-                row = client.upload(route, path, fields, partial(progress, "Uploading"))
-            evidence.keep([row])
+            row = submission_commands.upload(client, self.slug, path, str(message), late=bool(late))
             row = wait_for_score(client, row) if wait else row
         require_valid(row, aside if "line " in (row["error"] or "") else "")
         return Receipt.of(row, self.details()["metric"])
@@ -150,9 +147,7 @@ class Competition:
     def submissions(self) -> pd.DataFrame:
         """Return your team's submissions, newest first."""
         with self._connect() as client:
-            evidence.keep(rows := client.ask("GET", "competitions", self.slug, "submissions"))
-            evidence.keep_statements(client, self.slug)
-        return _frame(rows, _HISTORY)
+            return _frame(submission_commands.own_submissions(client, self.slug), _HISTORY)
 
     def select(self, submission: Receipt | int, *, drop: bool = False) -> Receipt:
         """Choose a submission as a final, or with `drop` take it out."""

@@ -19,16 +19,22 @@ class _ChangedFileError(Exception):
     """A public file is missing here or has been edited, so only the server can judge."""
 
 
+def upload(client: Client, slug: str, path: Path, message: str, *, late: bool) -> dict[str, Any]:
+    """Send a file, keep its receipt, and return the submission."""
+    route, fields = ("competitions", slug, "submissions"), {"message": message, "late": str(late).lower()}
+    with progress_bar() as progress:
+        row = client.upload(route, path, fields, partial(progress, "Uploading"))
+    evidence.keep([row])
+    return row
+
+
 def run_submit(client: Client, options: Namespace) -> None:
     path, route = options.file, ("competitions", options.slug)
     path.stat()  # raises for a mistyped name
     if not path.is_file():
         raise ClientError(f"{path} is not a regular file. Give -f the file that holds your predictions")
-    fields = {"message": options.message, "late": str(options.late).lower()}
     notes = _check_locally(client, options)
-    with progress_bar() as progress:
-        row = client.upload((*route, "submissions"), path, fields, partial(progress, "Uploading"))
-    evidence.keep([row])
+    row = upload(client, options.slug, path, options.message, late=options.late)
     if not options.json:
         print(_receipt(row), flush=True)
     if options.wait:
@@ -89,10 +95,15 @@ def _print_quota(quota: dict[str, Any]) -> None:
     print(f"Submissions left: {', '.join(parts) or 'no limit'}")
 
 
+def own_submissions(client: Client, slug: str) -> list[dict[str, Any]]:
+    """Return the team's submissions, and keep all that is signed."""
+    evidence.keep(rows := client.ask("GET", "competitions", slug, "submissions"))
+    evidence.keep_statements(client, slug)
+    return rows
+
+
 def run_submissions(client: Client, options: Namespace) -> None:
-    rows = client.ask("GET", "competitions", options.slug, "submissions")
-    evidence.keep(rows)
-    evidence.keep_statements(client, options.slug)
+    rows = own_submissions(client, options.slug)
     if options.json:
         print_json({"submissions": rows})
     elif options.csv:
