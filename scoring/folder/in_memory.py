@@ -13,7 +13,7 @@ from scoring.data.settings import SplitSettings
 from scoring.splits.division import Division, arrange, divisions
 from scoring.splits.draws import check_seed
 from scoring.splits.entries import Entries
-from scoring.splits.labels import ASKED_SETS, PROBE, QUALIFYING, SET_ASIDE, TRAINING
+from scoring.splits.labels import ASKED_SETS, PROBE, SET_ASIDE, TRAINING
 from scoring.splits.negatives import candidates
 from scoring.splits.protocols.kfold import KFOLD
 from scoring.splits.report import Report, split_report
@@ -72,10 +72,11 @@ def split_ratings(ratings: Ratings, settings: SplitSettings, seed: str) -> Split
     check_columns(ratings, settings, from_file=False)
     entries, rows = _arranged(ratings, settings, seed)
     division = next(divisions(entries, settings, by_user=TASKS[settings.task].by_user))
-    labels, quiz = division.labels, division.quiz()
-    sets = labels == TRAINING, labels == PROBE, quiz, (labels == QUALIFYING) & ~quiz, labels == SET_ASIDE
-    training, probe, quiz_rows, test, set_aside = (np.sort(rows[marked]) for marked in sets)
-    return Split(training, probe, quiz_rows, test, set_aside, settings, division)
+    training, probe, set_aside = (
+        np.sort(rows[division.labels == each]) for each in (TRAINING, PROBE, SET_ASIDE)
+    )
+    quiz, test = (np.sort(rows[marked]) for _, marked in division.quiz_and_test())
+    return Split(training, probe, quiz, test, set_aside, settings, division)
 
 
 def k_folds(

@@ -102,6 +102,11 @@ class Division:
         users = pick(self.user_counts[QUALIFYING] > 0, self.sizes["quiz"], lambda users: draws[users])
         return hidden & gather(users, self.entries.user)
 
+    def quiz_and_test(self) -> Iterator[tuple[str, Flags]]:
+        """Yield the name of each side, with its rows marked."""
+        yield "quiz", (quiz := self.quiz())
+        yield "test", (self.labels == QUALIFYING) & ~quiz
+
     def _counts(self, codes: NDArray[np.int32], size: int) -> dict[int, NDArray[np.int64]]:
         return {label: tally(codes, size, self.labels == label) for label in (TRAINING, PROBE, QUALIFYING)}
 

@@ -142,8 +142,8 @@ def _drop_repeated_events(entries: Entries, labels: Labels) -> None:
 
 
 def _require_answers(division: LogDivision, *, has_catalogue: bool, has_threshold: bool) -> None:
-    settings, quiz = division.settings, division.quiz()
-    for name, marked in (("quiz", quiz), ("test", (division.labels == QUALIFYING) & ~quiz)):
+    settings = division.settings
+    for name, marked in division.quiz_and_test():
         if not (marked & division.answers).any():
             given = {"target": settings.target, "catalogue": has_catalogue, "relevant": has_threshold}
             advice = [Message("widen ", Setting(setting)) for setting, value in given.items() if value]

@@ -21,6 +21,7 @@ _BYTES_TO_SPARE = 1 << 20
 # A plain row takes about 20 bytes; one with long ids, in UTF-16 or in a workbook's XML, about 200.
 BYTES_PER_ROW = 300
 BYTES_PER_LISTED_ITEM = 100
+SAMPLE_LIST_LENGTH = 10
 
 
 class Judge(ABC):

@@ -13,9 +13,8 @@ from scoring.folder.writing.files import FolderWriter
 from scoring.splits.event_logs import LogDivision
 from scoring.splits.labels import PROBE, QUALIFYING
 from scoring.splits.published_columns import PublishedColumns
+from scoring.tasks.base import SAMPLE_LIST_LENGTH
 from scoring.tasks.imported.query_judge import PROBE_ANSWERS
-
-_SAMPLE_LIST_LENGTH = 10
 
 
 def log_schema(settings: SplitSettings) -> Schema:
@@ -34,18 +33,13 @@ def write_log_sets(folder: FolderWriter, columns: PublishedColumns, division: Lo
     """Write qualifying.csv, the sample, and the answers of probe, quiz and test."""
     users = columns.users.of(division.users_in(QUALIFYING)).to_frame()
     folder.write_csv("public/qualifying.csv", [users])
-    first = columns.items.of(np.flatnonzero(division.catalogue)[:_SAMPLE_LIST_LENGTH]).to_frame()
+    first = columns.items.of(np.flatnonzero(division.catalogue)[:SAMPLE_LIST_LENGTH]).to_frame()
     first = first.with_columns(rank=pl.int_range(1, pl.len() + 1))
     lists = (users[rows].join(first, how="cross", maintain_order="left_right") for rows in chunks(len(users)))
     folder.write_csv("public/sample_submission.csv", lists)
-    quiz = division.quiz()
-    sets = {
-        f"public/{PROBE_ANSWERS}": division.labels == PROBE,
-        "secret/quiz.csv": quiz,
-        "secret/test.csv": (division.labels == QUALIFYING) & ~quiz,
-    }
-    for name, marked in sets.items():
-        folder.write_csv(name, _answer_rows(columns, division, marked))
+    folder.write_csv(f"public/{PROBE_ANSWERS}", _answer_rows(columns, division, division.labels == PROBE))
+    for name, marked in division.quiz_and_test():
+        folder.write_csv(f"secret/{name}.csv", _answer_rows(columns, division, marked))
 
 
 def _answer_rows(columns: PublishedColumns, division: LogDivision, marked: Flags) -> Iterator[pl.DataFrame]:

@@ -4,7 +4,7 @@ from contextlib import ExitStack
 
 from scoring.data.progress import Progress
 from scoring.folder.writing.files import FolderWriter
-from scoring.splits.labels import PROBE, QUALIFYING, TRAINING
+from scoring.splits.labels import PROBE, TRAINING
 from scoring.splits.public_rows import are_whole
 from scoring.splits.published_columns import PublishedColumns
 from scoring.tasks.split_task import PublicTables
@@ -28,9 +28,8 @@ def write_public_tables(folder: FolderWriter, tables: PublicTables) -> None:
 
 def write_answer_keys(folder: FolderWriter, columns: PublishedColumns) -> None:
     """Write quiz.csv and test.csv. Neither's spelling depends on the other's ratings."""
-    division = columns.division
-    quiz, ratings = division.quiz(), division.entries.rating
-    for name, marked in (("quiz", quiz), ("test", (division.labels == QUALIFYING) & ~quiz)):
+    ratings = columns.division.entries.rating
+    for name, marked in columns.division.quiz_and_test():
         whole = ratings is None or (columns.whole_ratings and are_whole(ratings[marked]))
         answers = (columns.answers(rows, whole=whole) for rows in columns.marked_rows(marked))
         folder.write_csv(f"secret/{name}.csv", answers)

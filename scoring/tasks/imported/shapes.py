@@ -11,12 +11,11 @@ from scoring.metrics.ordered_lists import OpenListsCase, OrdersCase
 from scoring.metrics.registry import METRICS
 from scoring.readers.published import PublicFiles
 from scoring.readers.submissions import Rows
-from scoring.tasks.base import BYTES_PER_LISTED_ITEM, BYTES_PER_ROW, Judge
+from scoring.tasks.base import BYTES_PER_LISTED_ITEM, BYTES_PER_ROW, SAMPLE_LIST_LENGTH, Judge
 from scoring.tasks.imported.base import ImportedTask
 from scoring.tasks.imported.list_judges import CandidateJudge, FreeListJudge, known_items
 from scoring.tasks.imported.value_judge import ValueJudge
 
-_SAMPLE_LIST_LENGTH = 10
 _MOST_LISTED_ITEMS = 250_000_000
 _SEEN_ITEMS = {
     True: " Items that the user has in the public files are dropped, and those below move up.",
@@ -123,5 +122,5 @@ class ImportedFreeLists(_ImportedLists):
 
     def sample(self, public: PublicFiles) -> dict[str, pl.Expr]:
         items = known_items(public, self.schema).head(1000)
-        listed = " ".join(items.filter(items.str.contains(r"^[\w@#:.-]+$")).head(_SAMPLE_LIST_LENGTH))
+        listed = " ".join(items.filter(items.str.contains(r"^[\w@#:.-]+$")).head(SAMPLE_LIST_LENGTH))
         return {str(self.schema.item): pl.lit(listed or None, pl.String)}

@@ -14,16 +14,14 @@ from scoring.metrics.case import FreeListsCase
 from scoring.metrics.registry import ALL
 from scoring.readers.published import PublicFiles
 from scoring.readers.submissions import Rows
-from scoring.splits.labels import PROBE, QUALIFYING, TRAINING
+from scoring.splits.labels import PROBE, QUALIFYING
 from scoring.splits.published_columns import PublishedColumns
 from scoring.splits.sampler import Unseen
-from scoring.tasks.base import BYTES_PER_LISTED_ITEM
+from scoring.tasks.base import BYTES_PER_LISTED_ITEM, SAMPLE_LIST_LENGTH
 from scoring.tasks.questions.held_out import HeldOut, Matched, match_lists
 from scoring.tasks.questions.ranked_lists import Lists
 from scoring.tasks.ratings_judge import Answered
 from scoring.tasks.split_task import OtherQuestion, PublicTables, SplitTask
-
-_SAMPLE_LIST_LENGTH = 10
 
 
 class ListTask(SplitTask):
@@ -46,7 +44,7 @@ class ListTask(SplitTask):
         self, columns: PublishedColumns, mean_rating: float, progress: Progress
     ) -> PublicTables:
         yield "qualifying.csv", columns.users.of(columns.division.users_in(QUALIFYING)).to_frame()
-        for lists in _first_unseen_items(columns, min(_SAMPLE_LIST_LENGTH, self.longest_list)):
+        for lists in _first_unseen_items(columns, min(SAMPLE_LIST_LENGTH, self.longest_list)):
             yield "sample_submission.csv", lists
 
     def asked(self, public: PublicFiles, on: str) -> list[pl.Series]:
@@ -91,7 +89,7 @@ class ListTask(SplitTask):
 def _first_unseen_items(columns: PublishedColumns, length: int) -> Iterator[pl.DataFrame]:
     """List for each qualifying user the first items of the catalogue that are not among their public ones."""
     division = columns.division
-    entries, in_catalogue = division.entries, division.item_counts[TRAINING] > 0
+    entries, in_catalogue = division.entries, division.catalogue
     catalogue, place = np.flatnonzero(in_catalogue), np.cumsum(in_catalogue) - 1
     everyone = division.users_in(QUALIFYING)
     for chunk in chunks(len(everyone), times=1 / 64):
