@@ -24,6 +24,7 @@ from scoring.data.id_lookup import Ids
 from scoring.data.messages import Message
 from scoring.data.settings import MetricSettings, SplitSettings
 from scoring.evaluation.two_files import Result, SideTables, evaluate_ratings
+from scoring.folder.side_tables import blaming
 from scoring.metrics import UserTotals, parse_metric
 from scoring.metrics.registry import ALL
 from scoring.metrics.unavailable import UnavailableError
@@ -103,10 +104,8 @@ def compare(
     judge = _Judge(truth, side_tables(training, items, weights), task, users)
     totals, notes = [], {}
     for name, given in predictions.items():
-        try:
+        with blaming(f"{name}"):
             result = judge.score(given, metrics=[chosen.name], settings=settings, scale=scale, graded=graded)
-        except InputError as error:
-            raise InputError(f"{name}: ", error.message) from None
         found, order = result.evaluation.unpooled(chosen.name), np.argsort(judge.places(result))
         totals.append(UserTotals(found.total[order], found.weight[order], found.root).pooled())
         notes[name] = result.notes

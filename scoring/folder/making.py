@@ -15,7 +15,7 @@ from scoring.data.progress import Progress, part, silent
 from scoring.data.settings import MetricSettings, ReadSettings, SplitSettings
 from scoring.data.yes_or_no import label_notes
 from scoring.folder.manifest import Manifest
-from scoring.folder.side_tables import read_side_table
+from scoring.folder.side_tables import in_file, read_side_table
 from scoring.folder.writing import further_files, log_sets, mapped_files, metadata, sets
 from scoring.folder.writing.files import FolderWriter
 from scoring.folder.writing.parquet import write_parquet_copies
@@ -91,9 +91,9 @@ def make_split(
     extras = _Extras(
         seed,
         metric_settings,
-        read_side_table(read_items, items, _in_file("items"), file_notes.append),
-        read_side_table(read_weights, weights, _in_file("weights"), file_notes.append),
-        read_side_table(read_items, catalogue, _in_file("catalogue"), file_notes.append),
+        read_side_table(read_items, items, in_file("items"), file_notes.append),
+        read_side_table(read_weights, weights, in_file("weights"), file_notes.append),
+        read_side_table(read_items, catalogue, in_file("catalogue"), file_notes.append),
         public,
     )
     _check_genres(extras)
@@ -141,10 +141,6 @@ def _divide(entries: Entries, settings: SplitSettings, extras: _Extras) -> Itera
         yield event_logs.divide_log(entries, settings, catalogue, extras.metric_settings.relevant)
     else:
         yield from divisions(entries, settings, by_user=TASKS[settings.task].by_user)
-
-
-def _in_file(setting: str) -> Message:
-    return Message("in the ", Setting(setting), " file")
 
 
 def _check_genres(extras: _Extras) -> None:

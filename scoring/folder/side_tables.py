@@ -7,7 +7,12 @@ from pathlib import Path
 import polars as pl
 
 from scoring.data.errors import InputError
-from scoring.data.messages import Message
+from scoring.data.messages import Message, Setting
+
+
+def in_file(setting: str) -> Message:
+    """Name the file that a setting gives, to begin a message."""
+    return Message("in the ", Setting(setting), " file")
 
 
 @contextmanager

@@ -23,7 +23,7 @@ from scoring.folder.importing.sides import IGNORED, SIDES, find_sides
 from scoring.folder.importing.training import Training, query_user, write_training
 from scoring.folder.making import seed_cautions
 from scoring.folder.manifest import IMPORTED, Manifest
-from scoring.folder.side_tables import blaming
+from scoring.folder.side_tables import blaming, in_file
 from scoring.folder.split_folder import SplitFolder, public_files
 from scoring.folder.writing import further_files
 from scoring.folder.writing.files import FolderWriter
@@ -203,7 +203,7 @@ def _publish(
     kind, columns = find_imported_task(settings.task), answers.columns
     training, probe = Training(), None
     if files.training:
-        with blaming(_in_file("training")):
+        with blaming(in_file("training")):
             training = write_training(
                 folder,
                 files.training,
@@ -218,7 +218,7 @@ def _publish(
             del training.roles["rating"]  # such as stars, in a contest about clicks
     schema = _schema(columns, settings, training, lists=not kind.case.graded)
     if files.probe:
-        with blaming(_in_file("probe")):
+        with blaming(in_file("probe")):
             with open_named(files.probe) as table:
                 own_columns = same_columns(table, columns)
             probe = _read(files.probe, kind, own_columns, silent)
@@ -248,14 +248,10 @@ def _publish(
     _write_sample_and_items(folder, files.sample, manifest, answers)
     manifest = replace(manifest, checksums=folder.public_checksums())
     folder.write_json("public/manifest.json", manifest.to_json())
-    notes: list[str] = [Message(_in_file("training"), ": ", note) for note in training.remarks()]
+    notes: list[str] = [Message(in_file("training"), ": ", note) for note in training.remarks()]
     return manifest, notes + [
-        Message(_in_file("probe"), ": ", note) for note in (probe.table.notes if probe else ())
+        Message(in_file("probe"), ": ", note) for note in (probe.table.notes if probe else ())
     ]
-
-
-def _in_file(setting: str) -> Message:
-    return Message("in the ", Setting(setting), " file")
 
 
 def _schema(columns: AnswerColumns, settings: ImportSettings, training: Training, *, lists: bool) -> Schema:
@@ -316,7 +312,7 @@ def _write_sample_and_items(
         tables = (folder.root / "public" / name for name in so_far().names if name != "qualifying.csv")
         write_items(named_items(tables, task.schema))
     if given:
-        with blaming(_in_file("sample")):
+        with blaming(in_file("sample")):
             sent = write_given_sample(folder, given, task, so_far())
         if task.free_lists and isinstance(sent, ListPredictions):
             write_items(Ids(pl.concat([known_items(so_far(), task.schema), sent.lists.ids])).text)

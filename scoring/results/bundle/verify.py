@@ -11,6 +11,7 @@ from pathlib import Path
 
 from scoring.data.errors import InputError
 from scoring.data.progress import Progress, part, silent
+from scoring.folder.side_tables import blaming
 from scoring.folder.split_folder import SplitFolder
 from scoring.metrics import parse_metric
 from scoring.results.bundle import milestone_boards, records
@@ -237,10 +238,8 @@ class _Finals:
             raise InputError(f"the bundle lacks the file of {who}")
         if archive.sizes[name] != receipt.size or archive.sha256(name) != receipt.sha256:
             raise InputError(f"the predictions in {name} differ from those on the receipt for {who}")
-        try:
+        with blaming(f"{name}, {who}, cannot be scored"):
             predictions = self._folder.read_submission(archive.extract(name, self._scratch), accepted=True)
-        except InputError as error:
-            raise InputError(f"{name}, {who}, cannot be scored: ", error.message) from None
         self.digests[receipt.submission] = predictions.digest
         # One that did not pass the Ladder had no quiz score shown.
         held_back = receipt.quiz_score is None and self._rules.leaderboard == "ladder"
