@@ -11,7 +11,7 @@ from scoring.data.errors import InputError
 from scoring.data.phrases import shown, shown_names
 from scoring.data.ratings import Ratings
 from scoring.readers.ratings_file import ratings_from_columns
-from scoring.readers.roles import ROLES
+from scoring.readers.roles import FIRST_DATE, ROLES
 from scoring.readers.skipped import (
     account_for,
     are_row_numbers,
@@ -22,17 +22,15 @@ from scoring.readers.skipped import (
 from scoring.tables.names import (
     columns_named,
     measure_of,
+    names_ids_or_rows,
     names_lists,
     names_row_numbers,
-    plain_name,
     role_of,
     stands_for_user,
 )
 
 LIST_TYPES = (list, tuple, np.ndarray, pd.Series, pd.Index)
 _SAMPLE_ROWS = 10_000
-# From here on a number is more likely a date, as 19000101 is, than a rating.
-_FIRST_DATE = 19_000_101
 
 
 def column_names(frame: pd.DataFrame) -> dict[str, Any]:
@@ -102,11 +100,11 @@ def _warn_of_other_columns(frame: pd.DataFrame, names: dict[str, Any]) -> None:
 
 def _could_rate(name: str, cells: pl.Series) -> bool:
     """Say whether a column holds numbers that are neither ids, times, places nor yes and no."""
-    if names_row_numbers(name) or plain_name(name).endswith(("id", "index")):
+    if names_ids_or_rows(name):
         return False
     if not cells.dtype.is_numeric() or measure_of(name) in ("rank", "distance") or is_yes_or_no(cells):
         return False
-    return bool(2 * (cells < _FIRST_DATE).sum() > len(cells))
+    return bool(2 * (cells < FIRST_DATE).sum() > len(cells))
 
 
 def _index_levels(frame: pd.DataFrame) -> dict[str, pl.Series]:

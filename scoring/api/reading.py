@@ -9,6 +9,7 @@ import polars as pl
 
 from scoring.api.keywords import known_keywords
 from scoring.api.warning import warn
+from scoring.data.numbers import plain_integers
 from scoring.data.phrases import counted
 from scoring.data.settings import ReadSettings
 from scoring.readers import ratings_file as files
@@ -67,11 +68,8 @@ def read_ratings(
 
 
 def _ids(texts: pl.Series) -> pd.Index:
-    numbers = texts.cast(pl.Int64, strict=False)
-    lossless = numbers.cast(pl.String).eq_missing(texts).all()
-    if lossless:
-        return pd.Index(numbers.to_numpy())
-    return pd.Index(texts.to_list())
+    numbers = plain_integers(texts)
+    return pd.Index(texts.to_list() if numbers is None else numbers.to_numpy())
 
 
 def read_negatives(path: str | PathLike[str]) -> tuple[pd.DataFrame, pd.DataFrame]:

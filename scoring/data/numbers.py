@@ -38,6 +38,12 @@ def plain_integers(cells: pl.Series) -> pl.Series | None:
     return values
 
 
+def narrowed(cells: pl.Series) -> pl.Series:
+    """Return the cells as Int64 if all are plain integers, which are looked up many times faster than text."""
+    integers = plain_integers(cells)
+    return cells if integers is None else integers
+
+
 class NumberReader:
     """Reads a column piece by piece, and remembers which decimal mark it has shown."""
 

@@ -30,6 +30,19 @@ def id_text(cell: object) -> str:
     return text if len(text) <= _LONGEST and text.isprintable() and " " not in text else shown(text)
 
 
+def zeros_restored(ids: str) -> str:
+    """Note that some `ids`, such as "user ids", were found by putting their leading zeros back."""
+    return f"some {ids} had lost their leading zeros; each fits only one published id"
+
+
+def zeros_lost(ids: str, alike: Sequence[str]) -> str:
+    """Say that `ids`, such as "user ids", can no longer tell some published ones apart."""
+    return (
+        f"The {ids} have lost their leading zeros, so {' and '.join(map(id_text, alike))} "
+        "cannot be told apart. Read ids as text (in pandas, dtype=str)"
+    )
+
+
 def counted(count: int, noun: str) -> str:
     """Write `1 row`, `2,000 rows` or `3 queries`."""
     plural = f"{noun[:-1]}ies" if noun.endswith("ry") else f"{noun}s"

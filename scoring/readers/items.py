@@ -13,7 +13,7 @@ from scoring.data.phrases import shown, shown_names
 from scoring.readers.skipped import are_row_numbers
 from scoring.tables import limits
 from scoring.tables.cells import Table, trimmed
-from scoring.tables.names import columns_named, is_heading, names_an_id, plain_name, role_of
+from scoring.tables.names import columns_ids_first, is_heading, names_an_id, plain_name, role_of
 from scoring.tables.opening import read_table
 
 _USUAL_FILES = (
@@ -100,8 +100,7 @@ def _by_name(table: Table, header: list[str]) -> dict[str, pl.Series]:
     for role, names in _NAMES.items():
         if found := [plain.index(name) for name in names.split() if name in plain]:
             known[found[0]] = role
-    named = columns_named("item", header, is_sure=lambda index: names_an_id(header[index]))
-    named = [index for index in named if index not in known]
+    named = [index for index in columns_ids_first("item", header) if index not in known]
     if "id" in plain and not (named and names_an_id(header[named[0]])):
         named = [plain.index("id")]
     item = named[0] if named else int(not header[0] and table.width > 1)

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from scoring.data.errors import InputError, StoredFileError
 from scoring.data.id_lookup import Ids
-from scoring.data.numbers import plain_integers
+from scoring.data.numbers import narrowed
 from scoring.data.ratings import Ratings
 
 _BLOCK_BYTES = 4 << 20
@@ -48,10 +48,7 @@ class PublishedFile:
     def columns(self, *names: str) -> list[pl.Series]:
         """Read whole columns. Ids are integers if all are plain integers, else text; other columns are numbers."""
         frame = pl.concat(self.blocks(*names))
-        for index, column in enumerate(frame.get_columns()):
-            if column.dtype == pl.String and (integers := plain_integers(column)) is not None:
-                frame.replace_column(index, integers.alias(column.name))
-        return frame.get_columns()
+        return [narrowed(column) if column.dtype == pl.String else column for column in frame]
 
     def size(self) -> int:
         try:
@@ -61,12 +58,8 @@ class PublishedFile:
 
     def text(self) -> pl.DataFrame:
         """Read the whole of a small file as text."""
-        try:
-            return pl.read_csv(self._path().read_bytes(), infer_schema=False)
-        except OSError as error:
-            raise self._unreadable(error) from None
-        except pl.exceptions.PolarsError:
-            raise self.damaged() from None
+        with self._opened() as file:
+            return pl.read_csv(file.read(), infer_schema=False)
 
     def header(self) -> list[str]:
         with self._opened() as file:
@@ -163,9 +156,7 @@ class PublishedRatings(Ratings):
         for rows, column in self._stream("rating"):
             values = column.to_numpy()
             if ratings.dtype == np.float32 and (column.cast(pl.Float32).to_numpy() != values).any():
-                wider = np.empty(self._rows)
-                wider[: rows.start] = ratings[: rows.start]
-                ratings = wider
+                ratings = _widened(ratings, np.float64, rows.start)
             ratings[rows] = values
         return ratings
 
@@ -183,7 +174,8 @@ class PublishedRatings(Ratings):
         blocks = []
         for rows, column in self._stream(name):
             own = Ids(column)
-            codes = _wide_enough(codes, len(own), rows.start)
+            if len(own) > np.iinfo(codes.dtype).max:
+                codes = _widened(codes, np.int32, rows.start)
             codes[rows] = own.find(column)
             blocks.append((rows, own.text))
         ids = Ids(pl.concat([text for _, text in blocks]))
@@ -203,11 +195,9 @@ class PublishedRatings(Ratings):
             raise self._file.damaged()
 
 
-def _wide_enough(codes: NDArray[Any], count: int, filled: int) -> NDArray[Any]:
-    if count <= np.iinfo(codes.dtype).max:
-        return codes
-    wider = np.empty(len(codes), np.int32)
-    wider[:filled] = codes[:filled]
+def _widened(values: NDArray[Any], dtype: type, filled: int) -> NDArray[Any]:
+    wider: NDArray[Any] = np.empty(len(values), dtype)
+    wider[:filled] = values[:filled]
     return wider
 
 

@@ -16,6 +16,8 @@ from scoring.tables.names import role_of
 
 ROLES = ("user", "item", "rating", "time")
 COLUMNS = Setting("columns")
+# From here on a number is more likely a date, as 19000101 is, than a rating.
+FIRST_DATE = 19_000_101
 _CHANGEABLE = Message(" (", COLUMNS, " changes that)")
 _SAMPLE_ROWS = 1000
 _MELT = "Write one row for each rating, as user,item,rating (pandas' melt does that)"
@@ -192,7 +194,7 @@ def _name_the_rest(table: Table, columns: list[str], roles: Roles) -> None:
             continue
         if columns[index] != "_" or table.is_empty(index) or skipped.are_row_numbers(name, cells):
             continue
-        if not names.names_row_numbers(name) and not names.plain_name(name).endswith(("id", "index")):
+        if not names.names_ids_or_rows(name):
             is_time = _is_time(sample, index)
             if is_time and "time" not in columns:
                 doubt = f"the column {shown(name)} looks like times but was skipped. "
@@ -299,4 +301,4 @@ def _is_number(sample: Table, index: int) -> bool:
 def _is_time(sample: Table, index: int) -> bool:
     if _share(sample, index, _DATE) > 0.5:
         return True
-    return 2 * (_numbers(sample, index) >= 19_000_101).sum() > sample.columns[index].count()
+    return 2 * (_numbers(sample, index) >= FIRST_DATE).sum() > sample.columns[index].count()

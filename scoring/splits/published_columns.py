@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from scoring.data.arrays import Flags, Integers
 from scoring.data.chunks import chunks
+from scoring.data.numbers import plain_integers
 from scoring.data.progress import Progress, silent
 from scoring.splits.division import Division
 from scoring.splits.labels import PROBE, QUALIFYING
@@ -35,8 +36,7 @@ class PublishedIds:
     @property
     def dtype(self) -> pl.DataType:
         """The type for a typed file: integers wherever they lose nothing."""
-        numbers = self.source.cast(pl.Int64, strict=False).cast(pl.String)
-        return pl.Int64() if self._texts is None or numbers.equals(self.source) else pl.String()
+        return pl.Int64() if self._texts is None or plain_integers(self.source) is not None else pl.String()
 
 
 class PublishedColumns:

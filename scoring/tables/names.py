@@ -93,6 +93,17 @@ def columns_named(
     return columns
 
 
+def columns_ids_first(role: str, header: list[str]) -> list[int]:
+    """Return the columns whose names suggest a role, with `user_id` before `user`."""
+    return columns_named(role, header, is_sure=lambda at: names_an_id(header[at]))
+
+
+def columns_or_stand_ins(role: str, header: list[str]) -> list[int]:
+    """Return the columns that are named for a role, and then those that will do as the user."""
+    stand_ins = [at for at, name in enumerate(header) if role == "user" and stands_for_user(name)]
+    return columns_ids_first(role, header) + stand_ins
+
+
 def names_an_id(name: str) -> bool:
     return plain_name(name).endswith(("id", "asin", "isbn"))
 
@@ -113,6 +124,11 @@ def names_predictions(name: str) -> bool:
 def names_row_numbers(name: str) -> bool:
     """Say whether this is what pandas or R calls its index, which may be nothing."""
     return bool(_ROW_NUMBERS.fullmatch(plain_name(name)))
+
+
+def names_ids_or_rows(name: str) -> bool:
+    """Say whether numbers under this name are only labels, and so neither ratings nor times."""
+    return names_row_numbers(name) or plain_name(name).endswith(("id", "index"))
 
 
 def names_a_response(name: str) -> bool:

@@ -12,6 +12,7 @@ PLAIN_LISTS = "Write each list as its ids alone, separated by spaces"
 RESIDUES = (r"^(\.{3}|…)$", r"^(np\.\w+|tensor|array|Row)\(", r"^\w+=[^=]", r"^-?\d+\.\d*[1-9]\d*$")
 
 BRACKETED = r"^[\w.]*[\[({][\s\S]*[\])}]$"
+_SET = r"^(frozenset\()?\{[^:]*,[^:]*\}\)?$"
 _INTEGERS = r"^([0-9]+( *[,;|] *[0-9]+)*)?$"
 _TOKEN = r"""(?:b?'[^']*'|b?"[^"]*"|[^\s,\[\](){}]+)"""
 _KEYWORD = r",?\s*\b(dtype|device|grad_fn|requires_grad|name|length)=[^,)]*"
@@ -27,6 +28,13 @@ _NOT_PAIRS = f"this list holds groups that are not an item and its score. {PLAIN
 def with_groups(cells: pl.Series) -> pl.Series:
     """Mark the bracketed cells whose entries are themselves groups, such as an item and its score."""
     return _bare(cells).str.slice(1).str.contains(_GROUP)
+
+
+def refuse_sets(table: Table, cells: pl.Series) -> None:
+    """Refuse a ranking that is printed as a set."""
+    table.refuse_rows(
+        cells.str.contains(_SET), f"this is a set, which has no order. {PLAIN_LISTS}, best first"
+    )
 
 
 def listed_items(table: Table, column: int, known: pl.Series | None = None) -> pl.Series:

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from scoring.data.numbers import plain_integers
+from scoring.data.numbers import narrowed
 from scoring.tables.cells import Table
 
 _CELL_BYTES = 16  # of text, however short
@@ -66,4 +66,4 @@ class Shelves:
 
 
 def _narrowed(cells: pl.Series) -> pl.Series:
-    return cells if cells.dtype != pl.String or (integers := plain_integers(cells)) is None else integers
+    return narrowed(cells) if cells.dtype == pl.String else cells

@@ -20,10 +20,7 @@ def column_like(table: NamedTable, name: str | None, role: str | None, schema: S
     for each in (name, schema.training.get(role or "")):
         if each and (column := table.find(each)) is not None:
             return column
-    found = names.columns_named(
-        role or "", table.header, is_sure=lambda at: names.names_an_id(table.header[at])
-    )
-    return next(iter(found), None)
+    return next(iter(names.columns_ids_first(role or "", table.header)), None)
 
 
 def item_column(table: NamedTable, schema: Schema) -> ListColumn | None:

@@ -94,7 +94,6 @@ def _header_and_roles(
 
 def _roles_by_name(source: NamedTable, answers: AnswerColumns, *, lists: bool) -> dict[str, int]:
     """Prefer the names that the answers have. Lists need no ratings, so for them only that very word names one."""
-    header = source.header
     alike: dict[str, list[str | None]] = {
         "user": [query_user(answers, lists=lists), answers.user],
         "item": [answers.item],
@@ -104,8 +103,7 @@ def _roles_by_name(source: NamedTable, answers: AnswerColumns, *, lists: bool) -
     for role in _ROLES:
         found = [source.find(name) for name in alike[role] if name]
         if not (lists and role == "rating"):
-            found += names.columns_named(role, header, is_sure=lambda at: names.names_an_id(header[at]))
-        found += [at for at, name in enumerate(header) if role == "user" and names.stands_for_user(name)]
+            found += names.columns_or_stand_ins(role, source.header)
         if free := [at for at in found if at is not None and at not in columns.values()]:
             columns[role] = free[0]
     return columns

@@ -69,13 +69,8 @@ def _read_table(path: Path, name: str, *, ids_only: bool) -> pl.DataFrame:
 
 def _wanted(header: list[str], ids_only: bool) -> list[str]:
     """Name the columns to read: none if no column is named as an id."""
-    ids = [header[at] for role in ("user", "item") for at in _candidates(role, header)]
+    ids = [header[at] for role in ("user", "item") for at in names.columns_or_stand_ins(role, header)]
     return ids if ids_only or not ids else header
-
-
-def _candidates(role: str, header: list[str]) -> list[int]:
-    found = names.columns_named(role, header, is_sure=lambda at: names.names_an_id(header[at]))
-    return found + [at for at, name in enumerate(header) if role == "user" and names.stands_for_user(name)]
 
 
 def _places(cells: pl.Series, ids: PublishedIds) -> Integers:
@@ -87,7 +82,7 @@ def _id_columns(table: pl.DataFrame, columns: PublishedColumns) -> dict[str, Pub
     """Find the user's and the item's column: by its name, and by ids of which most are, or cover, the split's."""
     found = {}
     for ids in (columns.users, columns.items):
-        for cells in (table.to_series(at) for at in _candidates(ids.name, table.columns)):
+        for cells in (table.to_series(at) for at in names.columns_or_stand_ins(ids.name, table.columns)):
             distinct = cells.drop_nulls().unique()
             shared = 0 if cells.dtype.is_nested() else np.count_nonzero(_places(distinct, ids) >= 0)
             if 2 * shared > min(len(distinct), len(ids.codes)):

@@ -88,8 +88,7 @@ def require_header(table: NamedTable) -> None:
 def same_columns(table: NamedTable, columns: AnswerColumns) -> AnswerColumns:
     """Return the answers' columns as another file of answers has them. It needs no sides, groups or parts."""
     for name in (*columns.query, *filter(None, [columns.item]), *columns.values):
-        if table.find(name) is None:
-            raise table.unclear(f"there is no column {shown(name)}", "Give it the columns of the answers")
+        table.require(name, "Give it the columns of the answers")
     user, group, part = (
         name if name and table.find(name) is not None else None
         for name in (columns.user, columns.group, columns.part)
@@ -99,14 +98,12 @@ def same_columns(table: NamedTable, columns: AnswerColumns) -> AnswerColumns:
 
 def _named(table: NamedTable, setting: str, name: str) -> str:
     if (column := table.find(name.strip())) is None:
-        raise table.unclear(
-            f"there is no column {shown(name)}", Message("Give ", Setting(setting), " one of those")
-        )
+        raise table.lacking(name, Message("Give ", Setting(setting), " one of those"))
     return table.header[column]
 
 
 def _by_role(role: str, header: list[str]) -> str | None:
-    found = names.columns_named(role, header, is_sure=lambda at: names.names_an_id(header[at]))
+    found = names.columns_ids_first(role, header)
     return header[found[0]] if found else None
 
 

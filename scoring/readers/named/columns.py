@@ -15,14 +15,13 @@ from scoring.data.errors import InputError
 from scoring.data.growing import GrowingArray
 from scoring.data.id_lookup import Codes, Ids
 from scoring.data.ids import IdEncoder
-from scoring.data.numbers import NumberReader, plain_integers
+from scoring.data.numbers import NumberReader, narrowed
 from scoring.data.phrases import shown
 from scoring.readers.named.table import Collector
 from scoring.readers.ratings_builder import id_cells
-from scoring.readers.submissions.lists import PRINTED_SET
 from scoring.tables import limits
 from scoring.tables.cells import Origin, Table
-from scoring.tables.printed import PLAIN_LISTS, listed_items
+from scoring.tables.printed import PLAIN_LISTS, listed_items, refuse_sets
 
 # Anything but ids with single spaces between them.
 _NOT_PLAIN = r"[\[({,;|…]|\.\.\.|:[-0-9.]+( |$)|  |[^\S ]"
@@ -42,11 +41,7 @@ class Coded(NamedTuple):
 
     @classmethod
     def of(cls, column: pl.Series) -> "Coded":
-        if (
-            integers := plain_integers(column)
-        ) is not None:  # which are looked up many times faster than text
-            column = integers
-        ids = Ids(column)
+        ids = Ids(column := narrowed(column))
         return cls(ids.text, ids.find(column))
 
     def at(self, row: int) -> str:
@@ -62,8 +57,7 @@ class Coded(NamedTuple):
         """Find the distinct ids among known ones, as `Ids.match` does."""
         if self.ids is known.text:
             return np.arange(len(known), dtype=np.int32), False
-        integers = plain_integers(self.ids)
-        return known.match(self.ids if integers is None else integers)
+        return known.match(narrowed(self.ids))
 
 
 class IdColumn(Collector):
@@ -97,8 +91,8 @@ class KnownIdColumn(IdColumn):
     def add(self, table: Table) -> None:
         if self._found is not None:
             cells = id_cells(table.columns[self._column])
-            integers = plain_integers(cells) if self._known.are_integers else None
-            if (codes := self._known.find(cells if integers is None else integers)).min(initial=0) >= 0:
+            codes = self._known.find(narrowed(cells) if self._known.are_integers else cells)
+            if codes.min(initial=0) >= 0:
                 self._found.extend(codes)
                 return
             self._encoder.add(self._known.text.gather(self._found.finish()))
@@ -208,10 +202,8 @@ class ListColumn(Collector):
 
     def _from_cells(self, table: Table) -> _Lists:
         column = self._columns[0]
-        cells = table.columns[column]
         if self._known is not None:
-            no_order = f"this is a set, which has no order. {PLAIN_LISTS}, best first"
-            table.refuse_rows(cells.str.contains(PRINTED_SET).fill_null(False), no_order)
+            refuse_sets(table, table.columns[column])
         return _taken_apart(listed_items(table, column, self._known))
 
     def _from_columns(self, table: Table) -> pl.Series:

@@ -8,7 +8,7 @@ import polars as pl
 from scoring.data.arrays import Integers
 from scoring.data.id_lookup import Codes, Ids
 from scoring.data.pair_keys import Keys, pair_keys, search
-from scoring.data.phrases import id_text
+from scoring.data.phrases import id_text, zeros_restored
 from scoring.readers.named.columns import Coded
 
 
@@ -44,7 +44,7 @@ class Queries:
         for name, column, ids in zip(self.names, columns, self.ids, strict=True):
             found, restored = column.among(ids)
             if restored:
-                note(f"some ids of {name} had lost their leading zeros; each fits only one published id")
+                note(zeros_restored(f"ids of {name}"))
             codes.append(found[column.codes])
         number: Integers = codes[0]
         for level, ids, code in zip(self._levels, self.ids[1:], codes[1:], strict=True):

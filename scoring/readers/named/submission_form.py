@@ -34,7 +34,7 @@ def values_form(table: NamedTable, schema: Schema) -> Form:
     advice = f"Write the columns {','.join([*schema.query, *(schema.values if several else ['prediction'])])}"
     query, rest = _query_and_rest(table, schema, advice)
     if several:
-        values = [_require(table, name, advice) for name in schema.values]
+        values = [table.require(name, advice) for name in schema.values]
     else:
         values = [_surest_value(table, rest, advice)]
     return _noted(table, Form(query, values, []), rest)
@@ -48,7 +48,7 @@ def lists_form(table: NamedTable, schema: Schema) -> Form:
     )
     query, rest = _query_and_rest(table, schema, advice)
     if len(rest) == 1 and table.find(item_name) != rest[0] and names.measure_of(table.header[rest[0]]):
-        raise table.unclear(f"there is no column {shown(item_name)}", advice)
+        raise table.lacking(item_name, advice)
     if len(rest) == 1 or (places := _places(table, rest)):
         return Form(query, [], rest if len(rest) == 1 else places)
     lists = [at for at in rest if _holds_lists(table, at, item_name)]
@@ -71,7 +71,7 @@ def lists_form(table: NamedTable, schema: Schema) -> Form:
 
 
 def _query_and_rest(table: NamedTable, schema: Schema, advice: str) -> tuple[list[int], list[int]]:
-    query = [_require(table, name, advice) for name in schema.query]
+    query = [table.require(name, advice) for name in schema.query]
     last = len(table.header) - 1
     rest = [
         at
@@ -81,12 +81,6 @@ def _query_and_rest(table: NamedTable, schema: Schema, advice: str) -> tuple[lis
     if not rest:
         raise table.unclear("there is no column of predictions", advice)
     return query, rest
-
-
-def _require(table: NamedTable, name: str, advice: str) -> int:
-    if (column := table.find(name)) is None:
-        raise table.unclear(f"there is no column {shown(name)}", advice)
-    return column
 
 
 def _surest_value(table: NamedTable, columns: list[int], advice: str) -> int:
@@ -119,7 +113,7 @@ def _item_column(table: NamedTable, name: str, rest: list[int], advice: str) -> 
     by_role = [at for at in rest if names.role_of(table.header[at]) == "item"]
     found = named or by_role or [at for at in rest if not _measure(table.header[at])]
     if len(found) != 1:
-        raise table.unclear(f"there is no column {shown(name)}", advice)
+        raise table.lacking(name, advice)
     return found[0]
 
 

@@ -42,6 +42,15 @@ class NamedTable:
             raise InputError(f"the header has {len(found)} columns named {shown(name)}. Keep one of them")
         return next(iter(found), None)
 
+    def require(self, name: str, advice: str) -> int:
+        """Return the column of a name, or refuse a table that has none."""
+        if (column := self.find(name)) is None:
+            raise self.lacking(name, advice)
+        return column
+
+    def lacking(self, name: str, advice: str) -> InputError:
+        return self.unclear(f"there is no column {shown(name)}", advice)
+
     def unclear(self, problem: str, advice: str) -> InputError:
         """Return an error about the header."""
         return InputError(f"the header is {shown_names(self.header)}: ", problem, ". ", advice)

@@ -10,10 +10,9 @@ from scoring.data.phrases import id_text, shown
 from scoring.readers.submissions.rows import Expected, Rows
 from scoring.tables.cells import Table
 from scoring.tables.literal import LiteralReading
-from scoring.tables.printed import PLAIN_LISTS, listed_items, with_groups
+from scoring.tables.printed import PLAIN_LISTS, listed_items, refuse_sets, with_groups
 
 _ITEM = r"\S+"
-PRINTED_SET = r"^(frozenset\()?\{[^:]*,[^:]*\}\)?$"
 # What is left of a Python or NumPy list that went through `to_csv`: [1, 2], ['a', 'b'] or [np.int64(1)].
 _LIST_MARKS = r"np\.\w+\(|[\[\](),'\"]"
 ALL_EMPTY = ": this list is empty, and so is every other"
@@ -38,9 +37,7 @@ def whole_lists(table: Table, user: pl.Series, column: int, expected: Expected) 
     else:
         # Before the cells are taken apart, which takes far more memory. A score may stand beside each item.
         _check_size(int(cells.str.count_matches(r"[^\s,;|]+").cast(pl.Int64).sum()) // 3, table, expected)
-        table.refuse_rows(
-            cells.str.contains(PRINTED_SET), f"this is a set, which has no order. {PLAIN_LISTS}, best first"
-        )
+        refuse_sets(table, cells)
         lists = listed_items(table, column, expected.item_ids)
     lengths = lists.list.len().to_numpy().clip(min=1)
     _check_size(int(lengths.sum()), table, expected)

@@ -16,7 +16,7 @@ from scoring.data.id_lookup import Codes, Ids, positions
 from scoring.data.ids import whole_numbers
 from scoring.data.numbers import plain_integers
 from scoring.data.pair_keys import search
-from scoring.data.phrases import counted, id_text, shown
+from scoring.data.phrases import counted, id_text, shown, zeros_restored
 from scoring.data.schema import Schema
 from scoring.data.settings import MetricSettings
 from scoring.data.text_index import TextIndex
@@ -108,9 +108,7 @@ class _ListJudge(QueryJudge):
         """Return the place of each listed id among the known ones, or -1."""
         numbers, restored = Coded(sent.lists.ids, np.zeros(0, np.int32)).among(self._known)
         if restored:
-            sent.table.origin.note(
-                "some item ids had lost their leading zeros; each fits only one published id"
-            )
+            sent.table.origin.note(zeros_restored("item ids"))
         return numbers
 
     def _require_known(self, sent: SentLists, file: str, cause: str) -> None:

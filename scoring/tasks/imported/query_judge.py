@@ -11,7 +11,7 @@ from scoring.data.errors import InputError
 from scoring.data.id_lookup import Codes
 from scoring.data.ids import IdEncoder
 from scoring.data.messages import Message, Setting
-from scoring.data.phrases import id_text, shown_names
+from scoring.data.phrases import shown_names, zeros_lost
 from scoring.data.schema import GROUP, PART
 from scoring.metrics.context import Context
 from scoring.metrics.unavailable import UnavailableError
@@ -94,10 +94,7 @@ class QueryJudge(Judge):
     def _lost_zeros(self, columns: Sequence[Coded]) -> str | None:
         for name, column, ids in zip(self.queries.names, columns, self.queries.ids, strict=True):
             if alike := ids.lookalikes(column.ids):
-                return (
-                    f"The ids of {name} have lost their leading zeros, so {' and '.join(map(id_text, alike))} "
-                    "cannot be told apart. Read ids as text (in pandas, dtype=str)"
-                )
+                return zeros_lost(f"ids of {name}", alike)
         return None
 
     def _key_rows(self, files: Sequence[PublishedFile]) -> KeyRows:

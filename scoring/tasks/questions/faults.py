@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scoring.data.errors import InputError
 from scoring.data.id_lookup import Codes, Ids
 from scoring.data.ids import rounded_ids, whole_numbers
-from scoring.data.phrases import counted, id_text, shown
+from scoring.data.phrases import counted, id_text, shown, zeros_lost, zeros_restored
 from scoring.readers.submissions import Rows
 from scoring.tables.cells import EXAMPLES
 
@@ -23,7 +23,7 @@ def match_ids(rows: Rows, role: str, column: pl.Series, ids: Ids) -> Codes:
     """Find a column's ids among the published ones, with a note if any had lost leading zeros."""
     codes, restored = ids.match(column)
     if restored:
-        rows.note(f"some {role} ids had lost their leading zeros; each fits only one published id")
+        rows.note(zeros_restored(f"{role} ids"))
     return codes
 
 
@@ -102,10 +102,7 @@ def spelling_cause(rows: Rows, users: Ids, items: Ids) -> str | None:
         if column is None:
             continue
         if alike := ids.lookalikes(column):
-            return (
-                f"The {role} ids have lost their leading zeros, so {' and '.join(map(id_text, alike))} "
-                "cannot be told apart. Read ids as text (in pandas, dtype=str)"
-            )
+            return zeros_lost(f"{role} ids", alike)
         if column.dtype == pl.String and not (strange := column.filter(ids.match(column)[0] < 0)).is_empty():
             rounded = rounded_ids(whole_numbers(strange))
             if len(rounded):
