@@ -111,6 +111,11 @@ class Submission(Leased):
         return f"{self.file}.{self.parsed_in_claim}.parsed" if self.parsed_in_claim else ""
 
 
+class JobQuerySet(models.QuerySet["Job"]):
+    def pending(self, kind: "Job.Kind") -> Self:
+        return self.filter(kind=kind, status__in=Job.PENDING)
+
+
 class Job(Leased):
     """Long work on a competition. It has a queue of its own, so that it never delays a score."""
 
@@ -135,6 +140,8 @@ class Job(Leased):
     kind = models.CharField(max_length=10, choices=Kind)
     stage = models.CharField(max_length=100, blank=True)
     share = models.FloatField(default=0)
+
+    objects = JobQuerySet.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["competition", "kind"], name="one_job_of_a_kind")]

@@ -1,5 +1,7 @@
 """Deadlines before the close, teams as they stood at each, and more time for one team."""
 
+from typing import Self
+
 from django.db import models
 
 from competition.models.accounts import User
@@ -24,6 +26,14 @@ class Milestone(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class FrozenTeamQuerySet(models.QuerySet["FrozenTeam"]):
+    def of(self, competition: Competition) -> Self:
+        return self.filter(milestone__competition=competition)
+
+    def final_ids(self) -> set[int]:
+        return {pk for finals in self.values_list("finals", flat=True) for pk in finals}
 
 
 class FrozenTeam(models.Model):
@@ -53,6 +63,8 @@ class FrozenTeam(models.Model):
     test_score = models.FloatField(null=True)
     rank = models.PositiveIntegerField(null=True)
     position = models.PositiveIntegerField(null=True)
+
+    objects = FrozenTeamQuerySet.as_manager()
 
 
 class Extension(models.Model):

@@ -47,7 +47,7 @@ class _PromptConsumer(Consumer):
 def _has_reports_to_write() -> bool:
     """Say whether the memory is still of use: reports share what the first has worked out from training."""
     try:
-        return Job.objects.filter(kind=Job.Kind.REPORTS, status__in=Job.PENDING).exists()
+        return Job.objects.pending(Job.Kind.REPORTS).exists()
     except DatabaseError:
         return False
 

@@ -20,7 +20,7 @@ class Command(HoldoutCommand):
 
     def handle(self, *, slug: str, erase_people: bool, **_: object) -> None:
         competition = find_competition(slug)
-        if competition.jobs.filter(kind=Job.Kind.REPORTS, status__in=Job.PENDING).exists():
+        if competition.jobs.pending(Job.Kind.REPORTS).exists():
             job_runner.finish_job(competition, Job.Kind.REPORTS)
         archiving.archive(competition, audit.COMMAND_LINE, erase_people=erase_people)
         self.stdout.write(f"{slug} is archived.")

@@ -67,7 +67,7 @@ def _current_grades(competition: Competition) -> list[Grade]:
 def store(competition: Competition) -> None:
     """Fix the sheet. Call this in the transaction that publishes the final board, after the milestones' boards."""
     results: dict[int | None, dict[str, object]] = defaultdict(dict)
-    frozen = FrozenTeam.objects.filter(milestone__competition=competition, members__isnull=False)
+    frozen = FrozenTeam.objects.of(competition).filter(members__isnull=False)
     for user_id, name, *result in frozen.order_by("pk").values_list(
         "members", "milestone__name", "test_score", "rank"
     ):

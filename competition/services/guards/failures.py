@@ -10,8 +10,7 @@ def results_are_fixed(competition: Competition) -> bool:
     """Say whether the reveal is done or under way. One that has failed leaves room to mend its cause."""
     if not competition.reveal_started_at:
         return False
-    under_way = competition.jobs.filter(kind=Job.Kind.REVEAL, status__in=Job.PENDING)
-    return competition.revealed_at is not None or under_way.exists()
+    return competition.revealed_at is not None or competition.jobs.pending(Job.Kind.REVEAL).exists()
 
 
 def rescorable(competition: Competition) -> SubmissionQuerySet:

@@ -10,8 +10,7 @@ from scoring.results import ranking
 
 def final_ids(competition: Competition) -> set[int]:
     """Return the submissions that are a final of any milestone."""
-    lists = FrozenTeam.objects.filter(milestone__competition=competition).values_list("finals", flat=True)
-    return {pk for finals in lists for pk in finals}
+    return FrozenTeam.objects.of(competition).final_ids()
 
 
 def publish(competition: Competition, test_scores: dict[int, float | None]) -> None:

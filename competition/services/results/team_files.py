@@ -58,7 +58,7 @@ def _finals(competition: Competition) -> Iterator[tuple[str, Submission]]:
     for own in by_team.values():
         picked = [] if competition.revealed_at else finals.final_ids(competition, own)
         yield from (("finals", row) for row in own if row.is_final or row.pk in picked)
-    frozen = FrozenTeam.objects.filter(milestone__competition=competition).order_by("milestone__at", "pk")
+    frozen = FrozenTeam.objects.of(competition).order_by("milestone__at", "pk")
     for number, name, ids in frozen.values_list("milestone", "milestone__name", "finals"):
         yield from ((f"milestones/{_path_part(number, name)}", rows[pk]) for pk in ids if pk in rows)
 
@@ -92,9 +92,7 @@ def _indexes(competition: Competition, folders: dict[int, str]) -> dict[str, She
     sheets = {
         "teams.csv": Sheet(header, [[folders[m.team_id], m.team.name, *details(m.user)] for m in members])
     }
-    frozen = FrozenTeam.objects.filter(milestone__competition=competition, team__in=folders).exclude(
-        finals=[]
-    )
+    frozen = FrozenTeam.objects.of(competition).filter(team__in=folders).exclude(finals=[])
     if rows := [
         [
             folders[team.team_id or 0],

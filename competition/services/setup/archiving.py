@@ -23,8 +23,7 @@ def archive(competition: Competition, actor: audit.Actor, *, erase_people: bool)
     with locked(competition.pk) as competition:
         if not competition.revealed_at:
             raise WrongState("A competition can be archived after its reveal.")
-        busy = competition.jobs.filter(kind=Job.Kind.REPORTS, status__in=Job.PENDING)
-        if busy.exists() or competition.submissions.pending().exists():
+        if competition.jobs.pending(Job.Kind.REPORTS).exists() or competition.submissions.pending().exists():
             raise WrongState(
                 "Reports or late submissions are still being scored. Try again when they are done."
             )
@@ -39,10 +38,7 @@ def archive(competition: Competition, actor: audit.Actor, *, erase_people: bool)
 
 
 def _drop_uploads(competition: Competition, actor: audit.Actor) -> None:
-    of_milestones = FrozenTeam.objects.filter(milestone__competition=competition).values_list(
-        "finals", flat=True
-    )
-    kept = {pk for finals in of_milestones for pk in finals}
+    kept = FrozenTeam.objects.of(competition).final_ids()
     others = competition.submissions.filter(is_final=False, team__model="")
     dropped = [row for row in others.only("competition", "file", "parsed_in_claim") if row.pk not in kept]
     for row in dropped:
@@ -64,7 +60,7 @@ def _erase_people(competition: Competition) -> None:
         "Accounts stay, with their details. The audit log and a published bundle keep the usernames and team "
         "names in them."
     )
-    frozen = FrozenTeam.objects.filter(milestone__competition=competition)
+    frozen = FrozenTeam.objects.of(competition)
     _number_the_teams(competition)
     erased = dict.fromkeys(("username", "full_name", "student_id", "email"), grading.ERASED)
     competition.grades.update(user=None, **erased)
@@ -91,7 +87,7 @@ def _number_the_teams(competition: Competition) -> None:
             before = team.name
             team_names.set_name(team, team_names.numbered(competition, f"Team {team.pk}"))
             competition.grades.filter(team=before).update(team=team.name)
-    frozen = FrozenTeam.objects.filter(milestone__competition=competition)
+    frozen = FrozenTeam.objects.of(competition)
     for record in frozen.exclude(standing=Team.Standing.REFERENCE):
         if is_personal(record.name):
             frozen.filter(pk=record.pk).update(name=f"Team {record.pk} of {record.milestone.name}")

@@ -94,7 +94,7 @@ def _erase_from(competition: Competition, user: User) -> None:
 
 def _erase_from_names(competition: Competition, user: User) -> None:
     """Take a username off the teams that its owner has been in, and off the prizes that they won under it."""
-    frozen = FrozenTeam.objects.filter(milestone__competition=competition)
+    frozen = FrozenTeam.objects.of(competition)
     for record in frozen.filter(Q(members=user) | Q(team__memberships__user=user)).distinct():
         if team_names.is_default_of(record.name, user):
             frozen.filter(pk=record.pk).update(name=f"Team {record.pk}")
