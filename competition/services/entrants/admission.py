@@ -15,9 +15,7 @@ def join(visit: access.Visit, *, code: str = "") -> Team | None:
     It can be repeated. It also works after the close, since the data and late submissions stay useful.
     `code` may be that of a personal link.
     """
-    user = visit.user
-    if not isinstance(user, User):
-        raise Forbidden("Log in first.")
+    user = access.require_user(visit.user)
     with locked(visit.competition.pk) as competition:
         if competition.is_draft:
             raise WrongState("The competition has not opened yet.")

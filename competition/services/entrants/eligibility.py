@@ -4,7 +4,7 @@ from django.db.models import Q
 
 from competition.models import Competition, Job, Team, User
 from competition.services.guards import access, audit, consequences, failures, notices
-from competition.services.guards.errors import AlreadyDone, Gone, Refusal, WrongState
+from competition.services.guards.errors import AlreadyDone, Refusal, WrongState
 from competition.services.guards.locking import locked
 from competition.services.queue import leases
 from competition.services.submissions import best_entries, last_call
@@ -22,10 +22,7 @@ def _read_again(competition: Competition, team: Team) -> Team:
     """Read a team under the lock, or refuse if its standing can no longer change."""
     if failures.results_are_fixed(competition):
         raise WrongState("The reveal has started, so the entries are fixed.")
-    found = competition.teams.filter(pk=team.pk).first()
-    if found is None:
-        raise Gone(f"{team.name} has merged into another team, or has no members left.")
-    return found
+    return access.read_team_again(competition, team)
 
 
 def unrank_team_of(competition: Competition, user: User) -> None:
@@ -45,7 +42,7 @@ def unrank_team_of(competition: Competition, user: User) -> None:
         team, f"{user.username} now has an organiser's rights here, so your team is no longer ranked."
     )
     # A worker may have read the team as ranked, or be about to before this commits.
-    leases.restart(competition.jobs.filter(kind=Job.Kind.REVEAL, status__in=Job.PENDING))
+    leases.restart(competition.jobs.pending(Job.Kind.REVEAL))
 
 
 def rank_again(team: Team, actor: audit.Actor) -> None:

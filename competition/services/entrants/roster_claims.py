@@ -12,7 +12,7 @@ from competition.models import Competition, RosterRow, User
 from competition.models.competitions import random_name
 from competition.services.entrants import roster_teams
 from competition.services.guards import access, audit, consequences
-from competition.services.guards.errors import AlreadyDone, Forbidden, Gone, NotFound, Refusal, WrongState
+from competition.services.guards.errors import AlreadyDone, Forbidden, NotFound, Refusal, WrongState
 from competition.services.guards.locking import locked
 from competition.services.queue import mail
 from scoring.data.spreadsheet import Sheet
@@ -85,9 +85,8 @@ def claim_everywhere(user: User) -> None:
 def renew_link(row: RosterRow, actor: audit.Actor) -> None:
     """End a row's link, make another, and free the row of any account, as when the wrong person has used it."""
     with locked(row.competition_id) as competition:
-        present = competition.roster.select_related("user").filter(pk=row.pk).first()
-        if present is None:
-            raise Gone("That student is no longer on the roster.")
+        rows = competition.roster.select_related("user")
+        present = access.read_again(rows, row.pk, "That student is no longer on the roster.")
         consequences.warn(f"The present link of {present.email} stops working.")
         if present.user:
             consequences.warn(

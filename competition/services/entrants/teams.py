@@ -3,7 +3,7 @@
 from competition.models import Competition, Invitation, Team, User
 from competition.services.entrants import merging, team_names
 from competition.services.guards import access, audit, names, notices, usernames
-from competition.services.guards.errors import AlreadyDone, Gone, NotFound, Refusal, WrongState
+from competition.services.guards.errors import AlreadyDone, NotFound, Refusal, WrongState
 from competition.services.guards.locking import locked
 
 
@@ -38,10 +38,8 @@ def invite(competition: Competition, user: User, username: str) -> Invitation:
 
 
 def _invitation(invitation_id: int) -> Invitation:
-    invitation = Invitation.objects.select_related("host", "guest").filter(pk=invitation_id).first()
-    if invitation is None:
-        raise Gone("That invitation is no longer open.")
-    return invitation
+    invitations = Invitation.objects.select_related("host", "guest")
+    return access.read_again(invitations, invitation_id, "That invitation is no longer open.")
 
 
 def drop_invitation(competition: Competition, user: User, invitation_id: int) -> None:

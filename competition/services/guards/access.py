@@ -91,6 +91,26 @@ def find_row(rows: "Manager[Row] | QuerySet[Row]", pk: int, what: str) -> Row:
     raise Gone(f"That {what} is no longer there.")
 
 
+def read_again(rows: "Manager[Row] | QuerySet[Row]", pk: int, if_gone: str) -> Row:
+    """Return a row as it is now, or refuse with `if_gone` if it has been deleted."""
+    if row := rows.filter(pk=pk).first():
+        return row
+    raise Gone(if_gone)
+
+
+def read_team_again(competition: Competition, team: Team) -> Team:
+    """Return a team as it is now, or refuse. Call this under the lock."""
+    gone = f"{team.name} has merged into another team, or has no members left."
+    return read_again(competition.teams, team.pk, gone)
+
+
+def require_user(user: Visitor) -> User:
+    """Return the person who is logged in, or refuse."""
+    if not isinstance(user, User):
+        raise Forbidden("Log in first.")
+    return user
+
+
 def barring_request(user: User, competition: Competition) -> JoinRequest | None:
     """Return the row that keeps someone out. A request counts only while entry is by approval."""
     request = lookups.join_request(user.pk, competition.pk)

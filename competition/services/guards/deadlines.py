@@ -6,6 +6,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from competition.models import Competition, Extension, Team
+from competition.services.guards import audit
+from competition.services.guards.errors import Refusal
 
 
 def running_extensions(competition: Competition) -> QuerySet[Extension]:
@@ -32,3 +34,10 @@ def hand_ins_for(competition: Competition, team: Team) -> datetime | None:
 def past_the_close(competition: Competition) -> QuerySet[Extension]:
     """Return the extensions under which a team can still submit, and for which the reveal waits."""
     return running_extensions(competition).filter(deadline=Extension.Deadline.CLOSE)
+
+
+def require_by_the_close(competition: Competition, at: datetime) -> None:
+    """Refuse a time for a milestone or a prize that comes after the close."""
+    if competition.closes_at and at > competition.closes_at:
+        closes = audit.format_time(competition, competition.closes_at)
+        raise Refusal(f"That is after the deadline, {closes}. Choose an earlier time.", field="at")

@@ -7,8 +7,8 @@ from datetime import datetime
 from django.utils import timezone
 
 from competition.models import Competition, ProgressPrize, Submission, Team
-from competition.services.guards import audit, consequences, due_prizes
-from competition.services.guards.errors import AlreadyDone, Gone, Refusal, WrongState
+from competition.services.guards import access, audit, consequences, deadlines, due_prizes
+from competition.services.guards.errors import AlreadyDone, Refusal, WrongState
 from competition.services.guards.locking import locked
 from competition.services.submissions import boards
 
@@ -22,9 +22,7 @@ def add_progress_prize(competition: Competition, actor: audit.Actor, name: str, 
             raise WrongState("The reveal has started.")
         if competition.progress_prizes.filter(name=name, at=at).exists():
             raise AlreadyDone(f"{name} has been added already.")
-        if competition.closes_at and at > competition.closes_at:
-            closes = audit.format_time(competition, competition.closes_at)
-            raise Refusal(f"That is after the deadline, {closes}. Choose an earlier time.", field="at")
+        deadlines.require_by_the_close(competition, at)
         ProgressPrize.objects.create(competition=competition, name=name, at=at)
         audit.record(
             competition, actor, "added progress prize", f"{name}, at {audit.format_time(competition, at)}."
@@ -32,10 +30,7 @@ def add_progress_prize(competition: Competition, actor: audit.Actor, name: str, 
 
 
 def _read_again(competition: Competition, prize: ProgressPrize) -> ProgressPrize:
-    found = competition.progress_prizes.filter(pk=prize.pk).first()
-    if found is None:
-        raise Gone("That prize has been removed.")
-    return found
+    return access.read_again(competition.progress_prizes, prize.pk, "That prize has been removed.")
 
 
 def remove_progress_prize(prize: ProgressPrize, actor: audit.Actor) -> None:

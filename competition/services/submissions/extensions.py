@@ -6,8 +6,8 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from competition.models import Competition, Extension, Milestone, State, Team
-from competition.services.guards import audit, chain, consequences, notices
-from competition.services.guards.errors import AlreadyDone, Gone, Refusal, WrongState
+from competition.services.guards import access, audit, chain, consequences, notices
+from competition.services.guards.errors import AlreadyDone, Refusal, WrongState
 from competition.services.guards.locking import locked
 from competition.services.queue import news
 from competition.services.submissions import milestones
@@ -82,9 +82,7 @@ def _tell(extension: Extension, actor: audit.Actor, action: str, words: str) -> 
 
 
 def _read_team(competition: Competition, team: Team) -> Team:
-    found = competition.teams.filter(pk=team.pk).first()
-    if found is None:
-        raise Gone(f"{team.name} has merged into another team, or has no members left.")
+    found = access.read_team_again(competition, team)
     if found.model:
         raise WrongState(f"{team.name} is a baseline, and has no deadline.")
     return found

@@ -7,8 +7,8 @@ from django.utils import timezone
 
 from competition.models import Competition, FrozenTeam, Milestone
 from competition.models.folding import fold
-from competition.services.guards import audit, consequences, names
-from competition.services.guards.errors import AlreadyDone, Gone, Refusal, WrongState
+from competition.services.guards import access, audit, consequences, deadlines, names
+from competition.services.guards.errors import AlreadyDone, Refusal, WrongState
 from competition.services.guards.locking import locked
 from competition.services.queue import news
 from competition.services.submissions import boards
@@ -30,9 +30,7 @@ def _require_changeable(competition: Competition) -> None:
 
 def _require_time(competition: Competition, at: datetime) -> None:
     require_future(at)
-    if competition.closes_at and at > competition.closes_at:
-        closes = audit.format_time(competition, competition.closes_at)
-        raise Refusal(f"That is after the deadline, {closes}. Choose an earlier time.", field="at")
+    deadlines.require_by_the_close(competition, at)
 
 
 def _tell(competition: Competition, actor: audit.Actor, action: str, detail: str) -> None:
@@ -62,9 +60,7 @@ def add(competition: Competition, actor: audit.Actor, name: str, at: datetime) -
 def read_again(competition: Competition, milestone: Milestone) -> Milestone:
     """Read a milestone under the lock, or refuse if it can no longer change."""
     _require_changeable(competition)
-    if found := competition.milestones.filter(pk=milestone.pk).first():
-        return found
-    raise Gone("That milestone has been removed.")
+    return access.read_again(competition.milestones, milestone.pk, "That milestone has been removed.")
 
 
 def move(milestone: Milestone, actor: audit.Actor, at: datetime) -> Milestone:

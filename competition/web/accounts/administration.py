@@ -10,7 +10,8 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from competition.http.site_address import url_for_others
 from competition.models import User
 from competition.services.accounts import tokens, users
-from competition.services.guards.errors import Forbidden, Gone, Refusal
+from competition.services.guards import access
+from competition.services.guards.errors import Forbidden, Refusal
 from competition.services.queue import mail_delivery
 from competition.web.accounts.profile import DeleteForm
 from competition.web.responses.form_handling import confirming
@@ -31,10 +32,7 @@ def _require_administrator(request: HttpRequest) -> None:
 
 def _find_person(request: HttpRequest, user_id: int) -> User:
     _require_administrator(request)
-    person = User.objects.filter(pk=user_id).first()
-    if person is None:
-        raise Gone("That account has been deleted.")
-    return person
+    return access.read_again(User.objects, user_id, "That account has been deleted.")
 
 
 @login_required

@@ -9,7 +9,6 @@ from django.http import HttpResponse
 from competition import storage
 from competition.http import View
 from competition.services.guards import access
-from competition.services.guards.errors import Forbidden
 from competition.web.responses import pages
 
 _TABS_OF_A_DRAFT = {
@@ -48,8 +47,7 @@ class OrganiserRequest(pages.SignedInRequest, pages.CompetitionRequest):
 def organiser_visit(slug: str, user: access.Visitor) -> access.Visit:
     """Find a competition that this person organises, or refuse."""
     # First, so that an organiser whose session has ended is not told that a draft is gone.
-    if not user.is_authenticated:
-        raise Forbidden("Log in first.")
+    access.require_user(user)
     visit = access.visit(slug, user)
     visit.require_organiser()
     return visit

@@ -93,10 +93,10 @@ def _team_page(
     refusal: Refusal | None = None,
 ) -> HttpResponse:
     competition, own = request.competition, request.visit.require_team()
-    why_fixed = merging.why_fixed(competition)
+    why_fixed = ""
     if request.visit.is_disqualified:
         why_fixed = "A disqualified team cannot change."
-    elif not why_fixed:
+    else:
         try:
             merging.require_movable(competition, own)
             merging.require_free_choice(competition, User.objects.filter(pk=_member(request).pk))

@@ -14,7 +14,6 @@ from competition.http import View
 from competition.models import Competition, User
 from competition.services.entrants import identity
 from competition.services.guards import access, deadlines, notices
-from competition.services.guards.errors import Forbidden
 
 PAGE_SIZE = 50
 
@@ -30,9 +29,7 @@ class CompetitionRequest(HttpRequest):
 
 def signed_in(request: HttpRequest) -> User:
     """Return the person who is logged in, or refuse."""
-    if not isinstance(request.user, User):
-        raise Forbidden("Log in first.")
-    return request.user
+    return access.require_user(request.user)
 
 
 def with_visit(request: HttpRequest, visit: access.Visit) -> CompetitionRequest:
