@@ -1,7 +1,6 @@
 """Which account a single sign-on opens. Only an address that the provider has verified counts for anything."""
 
 import re
-from itertools import chain, count
 
 from allauth.account.models import EmailAddress
 from django.db import transaction
@@ -9,6 +8,7 @@ from django.db import transaction
 from competition.models import User
 from competition.services.accounts import users
 from competition.services.entrants import roster_claims
+from competition.services.guards import names
 from competition.services.guards.errors import Refusal
 
 
@@ -18,7 +18,7 @@ def account_for(verified_address: str, suggested_name: str, full_name: str) -> U
     if verified_address and (row := confirmed.first()):
         return row.user
     stem = re.sub(r"[^\w.+-]", "", suggested_name.partition("@")[0])[:40] or "user"
-    for username in chain([stem], (f"{stem}{number}" for number in count(2))):
+    for username in names.candidates(stem):
         user = User(username=User.normalize_username(username), full_name=full_name.replace("\0", "")[:150])
         user.set_unusable_password()
         try:

@@ -7,7 +7,7 @@ from competition.models import Competition, Invitation, Membership, Team
 from competition.models.competitions import State
 from competition.models.folding import fold
 from competition.services.entrants import merging, team_names
-from competition.services.entrants.teams import charge_for_past_entries
+from competition.services.entrants.teams import charge_for_past_entries, create_team
 from competition.services.guards import audit, deadlines, names, notices
 
 
@@ -61,7 +61,7 @@ def _has_more_time(team: Team, host: Team | None, extended: set[int]) -> bool:
 def _move(competition: Competition, member: Membership, hosts: dict[str, Team], name: str) -> str:
     old, user = member.team, member.user
     team_names.drop_name_of(competition, old, user)
-    team = hosts.get(name) or competition.teams.create(name=team_names.default_for(competition, user))
+    team = hosts.get(name) or create_team(competition, user, Team.Standing.RANKED)
     if name:
         hosts[name] = team
     merging.lapse_invitations_to(old, team)

@@ -1,13 +1,11 @@
 """Teams' names. A team starts under its founder's username, and that default name follows its owner."""
 
 import re
-from itertools import chain, count
 
 from competition.models import Competition, Team, User
 from competition.models.competitions import random_name
 from competition.models.folding import fold
-from competition.services.guards import access
-from competition.services.guards.names import is_taken
+from competition.services.guards import access, names
 
 
 def default_for(competition: Competition, user: User) -> str:
@@ -17,8 +15,7 @@ def default_for(competition: Competition, user: User) -> str:
 
 def numbered(competition: Competition, stem: str) -> str:
     """Return a name that no team has: this one, with a number if need be."""
-    names = chain([stem], (f"{stem} {number}" for number in count(2)))
-    return next(name for name in names if not is_taken(competition, name))
+    return next(name for name in names.candidates(stem, " ") if not names.is_taken(competition, name))
 
 
 def possible_founders(name: str) -> set[str]:

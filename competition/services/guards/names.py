@@ -1,6 +1,8 @@
 """The names that people give to teams, baselines and milestones."""
 
 import unicodedata
+from collections.abc import Iterator
+from itertools import chain, count
 
 from competition.models import Competition, Team
 from competition.models.folding import fold
@@ -26,3 +28,8 @@ def clean(name: str, what: str = "A team's name") -> str:
 def is_taken(competition: Competition, name: str, *, by_other_than: Team | None = None) -> bool:
     """Say whether a team has this name, in any case."""
     return any(team != by_other_than for team in competition.teams.filter(folded_name=fold(name)))
+
+
+def candidates(stem: str, separator: str = "") -> Iterator[str]:
+    """Return the names to try until one is free: the stem, and then the stem with 2, 3 and so on."""
+    return chain([stem], (f"{stem}{separator}{number}" for number in count(2)))

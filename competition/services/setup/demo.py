@@ -1,7 +1,6 @@
 """The example competition of `holdout demo`."""
 
 from dataclasses import asdict, dataclass
-from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,7 @@ from django.utils.crypto import salted_hmac
 from competition import storage
 from competition.models import Competition, User
 from competition.services.accounts import users
-from competition.services.guards import usernames
+from competition.services.guards import names, usernames
 from competition.services.guards.errors import Refusal
 from competition.services.setup import lifecycle
 from competition.services.setup.plans import Plan
@@ -101,9 +100,9 @@ def _organiser() -> tuple[User, str]:
     """Find or make the demo's account. Its password follows from the secret key, so a restart prints it again."""
     digits = _derived("demo-password")
     password = "-".join(digits[start : start + 5] for start in range(0, 20, 5))
-    names = chain(["organiser"], (f"organiser{number}" for number in count(2)))
+    candidates = names.candidates("organiser")
     # An account of that name that cannot create competitions is somebody else's.
-    name = next(name for name in names if all(user.can_create for user in usernames.matching(name)))
+    name = next(name for name in candidates if all(user.can_create for user in usernames.matching(name)))
     if found := usernames.matching(name):
         shown = password if found[0].check_password(password) else "(the one you chose)"
         return found[0], shown

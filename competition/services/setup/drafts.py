@@ -4,12 +4,13 @@ from dataclasses import asdict, replace
 
 from django.core.validators import slug_re
 from django.db import IntegrityError, transaction
+from django.utils.text import slugify
 
 from competition import storage
 from competition.models import Competition, Draft, Job, User
 from competition.services.files import uploads
 from competition.services.files.uploads import Upload
-from competition.services.guards import audit, consequences
+from competition.services.guards import audit, consequences, names
 from competition.services.guards.errors import Forbidden, Refusal, WrongState
 from competition.services.guards.locking import locked
 from competition.services.guards.storable import storable
@@ -32,8 +33,18 @@ def check_slug(slug: str) -> None:
         raise Refusal("A short name has only letters, digits, hyphens and underscores.", field="slug")
     if len(slug) > 60:
         raise Refusal("A short name has at most 60 characters.", field="slug")
-    if Competition.objects.filter(slug__iexact=slug).exists():
+    if _is_taken(slug):
         raise _slug_taken(slug)
+
+
+def free_slug(title: str) -> str:
+    """Make a short name from a title, with a number if need be."""
+    stem = slugify(title)[:50].strip("-") or "competition"
+    return next(slug for slug in names.candidates(stem, "-") if not _is_taken(slug))
+
+
+def _is_taken(slug: str) -> bool:
+    return Competition.objects.filter(slug__iexact=slug).exists()
 
 
 def _slug_taken(slug: str) -> Refusal:

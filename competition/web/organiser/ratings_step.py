@@ -3,14 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
-from itertools import count
 
 from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.text import slugify
 from django.views.decorators.http import require_http_methods
 
 from competition.http.receiving import receives_files, uploaded_file
@@ -57,14 +55,6 @@ def _creators_limit(request: HttpRequest, **_: object) -> int:
     return settings.MAX_RATINGS_BYTES
 
 
-def _free_slug(title: str) -> str:
-    slug = stem = slugify(title)[:50].strip("-") or "competition"
-    numbers = count(2)
-    while Competition.objects.filter(slug__iexact=slug).exists():
-        slug = f"{stem}-{next(numbers)}"
-    return slug
-
-
 @receives_files(_creators_limit)
 @sent_once
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -74,7 +64,7 @@ def create_draft(request: HttpRequest, *, is_import: bool = False) -> HttpRespon
         title, slug, zone = (form.cleaned_data[name] for name in ("title", "slug", "time_zone"))
         with errors_shown_on(form):
             competition = drafts.create(
-                user, slug or _free_slug(title), title, uploaded_file(request), is_import=is_import
+                user, slug or drafts.free_slug(title), title, uploaded_file(request), is_import=is_import
             )
             if zone in zone_names():
                 rules.change(competition, user, time_zone=zone)
