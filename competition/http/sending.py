@@ -74,6 +74,10 @@ def _content_type(file: Download) -> str:
     return mimetypes.guess_type(file.name)[0] or _ANY_BYTES
 
 
+def _saved_as(name: str) -> dict[str, str]:
+    return {"Content-Disposition": content_disposition_header(True, name) or ""}
+
+
 def send_file(request: HttpRequest, file: Download) -> HttpResponseBase:
     """Send a stored file. A client that takes gzip gets the compressed copy, unless it is resuming."""
     headers = {
@@ -81,7 +85,7 @@ def send_file(request: HttpRequest, file: Download) -> HttpResponseBase:
         "Cache-Control": "private",
         "Vary": "Accept-Encoding",
         "Content-Type": _content_type(file),
-        "Content-Disposition": content_disposition_header(True, file.name) or "",
+        **_saved_as(file.name),
     }
     takes_gzip = _TAKES_GZIP.search(request.headers.get("Accept-Encoding", ""))
     if file.compressed and takes_gzip and "Range" not in request.headers:
@@ -107,21 +111,23 @@ def _streamed(chunks: Iterator[bytes], headers: dict[str, str], status: int = 20
     return StreamingHttpResponse(chain([first], chunks), status=status, headers=headers)
 
 
+def send_content(name: str, content: str | bytes, content_type: str) -> HttpResponse:
+    """Send what is in memory as a file to be saved under this name."""
+    return HttpResponse(content, content_type, headers=_saved_as(name))
+
+
 def send_text(name: str, text: str, content_type: str) -> HttpResponse:
     """Send UTF-8 text as a file to be saved under this name."""
-    headers = {"Content-Disposition": content_disposition_header(True, name)}
-    return HttpResponse(text, f"{content_type}; charset=utf-8", headers=headers)
+    return send_content(name, text, f"{content_type}; charset=utf-8")
 
 
 def send_sheet(name: str, sheet: Sheet) -> HttpResponse:
     """Send a table as a workbook, or as CSV, by the ending of its name."""
     if not name.endswith(".xlsx"):
         return send_text(name, sheet.csv(), "text/csv")
-    headers = {"Content-Disposition": content_disposition_header(True, name)}
-    return HttpResponse(sheet.workbook(), _WORKBOOK, headers=headers)
+    return send_content(name, sheet.workbook(), _WORKBOOK)
 
 
 def send_zip(name: str, chunks: Iterator[bytes]) -> StreamingHttpResponse:
     """Send a zip file as it is written."""
-    disposition = content_disposition_header(True, name) or ""
-    return _streamed(chunks, {"Content-Type": "application/zip", "Content-Disposition": disposition})
+    return _streamed(chunks, {"Content-Type": "application/zip", **_saved_as(name)})

@@ -4,8 +4,8 @@ import json
 from typing import Any
 
 from django.http import HttpResponse
-from django.utils.http import content_disposition_header
 
+from competition.http.sending import send_content
 from competition.models import Submission
 from competition.services.guards.errors import NotFound
 from competition.services.results import statements
@@ -45,5 +45,4 @@ def _receipt(row: Submission) -> dict[str, Any]:
 
 
 def _as_file(name: str, content: object) -> HttpResponse:
-    headers = {"Content-Disposition": content_disposition_header(True, name) or ""}
-    return HttpResponse(json.dumps(content, indent=1) + "\n", "application/json", headers=headers)
+    return send_content(name, json.dumps(content, indent=1) + "\n", "application/json")
