@@ -4,10 +4,10 @@ import json
 from dataclasses import asdict, dataclass
 from zipfile import ZipFile
 
-from django.template.defaultfilters import pluralize
 from pydantic import TypeAdapter
 
 from competition.services.guards.errors import Refusal
+from scoring.data.phrases import counted
 
 FORMAT = "holdout-backup"
 FORMAT_VERSION = 1
@@ -38,7 +38,7 @@ class Contents:
 
     def __str__(self) -> str:
         counts = [(name, self.tables[f"competition.{name}"].rows) for name in _COUNTED]
-        return ", ".join(f"{n:,} {name}{pluralize(n)}" for name, n in [*counts, ("file", self.files)])
+        return ", ".join(counted(n, name) for name, n in [*counts, ("file", self.files)])
 
     def write(self, archive: ZipFile) -> None:
         described = {"format": FORMAT, "format_version": FORMAT_VERSION, **asdict(self)}

@@ -10,8 +10,7 @@ from competition.services.setup import drafts, rules
 from scoring.data.settings import ImportSettings
 from scoring.folder.manifest import IMPORTED, Manifest
 
-_DATES = ("opens_at", "closes_at", "merger_deadline", "hand_ins_due_at")
-RULES = tuple(name for name in rules.LABELS if name not in _DATES)
+RULES = tuple(name for name in rules.LABELS if name not in rules.TIMES)
 _JUDGING = ("task", "schema", "metric", "extra_metrics", "leaderboard")
 
 

@@ -15,7 +15,7 @@ from scoring.tasks.imported.base import ImportedTask
 from scoring.tasks.split_settings import resolve
 
 # The simplest model of each kind stands beside the task's reference, to give the board a floor.
-_FLOORS = ("mean", "random")
+FLOORS = ("mean", "random")
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def for_task(plan: Plan, task: Task, own_metrics: Sequence[str] = ()) -> Plan:
     fitting = models_for(task) or [task.reference]
     for name in plan.references:
         require_choice(f"reference model for the {task.name} task", name, fitting)
-    floor = [name for name in _FLOORS if name in fitting and name != task.reference][:1]
+    floor = [name for name in FLOORS if name in fitting and name != task.reference][:1]
     references = dict.fromkeys([task.reference, *floor, *plan.references])
     first = [plan.metric] if plan.metric else own_metrics or [task.default_metric]
     metric, *extras = dict.fromkeys(task.metrics.find(name).name for name in (*first, *plan.extra_metrics))

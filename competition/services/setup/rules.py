@@ -52,6 +52,7 @@ UPPER_LIMITS = {
     "last_call_days": 3650,
     "hand_in_megabytes": 10_000,
 }
+TIMES = ("opens_at", "closes_at", "merger_deadline", "hand_ins_due_at")
 _TEXTS = ("title", "description", "rules")
 _DEADLINES = ("closes_at", "merger_deadline", "hand_ins_due_at")
 _NEED_A_TARGET = ("last_call_days", "winner_needs_target")

@@ -148,8 +148,8 @@ def page(competition: Competition, *, board: str | None = None, offset: int = 0,
         total, found = competition.standings.count(), _test_rows(competition, offset, limit)
     else:
         total, found = quiz_order(competition).count(), _quiz_rows(competition, offset, limit)
-    reference, higher = reference_score(competition, board), competition.headline.higher_is_better
-    rows = [Row(**row, improvement=ranking.improvement(row["score"], reference, higher)) for row in found]
+    reference = reference_score(competition, board)
+    rows = _as_rows(competition, found, reference)
     return Page(board, rows, total, offset, reference, _target(competition, reference))
 
 
@@ -180,13 +180,15 @@ def matched_rows(
 ) -> list[Row]:
     """Read a slice of `matching`. The quiz board's rows do not hold their `ranks`, as the final board's do."""
     rows = _read(found, _TEST_COLUMNS if ranks is None else _QUIZ_COLUMNS)
-    for row in rows:
-        row["improvement"] = ranking.improvement(
-            row["score"], reference, competition.headline.higher_is_better
-        )
-        if ranks is not None:
+    if ranks is not None:
+        for row in rows:
             row["rank"] = ranks.get(row["team_id"])
-    return [Row(**row) for row in rows]
+    return _as_rows(competition, rows, reference)
+
+
+def _as_rows(competition: Competition, found: list[dict[str, Any]], reference: float | None) -> list[Row]:
+    higher = competition.headline.higher_is_better
+    return [Row(**row, improvement=ranking.improvement(row["score"], reference, higher)) for row in found]
 
 
 def quiz_ranks(competition: Competition) -> dict[int, int]:

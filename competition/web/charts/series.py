@@ -6,12 +6,12 @@ from datetime import datetime
 from itertools import groupby
 from typing import Any, Literal, NamedTuple
 
-from django.template.defaultfilters import pluralize
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from competition.web.charts import frame
 from competition.web.charts.scales import Axis, Scale, Value, as_number, fit_scale, in_full
+from scoring.data.phrases import counted
 
 _MOST_DOTS = 600
 _MOST_DOTS_ON_A_LINE = 60
@@ -105,7 +105,7 @@ def _describe(name: str, points: list[_Point], x: Axis, y: Axis) -> str:
         return f"{axis.label or 'values'} {extent}"
 
     ranges = f"{span(y, [p.y for p in points])}; {span(x, [p.x for p in points])}"
-    return f"{name}: {len(points):,} point{pluralize(len(points))}; {ranges}."
+    return f"{name}: {counted(len(points), 'point')}; {ranges}."
 
 
 def _rule(tone: str, top: float) -> SafeString:

@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from competition.services.setup.plans import Plan
+from competition.services.setup.plans import FLOORS, Plan
 from competition.services.setup.setting_labels import LABELS
 from competition.web.organiser import presets
 from competition.web.organiser.fields import UNSET, JudgingForm, ListField, TicksField, first_offered
@@ -97,7 +97,7 @@ class PlanForm(JudgingForm):
         for name, headline_only in (("metric", True), ("extra_metrics", False)):
             metrics = map(parse_metric, task.metrics.names(headline_only=headline_only))
             self.offer(name, {m.family: m.label.replace(f"@{m.k}", "@K") for m in metrics})
-        further = [name for name in models_for(task) if name not in (task.reference, "mean", "random")]
+        further = [name for name in models_for(task) if name not in (task.reference, *FLOORS)]
         models = {name: f"{name}: {MODELS[name].summary}" for name in further}
         self.offer("references", models, f"Improvements are measured against {task.reference}.")
         self.offer("also", {name: _FORMATS[name] for name in task.formats})

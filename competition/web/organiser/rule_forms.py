@@ -11,10 +11,9 @@ from django.http import QueryDict
 from competition.models import Competition, Entry
 from competition.services.guards.errors import CHANGED_MEANWHILE
 from competition.services.setup import rules
+from competition.services.setup.rules import TIMES
 from competition.web.organiser.wall_clock import WallClockField, ZonedForm, zone_names
 from competition.web.responses.markdown_preview import MarkdownField
-
-TIMES = ("opens_at", "closes_at", "merger_deadline", "hand_ins_due_at")
 
 
 def _as_typed(value: object) -> str:

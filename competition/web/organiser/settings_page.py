@@ -12,7 +12,7 @@ from competition.services.guards.consequences import Unconfirmed, key_of
 from competition.services.guards.errors import WrongState
 from competition.services.results import prizes
 from competition.services.setup import lifecycle, rules
-from competition.web.organiser.rule_forms import TIMES, PrizeForm, SettingsForm
+from competition.web.organiser.rule_forms import PrizeForm, SettingsForm
 from competition.web.organiser.tabs import OrganiserRequest, for_organisers, go_to_tab, render_tab
 from competition.web.responses.form_handling import confirming, errors_shown_on, posted
 
@@ -56,7 +56,7 @@ def _save(request: OrganiserRequest, form: SettingsForm, shown: str) -> HttpResp
 
 def _times_now(competition: Competition, changes: dict[str, Any]) -> str:
     """Give the times that result from a change of zone or of a time, which may not be those that the form showed."""
-    names = [name for name in TIMES if name in changes or "time_zone" in changes]
+    names = [name for name in rules.TIMES if name in changes or "time_zone" in changes]
     times = [
         f"The {rules.LABELS[name]} is {audit.format_time(competition, at)}."
         for name in names
