@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -27,6 +28,7 @@ def chunks(length: int, size: int | None = None, *, times: float = 1) -> Iterato
     return (slice(start, min(start + step, length)) for start in range(0, length, step))
 
 
+@cache
 def _threads() -> int:
     return min(os.cpu_count() or 1, _MOST_THREADS)
 
