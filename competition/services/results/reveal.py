@@ -113,9 +113,10 @@ def run(job: Job, progress: Progress) -> None:
     entries: list[ranking.Entry] = []
     best_finals = {}
     by_team = _finals(competition)
+    rows = Submission.objects.in_bulk([pk for ids in by_team.values() for pk in ids])
     for done, (team, ids) in enumerate(by_team.items()):
         progress("Scoring the finals on the test set", 0.9 * done / len(by_team))
-        tests = dict(_evaluate(competition, team, row) for row in Submission.objects.filter(pk__in=ids))
+        tests = dict(_evaluate(competition, team, rows[pk]) for pk in sorted(ids))
         entries += tests
         for entry in ranking.standings(tests, competition.headline.higher_is_better)[:1]:
             extras = judging.extras(competition, tests[entry])
