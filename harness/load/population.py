@@ -14,6 +14,7 @@ from competition import storage
 from competition.models import Competition, Membership, Submission, Team, User
 from competition.services.accounts import tokens
 from competition.services.files import stored_splits, uploads
+from competition.services.guards.locking import locked
 from competition.services.setup import drafts
 from competition.services.setup.plans import Plan
 from competition.services.submissions import best_entries
@@ -66,7 +67,10 @@ def queue_up(slug: str, teams: int, count: int) -> None:
 
 
 def drop_backlog() -> None:
-    Submission.objects.filter(status__in=Submission.PENDING).delete()
+    """Delete what waits. Unlocked, a row could go just after its score, and its worker discard a shared file."""
+    for pk in set(Submission.objects.pending().values_list("competition", flat=True)):
+        with locked(pk) as competition:
+            competition.submissions.pending().delete()
 
 
 def credentials(first: int, count: int) -> list[tuple[str, str]]:
